@@ -1,0 +1,1 @@
+"""Whole analyses: a cohort goes in and a result comes out."""

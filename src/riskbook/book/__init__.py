@@ -1,0 +1,1 @@
+"""Running chapters and rendering them: the book, reports and sweeps."""

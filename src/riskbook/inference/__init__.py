@@ -1,0 +1,1 @@
+"""Resampling, imputation and pooling."""

@@ -1,0 +1,1 @@
+"""Users' files and tables, checked once and turned into clean arrays."""

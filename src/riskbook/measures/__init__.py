@@ -1,0 +1,1 @@
+"""Measures of performance: pure functions of an outcome and risks."""

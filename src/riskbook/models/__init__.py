@@ -1,0 +1,1 @@
+"""Formulas, fitted models and published models."""

@@ -1,0 +1,1 @@
+"""Cox, logistic and Poisson fits on arrays."""
