@@ -12,6 +12,11 @@ Bools = NDArray[np.bool_]
 F = TypeVar("F", bound=Callable[..., object])
 
 
+def dot(a: NDArray, b: NDArray) -> float:
+    """The inner product. Unlike `@`, it wakes no BLAS threads, which cost more than they save here."""
+    return float(np.einsum("i,i", a, b))
+
+
 def kernel(function: F) -> F:
     """Compile with numba: no GIL, sums may be reordered, and the machine code is kept between runs.
 

@@ -1,0 +1,30 @@
+"""How close are the risks to what happened?"""
+
+from riskbook.arrays import dot
+from riskbook.errors import Undefined
+from riskbook.measures.estimate import Estimate
+from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
+from riskbook.outcome import Outcome
+
+
+def brier(outcome: Outcome, risk: RiskLike) -> Estimate:
+    """The censoring-weighted mean of (case − risk)², with an influence-function standard error."""
+    values = as_risk(risk).values
+    score = _brier(as_risk(risk), outcome)
+    return Estimate(
+        score, lambda: outcome.weighted_influence(((outcome.case - values) ** 2 - score) / outcome.total)
+    )
+
+
+def scaled_brier(outcome: Outcome, risk: RiskLike) -> Estimate:
+    """The share of the Brier score of giving everyone the observed risk that the model removes."""
+    score, observed = _brier(as_risk(risk), outcome), outcome.observed_risk
+    if not 0 < observed < 1:
+        raise Undefined(f"there are no {'controls' if observed else 'cases'} by the horizon")
+    return Estimate(1 - score / (observed * (1 - observed)))
+
+
+@shared
+def _brier(risk: Risk, outcome: Outcome) -> float:
+    miss = outcome.case - risk.values
+    return dot(outcome.mass * outcome.censoring_weight, miss * miss) / outcome.total

@@ -1,0 +1,135 @@
+"""Does a model give higher risks to those who have the event, or have it sooner?"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from riskbook.arrays import Floats, dot
+from riskbook.errors import Undefined
+from riskbook.measures.estimate import Estimate
+from riskbook.measures.pairs import Side, compare_with_later, levels
+from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
+from riskbook.outcome import COMPETING, Outcome
+
+
+def c_harrell(outcome: Outcome, risk: RiskLike) -> Estimate:
+    """Harrell's concordance over all follow-up, with its infinitesimal-jackknife standard error.
+
+    Tied risks count one half. Tied events are not a pair; an event and a tied censoring are. People who
+    had a competing event remain comparators for ever.
+    """
+    return _concordance(outcome, as_risk(risk), censoring_weighted=False)
+
+
+def c_uno(outcome: Outcome, risk: RiskLike) -> Estimate:
+    """Uno's concordance: events up to the horizon, each pair weighted by 1/G(T−)². The error holds G fixed."""
+    return _concordance(outcome, as_risk(risk), censoring_weighted=True)
+
+
+def auc(outcome: Outcome, risk: RiskLike) -> Estimate:
+    """The chance that a case has a higher risk than a control, ties counting one half.
+
+    Both are censoring-weighted, and the standard error allows for that. For a binary outcome it is DeLong's.
+    """
+    level, cases, controls = _shares_by_level(outcome, as_risk(risk))
+    beaten = np.cumsum(controls) - controls / 2
+    area = dot(cases, beaten)
+
+    def influence() -> Floats:
+        beating = 1 - np.cumsum(cases) + cases / 2
+        weights = outcome.mass * outcome.censoring_weight
+        derivative = np.zeros(len(outcome))
+        for group, placement in ((outcome.case, beaten), (outcome.control, beating)):
+            size = dot(weights, group)
+            if outcome.is_binary and outcome.weight is None and size > 1:
+                size = np.sqrt(size * (size - 1))  # DeLong's sample variances
+            derivative += group * ((placement - area) / size).take(level)
+        return outcome.weighted_influence(derivative)
+
+    return Estimate(area, influence)
+
+
+def roc_curve(outcome: Outcome, risk: RiskLike) -> tuple[Floats, Floats]:
+    """The corners of the ROC curve whose area is `auc`: false- and true-positive rates from (0, 0) to (1, 1)."""
+    _, cases, controls = _shares_by_level(outcome, as_risk(risk))
+    return np.r_[0, np.cumsum(controls[::-1])], np.r_[0, np.cumsum(cases[::-1])]
+
+
+def _shares_by_level(outcome: Outcome, risk: Risk) -> tuple[np.ndarray, Floats, Floats]:
+    level, n_levels = levels(risk, outcome.timeline)
+    cases, controls = (
+        np.bincount(level, share, n_levels).astype(float, copy=False) for share in outcome.shares
+    )
+    return level, cases, controls
+
+
+class _Pairs(NamedTuple):
+    """Each event, paired with the comparators that come later on the clock of the two sides."""
+
+    events: Side
+    comparators: Side
+    sign: float  # -1 for pairs that are taken back
+    lead: Floats
+    total: Floats
+
+
+def _pair(events: Side, comparators: Side, mass: Floats, n_levels: int, sign: float = 1) -> _Pairs:
+    return _Pairs(events, comparators, sign, *compare_with_later(events, comparators, mass, n_levels))
+
+
+@shared
+def _pairs_at_risk(risk: Risk, outcome: Outcome) -> list[_Pairs]:
+    """Pair each event with those who outlast it, less those who have yet to enter."""
+    line = outcome.timeline
+    level, n_levels = levels(risk, line)
+    everyone = Side(line.order, line.outlasts, level[line.order])
+    events = Side(*(part[line.events_in_order] for part in everyone))  # type: ignore[arg-type]
+    pairs = [_pair(events, everyone, outcome.sorted_mass, n_levels)]
+    if line.entry is not None:
+        at, entry = line.entries
+        entrants = Side(line.order[at], np.nextafter(entry, np.inf), everyone.level[at])
+        pairs.append(_pair(events, entrants, outcome.sorted_mass[at], n_levels, -1))
+    return pairs
+
+
+def _concordance(outcome: Outcome, risk: Risk, censoring_weighted: bool) -> Estimate:
+    line, mass = outcome.timeline, outcome.mass
+    n_levels = levels(risk, line)[1]
+    inverse_g = outcome.censoring_weight if censoring_weighted else np.broadcast_to(1.0, len(mass))
+
+    def event_weight(events: Side, power: int) -> Floats:
+        return (
+            inverse_g[events.rows] ** power * (line.case if censoring_weighted else line.event)[events.rows]
+        )
+
+    # Sets of pairs, with the factors by which the event and the comparator weigh each pair.
+    at_risk = _pairs_at_risk(risk, outcome)
+    sets: list[tuple[_Pairs, Floats, Floats | float]] = [(p, event_weight(p.events, 2), 1.0) for p in at_risk]
+    if line.has_competing:
+        if line.entry is not None:
+            raise Undefined("concordance is not defined with both competing events and delayed entry")
+        events = at_risk[0].events.reversed()
+        gone = Side(*(part[line.sorted_status == COMPETING] for part in at_risk[0].comparators)).reversed()  # type: ignore[arg-type]
+        factor = inverse_g[gone.rows]
+        sets.append(
+            (_pair(events, gone, mass[gone.rows] * factor, n_levels), event_weight(events, 1), factor)
+        )
+
+    lead = sum(p.sign * dot(mass[p.events.rows] * weight, p.lead) for p, weight, _ in sets)
+    total = sum(p.sign * dot(mass[p.events.rows] * weight, p.total) for p, weight, _ in sets)
+    if not total > 0:
+        raise Undefined("no event can be compared with anyone who outlasts it")
+    somers_d = lead / total
+
+    def influence() -> Floats:
+        derivative = np.zeros(len(mass))
+        for p, weight, factor in sets:
+            derivative[p.events.rows] += p.sign * weight * (p.lead - somers_d * p.total)
+            earlier = (mass[p.events.rows] * weight)[::-1].copy()
+            behind, seen = compare_with_later(
+                p.comparators.reversed(), p.events.reversed(), earlier, n_levels
+            )
+            derivative[p.comparators.rows] -= p.sign * factor * (behind + somers_d * seen)[::-1]
+        return outcome.influence(derivative / (2 * total))
+
+    return Estimate((1 + somers_d) / 2, influence)

@@ -1,0 +1,122 @@
+"""χ² tests of calibration over groups: deciles of risk, or the cells of a reclassification table."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from riskbook.arrays import Bools, Floats, dot
+from riskbook.errors import Undefined
+from riskbook.measures.estimate import CARRIED, Estimate
+from riskbook.measures.table import SMALLEST_CELL, ReclassificationTable, reclassification_table
+from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
+from riskbook.outcome import Outcome
+
+
+class Groups(NamedTuple):
+    """For each occupied group: its people, mean predicted risk, observed risk, and if that is carried forward."""
+
+    people: Floats
+    predicted: Floats
+    observed: Floats
+    carried: Bools
+
+    def where(self, keep: NDArray) -> "Groups":
+        return Groups(self.people[keep], self.predicted[keep], self.observed[keep], self.carried[keep])
+
+
+def calibration_groups(outcome: Outcome, risk: RiskLike, cuts: Sequence[float] | None = None) -> Groups:
+    """Group people by decile of risk, tied deciles merged, or else by `cuts`."""
+    return _by_risk(as_risk(risk), outcome, None if cuts is None else tuple(cuts))
+
+
+def hl_paper(outcome: Outcome, risk: RiskLike, cuts: Sequence[float] | None = None) -> Estimate:
+    """Hosmer and Lemeshow's statistic as Cook and Ridker compute it, over deciles or `cuts`, on K − 2 df.
+
+    Its binomial variance ignores censoring, so it rejects too often when many are censored early.
+    """
+    return _binomial_test(outcome, calibration_groups(outcome, risk, cuts))
+
+
+def rc_paper(
+    outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]
+) -> tuple[Estimate, Estimate]:
+    """The reclassification calibration statistic of the old and the new model: `hl_paper` over cells of 20."""
+    first, second = _by_cell(reclassification_table(outcome, old, new, cuts))
+    large = first.people >= SMALLEST_CELL
+    return _binomial_test(outcome, first.where(large)), _binomial_test(outcome, second.where(large))
+
+
+def hl(outcome: Outcome, risk: RiskLike, *, fitted: bool = False) -> Estimate:
+    """The Hosmer–Lemeshow test with a variance that holds its size under censoring.
+
+    It has K degrees of freedom for fixed risks, and K − 1 for risks `fitted` to these people.
+    """
+    return _censored_test(outcome, calibration_groups(outcome, risk), fitted)
+
+
+def rc(
+    outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float], *, fitted: bool = False
+) -> tuple[Estimate, Estimate]:
+    """The test of `hl` over the cells of the reclassification table, for the old and the new model."""
+    first, second = _by_cell(reclassification_table(outcome, old, new, cuts))
+    return _censored_test(outcome, first, fitted), _censored_test(outcome, second, fitted)
+
+
+@shared
+def _by_risk(risk: Risk, outcome: Outcome, cuts: tuple[float, ...] | None) -> Groups:
+    edges = risk.quantiles(outcome, np.arange(1, 10) / 10) if cuts is None else cuts
+    group, size = risk.categories(edges), len(edges) + 1
+    observed = outcome.observed_risks(group, size)
+    with np.errstate(invalid="ignore"):
+        predicted = np.bincount(group, outcome.mass * risk.values, size) / observed.mass
+    people = np.bincount(group, outcome.count, size).astype(float)
+    return Groups(people, predicted, observed.risk, observed.carried).where(people > 0)
+
+
+def _by_cell(table: ReclassificationTable) -> list[Groups]:
+    return [
+        Groups(table.persons.astype(float), predicted, table.observed, table.carried).where(table.persons > 0)
+        for predicted in (table.mean_old, table.mean_new)
+    ]
+
+
+def _binomial_test(outcome: Outcome, groups: Groups) -> Estimate:
+    outcome.require_simple_sample()
+    return _chi_square(
+        groups, groups.predicted * (1 - groups.predicted) / groups.people, len(groups.people) - 2
+    )
+
+
+def _censored_test(outcome: Outcome, groups: Groups, fitted: bool) -> Estimate:
+    r"""Use the variance that a group's Kaplan–Meier risk has if the model is true.
+
+    That is :math:`(1 - p)^2 / n \int d\Lambda / (e^{-\Lambda} G)`, where :math:`\Lambda` has the shape of the
+    cohort's Nelson–Aalen curve and ends at :math:`-\ln(1 - p)`. With no censoring it is the binomial variance.
+    """
+    outcome.require_simple_sample()
+    if outcome.timeline.has_competing:
+        raise Undefined("its variance is not known with competing events")
+    steps = outcome.timeline.steps_to_horizon
+    leaving = np.bincount(steps.exit, outcome.count, len(steps))
+    failing = np.bincount(steps.exit[steps.failures], outcome.count[steps.failures], len(steps))
+    shape = np.cumsum(failing / np.maximum(np.cumsum(leaving[::-1])[::-1], 1))
+    if not shape[-1]:
+        raise Undefined("there are no cases by the horizon")
+    shape /= shape[-1]
+
+    groups = groups.where(groups.people * outcome.uncensored.min() >= SMALLEST_CELL)
+    inverse_g = 1 / outcome.uncensored_at_steps[1:]
+    variance = np.array([dot(np.diff((1 - p) ** (2 - shape)), inverse_g) for p in groups.predicted])
+    return _chi_square(groups, variance / groups.people, len(groups.people) - fitted)
+
+
+def _chi_square(groups: Groups, variance: Floats, df: int) -> Estimate:
+    if df < 1:
+        raise Undefined(f"it is not estimable: too few groups, or too few with {SMALLEST_CELL} people")
+    gap = groups.observed - groups.predicted
+    if (gap[variance <= 0] != 0).any():
+        raise Undefined("a group whose predicted risk is exactly 0 or 1 has another observed risk")
+    statistic = float((gap[variance > 0] ** 2 / variance[variance > 0]).sum())
+    return Estimate(statistic, df=df, caveat=CARRIED if groups.carried.any() else None)

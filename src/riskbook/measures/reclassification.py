@@ -1,0 +1,96 @@
+"""Does the new model move cases up and controls down?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from riskbook.arrays import Floats, dot
+from riskbook.errors import Undefined
+from riskbook.measures.estimate import CARRIED, Estimate
+from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
+from riskbook.measures.table import reclassification_table
+from riskbook.outcome import Outcome
+
+
+def reclassified(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
+    """The share of people whose category changes."""
+    return Estimate(dot(outcome.mass, np.abs(_moves(old, new, cuts))) / outcome.total)
+
+
+def nri_events(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
+    """P(up) − P(down) among cases, censoring-weighted."""
+    return Estimate(dot(outcome.shares[0], _moves(old, new, cuts)))
+
+
+def nri_nonevents(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
+    """P(down) − P(up) among controls, censoring-weighted."""
+    return Estimate(0.0 - dot(outcome.shares[1], _moves(old, new, cuts)))
+
+
+def nri(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
+    """The net reclassification improvement: `nri_events` plus `nri_nonevents`."""
+    return Estimate(_contrast(outcome.shares, _moves(old, new, cuts)))
+
+
+def nri_km(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
+    """The NRI by Bayes' rule, from the observed risks of those who move up and down (Pencina 2011)."""
+    overall = outcome.observed_risk
+    if not 0 < overall < 1:
+        raise Undefined(f"there are no {'controls' if overall else 'cases'} by the horizon")
+    groups = outcome.observed_risks(_moves(old, new, cuts) + 1, 3)
+    down, _, up = np.nan_to_num(groups.risk - overall) * groups.mass / outcome.total
+    caveat = CARRIED if groups.carried[::2].any() else None
+    return Estimate(float(up - down) / (overall * (1 - overall)), caveat=caveat)
+
+
+def nri_free(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:
+    """The category-free NRI: any rise is a move up, any fall a move down."""
+    return Estimate(_contrast(outcome.shares, np.sign(_change(old, new))))
+
+
+def idi(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:
+    """The integrated discrimination improvement: the change in mean risk of cases less that of controls."""
+    return Estimate(_contrast(outcome.shares, _change(old, new)))
+
+
+def nri_paper(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
+    """The NRI as Cook and Ridker compute it: those censored early are dropped. Its test holds risks fixed."""
+    outcome.require_simple_sample()
+    old, new = as_risk(old), as_risk(new)
+    estimate = _contrast(outcome.plain_shares, _moves(old, new, cuts))
+    return Estimate(estimate, lambda: reclassification_table(outcome, old, new, cuts).nri().se or 0.0)
+
+
+def idi_paper(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:
+    """The IDI as Cook and Ridker compute it: those censored early are dropped. Its test holds risks fixed."""
+    outcome.require_simple_sample()
+    change = _change(old, new)
+
+    def se() -> float:
+        variance = 0.0
+        for share, group in zip(outcome.plain_shares, (outcome.case, outcome.control), strict=True):
+            people = dot(outcome.count, group)
+            variance += (
+                dot(share, (change - dot(share, change)) ** 2) / (people - 1) if people > 1 else np.nan
+            )
+        return np.sqrt(variance)
+
+    return Estimate(_contrast(outcome.plain_shares, change), se)
+
+
+def _contrast(shares: tuple[Floats, Floats], values: Floats) -> float:
+    """The mean among cases less the mean among controls."""
+    return dot(shares[0], values) - dot(shares[1], values)
+
+
+def _change(old: RiskLike, new: RiskLike) -> Floats:
+    return as_risk(new).values - as_risk(old).values
+
+
+def _moves(old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Floats:
+    return _direction(as_risk(new), as_risk(old), tuple(cuts))
+
+
+@shared
+def _direction(new: Risk, old: Risk, cuts: tuple[float, ...]) -> Floats:
+    return np.sign(new.categories(cuts) - old.categories(cuts)).astype(float)

@@ -1,0 +1,66 @@
+"""Predicted risks, with the work that several measures share done once."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from riskbook.arrays import Floats, Ints
+from riskbook.outcome import Outcome
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Risk:
+    """One model's risks. Measures take plain arrays too; passing one `Risk` to many saves sorting again."""
+
+    def __init__(self, values: ArrayLike) -> None:
+        self.values: Floats = np.require(values, float, ["C", "W", "E"])
+        self.memo: WeakKeyDictionary[object, dict[Hashable, Any]] = WeakKeyDictionary()
+
+    @cached_property
+    def order(self) -> Ints:
+        return np.argsort(self.values)
+
+    @cached_property
+    def sorted(self) -> Floats:
+        return self.values[self.order]
+
+    def categories(self, cuts: Sequence[float] | Floats) -> NDArray[np.int16]:
+        """Number the categories from 0. A risk equal to a cut belongs to the category above it."""
+        category = np.zeros(len(self.values), np.int16)
+        for cut in cuts:
+            category += self.values >= cut
+        return category
+
+    def quantiles(self, outcome: Outcome, probabilities: ArrayLike) -> Floats:
+        """Linearly interpolated quantiles, each row repeated as often as the outcome counts it."""
+        people = np.cumsum(outcome.count[self.order])
+        position = np.round((people[-1] - 1) * np.asarray(probabilities), 7)
+        below, above = (
+            self.sorted[np.searchsorted(people, at, "right")] for at in (position // 1, np.ceil(position))
+        )
+        return below + position % 1 * (above - below)
+
+
+RiskLike = Risk | ArrayLike
+
+
+def as_risk(risk: RiskLike) -> Risk:
+    return risk if isinstance(risk, Risk) else Risk(risk)
+
+
+def shared(function: F) -> F:
+    """Remember `function(risk, partner, *options)` for as long as both the risk and its partner live."""
+
+    @wraps(function)
+    def remembering(risk: Risk, partner: object, *options: Hashable) -> Any:
+        known, key = risk.memo.setdefault(partner, {}), (function, options)
+        if key not in known:
+            known[key] = function(risk, partner, *options)
+        return known[key]
+
+    return cast(F, remembering)

@@ -1,0 +1,198 @@
+"""A cohort's outcome: its timeline, and how much each row weighs."""
+
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from riskbook.arrays import Bools, Floats
+from riskbook.errors import Undefined
+from riskbook.outcome import product_limit
+from riskbook.outcome.timeline import Timeline
+
+
+class ObservedRisks(NamedTuple):
+    """By group: observed risk (NaN if empty), total weight, and whether the curve was carried forward."""
+
+    risk: Floats
+    mass: Floats
+    carried: Bools
+
+
+class Outcome:
+    """Follow-up to an event, judged at a horizon. Rows keep the caller's order and are assumed clean.
+
+    Parameters
+    ----------
+    time : array_like
+        End of follow-up.
+    event : array_like
+        0 for censoring, 1 for the event, 2 for a competing event.
+    horizon : float
+        The time by which risks are predicted. Fitting a model needs none.
+    entry : array_like, optional
+        Delayed entry: a person is at risk on `(entry, time]`.
+    weight : array_like, optional
+        Sampling weights. They are not frequencies; for those, see `resampled`.
+
+    Attributes
+    ----------
+    count : ndarray
+        How many people each row stands for: 1, unless resampled.
+    mass : ndarray
+        `count` times the sampling weight.
+    """
+
+    def __init__(
+        self,
+        time: ArrayLike,
+        event: ArrayLike,
+        *,
+        horizon: float = np.inf,
+        entry: ArrayLike | None = None,
+        weight: ArrayLike | None = None,
+    ) -> None:
+        timeline = Timeline(
+            _floats(time), np.array(event, np.int8), None if entry is None else _floats(entry), float(horizon)
+        )
+        self._hold(timeline, None if weight is None else _floats(weight), np.ones(len(timeline)), False)
+
+    def _hold(self, timeline: Timeline, weight: Floats | None, count: Floats, is_binary: bool) -> None:
+        self.timeline, self.weight, self.count, self.is_binary = timeline, weight, count, is_binary
+        self.mass = count if weight is None else count * weight
+
+    @classmethod
+    def binary(cls, event: ArrayLike, *, weight: ArrayLike | None = None) -> Self:
+        """An outcome with no time: everyone is followed to the horizon."""
+        outcome = cls(np.ones(np.shape(event)), event, horizon=1, weight=weight)
+        outcome.is_binary = True
+        return outcome
+
+    def resampled(self, counts: ArrayLike) -> Self:
+        """The outcome of a cohort in which row `i` appears `counts[i]` times, without copying or sorting."""
+        outcome = object.__new__(type(self))
+        outcome._hold(self.timeline, self.weight, _floats(counts), self.is_binary)
+        return outcome
+
+    def __len__(self) -> int:
+        return len(self.timeline)
+
+    @property
+    def horizon(self) -> float:
+        return self.timeline.horizon
+
+    @property
+    def case(self) -> Bools:
+        """Who has the event by the horizon."""
+        return self.timeline.case
+
+    @property
+    def control(self) -> Bools:
+        """Who is known not to: followed to the horizon without it, or removed by a competing event."""
+        return self.timeline.control
+
+    @property
+    def censored_early(self) -> Bools:
+        """Who is neither a case nor a control."""
+        return self.timeline.censored_early
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.mass.sum())
+
+    @cached_property
+    def sorted_mass(self) -> Floats:
+        return self.mass[self.timeline.order]
+
+    @cached_property
+    def observed_risk(self) -> float:
+        """1 − Kaplan–Meier at the horizon; Aalen–Johansen if there are competing events."""
+        return float(self.observed_risks(np.zeros(len(self), np.int16), 1).risk[0])
+
+    def observed_risks(self, group: NDArray, groups: int) -> ObservedRisks:
+        """Estimate the observed risk within groups numbered from 0 to `groups - 1`."""
+        line = self.timeline
+        risk, mass, carried = product_limit.risks_by_group(
+            line.order,
+            line.sorted_time,
+            line.sorted_status,
+            self.sorted_mass,
+            line.horizon,
+            *line.entries,
+            np.asarray(group, np.int16),
+            groups,
+        )
+        return ObservedRisks(np.where(mass > 0, risk, np.nan), mass, carried > 0)
+
+    @cached_property
+    def uncensored(self) -> Floats:
+        """G(min(T, horizon)−) for cases and controls, where G is the reverse Kaplan–Meier curve."""
+        line = self.timeline
+        if line.entry is not None:
+            raise Undefined("it needs censoring weights, which are not defined with delayed entry")
+        return line.unsort(
+            product_limit.uncensored(line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon)
+        )
+
+    @cached_property
+    def uncensored_at_steps(self) -> Floats:
+        """G(t−) at each step of `timeline.steps_to_horizon`."""
+        steps = self.timeline.steps_to_horizon
+        curve = np.ones(len(steps))
+        curve[steps.exit[steps.failures]] = self.uncensored[steps.failures]
+        return curve
+
+    @cached_property
+    def censoring_weight(self) -> Floats:
+        """1/G for cases and controls, and 0 for those censored early."""
+        return ~self.censored_early / self.uncensored
+
+    @cached_property
+    def shares(self) -> tuple[Floats, Floats]:
+        """Each row's censoring-weighted share of the cases, and of the controls. Each sums to 1."""
+        return self._split(self.mass * self.censoring_weight)
+
+    @cached_property
+    def plain_shares(self) -> tuple[Floats, Floats]:
+        """The same shares if those censored early are simply dropped."""
+        return self._split(self.mass)
+
+    def _split(self, mass: Floats) -> tuple[Floats, Floats]:
+        cases, controls = mass * self.case, mass * self.control
+        for name, part in (("cases", cases), ("controls", controls)):
+            total = part.sum()
+            if not total:
+                raise Undefined(f"there are no {name} by the horizon")
+            part *= 1 / total
+        return cases, controls
+
+    def require_simple_sample(self) -> None:
+        """Decline a measure that treats rows as equally likely people, all followed from time 0."""
+        if self.weight is not None:
+            raise Undefined("it is not defined with sampling weights")
+        if self.timeline.entry is not None:
+            raise Undefined("it is not defined with delayed entry")
+
+    def influence(self, derivative: Floats) -> Floats:
+        """Turn a statistic's derivative by each row's mass into a vector whose length is its standard error."""
+        return derivative * (
+            np.sqrt(self.count) if self.weight is None else self.weight * np.sqrt(self.count)
+        )
+
+    def weighted_influence(self, derivative: Floats) -> Floats:
+        """The same, from the derivative by `mass * censoring_weight`, allowing for the estimation of G."""
+        line = self.timeline
+        direct = self.censoring_weight * derivative
+        through_g = product_limit.censoring_derivative(
+            line.sorted_time,
+            line.sorted_status,
+            self.sorted_mass,
+            line.horizon,
+            (self.mass * direct)[line.order],
+        )
+        return self.influence(direct + line.unsort(through_g))
+
+
+def _floats(values: ArrayLike) -> Floats:
+    return np.require(values, float, ["C", "W", "E"])  # one layout, so that each kernel compiles once

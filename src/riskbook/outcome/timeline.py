@@ -1,0 +1,119 @@
+"""Follow-up put in order once, for every fit, measure and resample that follows."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from riskbook.arrays import Bools, Floats, Ints, kernel
+from riskbook.outcome.steps import Steps
+
+CENSORED, EVENT, COMPETING = 0, 1, 2
+TIED = 1e-12  # times this close, relatively, differ by rounding alone: 0.1 + 0.2 and 0.3
+
+
+class Timeline:
+    """The part of an outcome that no weighting changes.
+
+    Attributes
+    ----------
+    order : ndarray
+        Rows by time. At a tie come events, then competing events, then censorings.
+    sorted_time, sorted_status : ndarray
+        Times and statuses in that order, with times that differ only by rounding made equal.
+    horizon : float
+        The horizon, moved onto an observed time if it differs from one only by rounding.
+    """
+
+    def __init__(self, time: Floats, status: NDArray[np.int8], entry: Floats | None, horizon: float) -> None:
+        self.status = status
+        self.entry = None if entry is None else entry * (1 + TIED)  # after a tied event, rounding or not
+        self.order, self.sorted_time, self.sorted_status = _settle_ties(time, status, np.argsort(time))
+        nearest = min(int(np.searchsorted(self.sorted_time, horizon * (1 - TIED))), len(time) - 1)
+        close = abs(self.sorted_time[nearest] - horizon) <= TIED * self.sorted_time[nearest]
+        self.horizon = float(self.sorted_time[nearest] if close else horizon)
+
+    def __len__(self) -> int:
+        return len(self.order)
+
+    def unsort(self, values: NDArray) -> NDArray:
+        """Return values given in time order to the order of the rows."""
+        by_row = np.empty_like(values)
+        by_row[self.order] = values
+        return by_row
+
+    @cached_property
+    def time(self) -> Floats:
+        return self.unsort(self.sorted_time)
+
+    @cached_property
+    def event(self) -> Bools:
+        return self.status == EVENT
+
+    @cached_property
+    def case(self) -> Bools:
+        return self.event & (self.time <= self.horizon)
+
+    @cached_property
+    def censored_early(self) -> Bools:
+        return (self.status == CENSORED) & (self.time < self.horizon)
+
+    @cached_property
+    def control(self) -> Bools:
+        return ~(self.case | self.censored_early)
+
+    @cached_property
+    def has_competing(self) -> bool:
+        return bool((self.status == COMPETING).any())
+
+    @cached_property
+    def entries(self) -> tuple[Ints, Floats]:
+        """Positions in `order`, sorted by entry, and their entry times; empty without delayed entry."""
+        entry = np.empty(0) if self.entry is None else self.entry[self.order]
+        positions = np.argsort(entry)
+        return positions, entry[positions]
+
+    @cached_property
+    def events_in_order(self) -> Ints:
+        """The positions of the events in `order`."""
+        return np.flatnonzero(self.sorted_status == EVENT)
+
+    @cached_property
+    def outlasts(self) -> Floats:
+        """`sorted_time`, a hair later for all but events: an event precedes exactly those with a larger value."""
+        return (self.sorted_time.view(np.int64) + (self.sorted_status != EVENT)).view(np.float64)
+
+    def steps(self, cause: int = EVENT, stratum: Ints | None = None, until: float = np.inf) -> Steps:
+        """Index the risk sets at each time, up to `until`, at which `cause` occurs."""
+        order, failed = self.order, (self.sorted_status == cause) & (self.sorted_time <= until)
+        if cause != EVENT:  # its own failures must lead each tie
+            resorted = np.lexsort((~failed, self.sorted_time))
+            order, failed = order[resorted], failed[resorted]
+        return Steps(order, self.sorted_time, failed, self.entry, stratum)
+
+    @cached_property
+    def steps_to_horizon(self) -> Steps:
+        return self.steps(until=self.horizon)
+
+
+@kernel
+def _settle_ties(time: Floats, status: NDArray, by_time: Ints) -> tuple[Ints, Floats, NDArray]:
+    n = len(time)
+    order, times, statuses = by_time.copy(), np.empty(n), np.empty(n, np.int8)
+    for at in range(n):
+        times[at], statuses[at] = abs(time[by_time[at]]), status[by_time[at]]  # no -0.0
+    unsettled = statuses.copy()
+    first = 0
+    while first < n:
+        last = first + 1
+        while last < n and times[last] <= times[first] * (1 + TIED):
+            last += 1
+        if last > first + 1:
+            at = first
+            for kind in (EVENT, COMPETING, CENSORED):
+                for tied in range(first, last):
+                    if unsettled[tied] == kind:
+                        order[at], times[at], statuses[at] = by_time[tied], times[first], kind
+                        at += 1
+        first = last
+    return order, times, statuses

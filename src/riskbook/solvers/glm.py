@@ -1,0 +1,141 @@
+"""Logistic and Poisson regression."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from riskbook.arrays import Floats, dot
+from riskbook.solvers.moments import as_columns, linear_predictor, moments
+from riskbook.solvers.newton import INTERCEPT, Slope, Unfittable, maximise
+from riskbook.solvers.solution import Solution, invert
+
+# From the linear predictor: the log of the normalising constant, the mean and the variance.
+Family = Callable[[Floats], tuple[Floats, Floats, Floats]]
+
+
+def fit_logistic(
+    x: ArrayLike,
+    y: ArrayLike,
+    names: Sequence[str],
+    *,
+    weight: ArrayLike | None = None,
+    count: ArrayLike | None = None,
+    start: Floats | None = None,
+) -> "GlmSolution":
+    """Fit `logit P(y = 1) = intercept + x @ coef`.
+
+    Parameters
+    ----------
+    x : array_like, shape (n, p)
+        The design, without an intercept. Fortran order avoids a copy.
+    y : array_like, shape (n,)
+        The outcome, 0 or 1.
+    names : sequence of str
+        The columns' names, for the error that refuses one.
+    weight, count : array_like, optional
+        Sampling weights, which bring sandwich standard errors; and frequencies.
+    start : ndarray, optional
+        Coefficients to start from, the intercept first as in the result.
+    """
+    return GlmSolution(_bernoulli, x, y, names, None, weight, count, start)
+
+
+def fit_poisson(
+    x: ArrayLike,
+    y: ArrayLike,
+    names: Sequence[str],
+    *,
+    offset: ArrayLike | None = None,
+    weight: ArrayLike | None = None,
+    count: ArrayLike | None = None,
+    start: Floats | None = None,
+) -> "GlmSolution":
+    """Fit `ln E(y) = offset + intercept + x @ coef`; the other arguments are those of `fit_logistic`.
+
+    The log-likelihood leaves out the constant `ln y!`, which is 0 for counts of 0 and 1.
+    """
+    return GlmSolution(_poisson, x, y, names, offset, weight, count, start)
+
+
+def _bernoulli(eta: Floats) -> tuple[Floats, Floats, Floats]:
+    odds = np.exp(-np.abs(eta))
+    likelier = 1 / (1 + odds)
+    rarer = odds * likelier
+    return np.maximum(eta, 0) + np.log1p(odds), np.where(eta > 0, likelier, rarer), likelier * rarer
+
+
+def _poisson(eta: Floats) -> tuple[Floats, Floats, Floats]:
+    mean = np.exp(eta)
+    return mean, mean, mean
+
+
+class GlmSolution(Solution):
+    """A generalised linear model with its canonical link, solved on centred columns."""
+
+    def __init__(
+        self,
+        family: Family,
+        x: ArrayLike,
+        y: ArrayLike,
+        names: Sequence[str],
+        offset: ArrayLike | None,
+        weight: ArrayLike | None,
+        count: ArrayLike | None,
+        start: Floats | None,
+    ) -> None:
+        self._family, self._columns, self._y = family, as_columns(x), np.asarray(y, float)
+        self._offset = 0.0 if offset is None else np.asarray(offset, float)
+        self._count = np.ones(len(self._y)) if count is None else np.asarray(count, float)
+        self._weight = 1.0 if weight is None else np.asarray(weight, float)
+        self._mass = self._count * self._weight
+        self._centre = self._columns.mean(axis=1)
+        self.robust = weight is not None
+
+        events = (self._mass * self._y).sum()
+        rest = (self._mass * (1 - self._y if family is _bernoulli else np.exp(self._offset))).sum()
+        if not (events > 0 and rest > 0):
+            raise Unfittable(
+                f"{'Everyone' if events else 'Nobody'} has the event, so no model can be fitted."
+            )
+        self._null = np.zeros(len(self._centre) + 1)
+        self._null[0] = np.log(events / rest)
+        self._uncentre = np.eye(len(self._null))
+        self._uncentre[0, 1:] = -self._centre
+
+        first = self._null if start is None else np.r_[start[0] + start[1:] @ self._centre, start[1:]]
+        self._centred = maximise(self._slope, first, [INTERCEPT, *names], float(np.mean(self._weight)))
+        self.coef = self._uncentre @ self._centred
+
+    def _eta(self, coef: Floats) -> Floats:
+        eta = linear_predictor(self._columns, self._centre, coef[1:])
+        eta += coef[0] + self._offset
+        return eta
+
+    def _slope(self, coef: Floats) -> Slope:
+        eta, mass = self._eta(coef), self._mass
+        normaliser, mean, variance = self._family(eta)
+        gradient, information = moments(self._columns, self._centre, mass * (self._y - mean), mass * variance)
+        return Slope(dot(mass, self._y * eta - normaliser), gradient, information, information.diagonal())
+
+    @cached_property
+    def _optimum(self) -> Slope:
+        return self._slope(self._centred)
+
+    @property
+    def loglik(self) -> float:
+        return float(self._optimum.loglik)
+
+    @cached_property
+    def null_loglik(self) -> float:  # type: ignore[override]
+        return float(self._slope(self._null).loglik)
+
+    @property
+    def model_covariance(self) -> Floats:
+        return self._uncentre @ invert(self._optimum.information) @ self._uncentre.T
+
+    def influence(self) -> Floats:
+        residual = (self._y - self._family(self._eta(self._centred))[1]) * self._weight * np.sqrt(self._count)
+        scores = np.vstack([residual, (self._columns - self._centre[:, None]) * residual])
+        return scores.T @ (invert(self._optimum.information) @ self._uncentre.T)

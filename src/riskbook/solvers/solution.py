@@ -1,0 +1,52 @@
+"""What every solver returns."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from riskbook.arrays import Floats
+
+
+class Solution(ABC):
+    """Maximum-likelihood coefficients. All that a refit does not need is computed when first asked for."""
+
+    coef: Floats
+    robust: bool  # whether rows carry weights that are not counts, which call for the sandwich variance
+
+    @property
+    @abstractmethod
+    def loglik(self) -> float:
+        """The log-likelihood at `coef`."""
+
+    @property
+    @abstractmethod
+    def null_loglik(self) -> float:
+        """The log-likelihood with no predictors."""
+
+    @property
+    @abstractmethod
+    def model_covariance(self) -> Floats:
+        """The inverse of the information."""
+
+    @abstractmethod
+    def influence(self) -> Floats:
+        """Each row's influence on the coefficients, (n, p), scaled so that its Gram matrix is the sandwich."""
+
+    @cached_property
+    def covariance(self) -> Floats:
+        if not self.robust:
+            return self.model_covariance
+        influence = self.influence()
+        return influence.T @ influence
+
+    @property
+    def se(self) -> Floats:
+        return np.sqrt(self.covariance.diagonal())
+
+
+def invert(information: Floats) -> Floats:
+    """Invert an information matrix whose terms may be on very different scales."""
+    scale = np.sqrt(information.diagonal())
+    scales = np.outer(scale, scale)
+    return np.linalg.inv(information / scales) / scales
