@@ -1,0 +1,180 @@
+"""One column of a user's table as numbers or as a factor, or a refusal that names the row."""
+
+import difflib
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from riskbook.arrays import Bools, Floats, Ints
+from riskbook.errors import InputError
+
+TRUTH = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
+_NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null"}  # how programs write the absence of a number
+_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)
+_NEARLY_NUMBER = re.compile(r"[-+]?[\d.,\s]*\d\s*%?")  # 1,5 and 1,234 and 12%
+
+
+def column(df: pd.DataFrame, name: str) -> pd.Series:
+    """Return the column called `name`, or else the only one that differs from it in case or spacing."""
+    if not isinstance(df, pd.DataFrame):
+        raise InputError(f"The data must be a pandas DataFrame, not {type(df).__name__}.")
+    if not isinstance(name, str | int):
+        raise InputError(f"Give the name of a column, not a {type(name).__name__}.")
+    labels = df.columns.tolist()
+    found = [label for label in labels if label == name]
+    found = found or [label for label in labels if fold(label) == fold(name)]
+    if len(found) == 1:
+        return df[found[0]]
+    if found:
+        raise InputError(f"There are {len(found)} columns called {name!r}. Rename or remove all but one.")
+    by_folded = {fold(label): label for label in labels}
+    nearest = difflib.get_close_matches(fold(name), by_folded, n=1)
+    hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+    raise InputError(f"There is no column {name!r}.{hint} The columns are {listed(labels, limit=20)}.")
+
+
+def numbers(df: pd.DataFrame, name: str) -> Floats:
+    """Return a column as floats, NaN where it is missing. The result may share the table's memory.
+
+    Numbers stored as text are read, yes/no and true/false are 1/0, and a column in which every value
+    ends in % is divided by 100. Other text and infinite values are refused by row.
+    """
+    return _numbers(df, name, column(df, name))
+
+
+def levels(df: pd.DataFrame, name: str) -> pd.Categorical:
+    """Return a column as a factor whose levels are text, sorted by value.
+
+    Numbers sort as numbers and 1.0 is spelt "1". A Categorical keeps its order, less unused levels.
+    """
+    series = column(df, name)
+    codes, labels = distinct(series)
+    return _factor(series, codes, labels)
+
+
+def predictor(df: pd.DataFrame, name: str) -> Floats | pd.Categorical:
+    """Return a column as numbers if it holds numbers or yes/no, and otherwise as a factor.
+
+    A column of mostly numbers with some text is refused, since as a factor it would fit without complaint.
+    """
+    series = column(df, name)
+    if series.dtype.kind != "O":
+        return _numbers(df, name, series)
+    codes, labels = distinct(series)
+    given = np.array([label.casefold() not in _NO_NUMBER for label in labels], dtype=bool)
+    if all(label.casefold() in TRUTH for label in np.array(labels, dtype=object)[given]):
+        return _numbers(df, name, series)
+    if not isinstance(series.dtype, pd.CategoricalDtype):
+        numeric = np.array([bool(_NUMBER.fullmatch(x) or _NEARLY_NUMBER.fullmatch(x)) for x in labels])
+        rows = np.bincount(codes[codes >= 0], minlength=len(labels))
+        if 2 * rows[numeric].sum() >= rows[given].sum() or 2 * numeric.sum() > given.sum():
+            return _numbers(df, name, series, f" If the values are categories, write C({name}).")
+    return _factor(series, codes, labels)
+
+
+def refuse_rows(df: pd.DataFrame, bad: Bools, problem: str, values: ArrayLike | None = None) -> None:
+    """If any row is `bad`, raise InputError with `problem` and the first few such rows and their `values`."""
+    if not bad.any():
+        return
+    positions = np.flatnonzero(bad)
+    first = positions[:5]
+    rows = [f"row {df.index[i]}" if df.index.is_unique else f"position {i} (from 0)" for i in first]
+    if values is not None:
+        shown = pd.Series(values).iloc[first]
+        rows = [f"{row} ({_quoted(value)})" for row, value in zip(rows, shown, strict=True)]
+    more = f" and {positions.size - first.size:,} more" if positions.size > first.size else ""
+    raise InputError(f"{problem.rstrip('.:')}. See {', '.join(rows)}{more}.")
+
+
+def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
+    """Return each row's position (-1 if missing or blank) in a list of the different values, as text."""
+    try:
+        codes, values = pd.factorize(series, sort=isinstance(series.dtype, pd.CategoricalDtype))
+    except TypeError as error:
+        raise InputError(f"Column {series.name!r} must hold one number or word in each row.") from error
+    positions: dict[str, int] = {}
+    merged = [positions.setdefault(label, len(positions)) if label else -1 for label in map(spell, values)]
+    return np.array([*merged, -1])[codes], list(positions)
+
+
+def spell(value: Any) -> str:
+    """Write a value as a level or code, so that 1, 1.0 and " 1.0" are all "1"."""
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    text = text.strip().replace("−", "-")
+    if text.isdecimal():
+        return text.lstrip("0") or "0"  # not through a float, which would merge long identifiers
+    return repr(float(text) + 0.0).removesuffix(".0") if _NUMBER.fullmatch(text) else text
+
+
+def fold(name: object) -> str:
+    """Reduce a column's name to what is left when case, padding and underscores are ignored."""
+    return " ".join(str(name).replace("_", " ").casefold().split())
+
+
+def listed(values: Iterable[Any], limit: int = 8) -> str:
+    """Join the first few values for a message."""
+    values = list(values)
+    more = f" and {len(values) - limit:,} more" if len(values) > limit else ""
+    return ", ".join(map(_quoted, values[:limit])) + more
+
+
+def by_value(label: str) -> tuple[float, str]:
+    """Sort key of a level: numbers first and in numerical order, then text."""
+    return float(label) if _NUMBER.fullmatch(label) else math.inf, label
+
+
+def _quoted(value: Any) -> str:
+    text = spell(value)
+    return text if _NUMBER.fullmatch(text) else repr(text if len(text) <= 40 else text[:40] + "...")
+
+
+def _factor(series: pd.Series, codes: Ints, labels: list[str]) -> pd.Categorical:
+    factor = pd.Categorical.from_codes(codes, pd.Index(labels, dtype=object), validate=False)
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return factor
+    return factor.reorder_categories(pd.Index(sorted(labels, key=by_value), dtype=object))
+
+
+def _numbers(df: pd.DataFrame, name: str, series: pd.Series, hint: str = "") -> Floats:
+    if series.dtype.kind in "mM":
+        raise InputError(
+            f"Column {name!r} holds dates or durations, such as {series.max()}, where numbers are needed. "
+            "Convert it to a number, or give follow-up as two date columns with --start and --end."
+        )
+    if series.dtype.kind in "biuf":
+        values = series.to_numpy(np.float64)
+    else:
+        values = _parse(df, name, series, hint)
+    refuse_rows(df, np.isinf(values), f"Column {name!r} has infinite values. Correct or blank them", values)
+    return values
+
+
+def _parse(df: pd.DataFrame, name: str, series: pd.Series, hint: str) -> Floats:
+    codes, labels = distinct(series)
+    given = {i: label for i, label in enumerate(map(str.casefold, labels)) if label not in _NO_NUMBER}
+    percent = all(label.endswith("%") for label in given.values())
+    truth = all(label in TRUTH for label in given.values())
+    values, stray = np.full(len(labels) + 1, np.nan), np.zeros(len(labels) + 1, dtype=bool)
+    for i, label in given.items():
+        digits = label[:-1].rstrip() if percent else label
+        if truth:
+            values[i] = TRUTH[label]
+        elif _NUMBER.fullmatch(digits):
+            values[i] = float(digits) / 100 if percent else float(digits)
+        else:
+            stray[i] = True
+    if stray.any():
+        example = labels[int(stray.argmax())][:40]
+        remedy = (
+            "Write numbers in one way, without separators of thousands; --decimal sets a file's decimal mark."
+            if _NEARLY_NUMBER.fullmatch(example)
+            else f'Correct it, or declare it with --missing "{name}={example}" (missing= in Python).'
+        )
+        problem = f"Column {name!r} has text where numbers are needed. {remedy}{hint}"
+        refuse_rows(df, stray[codes], problem, series)
+    return values[codes]
