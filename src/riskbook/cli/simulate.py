@@ -1,0 +1,39 @@
+"""`riskbook simulate`: write a synthetic cohort."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import riskbook
+from riskbook.cli.app import app
+
+
+class Cohort(StrEnum):
+    whs = "whs"
+    nhs = "nhs"
+    cts = "cts"
+
+
+@app.command()
+def simulate(
+    cohort: Annotated[
+        Cohort,
+        typer.Argument(help="Women's Health Study, Nurses' Health Study or California Teachers Study."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE.csv", dir_okay=False, help="The CSV file to write.")],
+    n: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Number of women.  [default: the study's size]")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same cohort.")] = 1,
+) -> None:
+    """Write a synthetic cohort, one row per woman. No row is a real person."""
+    from riskbook.io.output import write_csv
+
+    size = {} if n is None else {"n": n}
+    women = getattr(riskbook, f"simulate_{cohort}")(seed=seed, **size)
+    write_csv(women, out)
+    typer.echo(
+        f"Wrote {len(women):,} synthetic women, {women['event'].sum():,} with an event, to {out}.", err=True
+    )
