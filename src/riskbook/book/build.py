@@ -1,0 +1,89 @@
+"""Build the book: run its chapters, render its pages, and only then replace the last build."""
+
+import json
+import shutil
+import sys
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from riskbook.book.fingerprint import digest
+from riskbook.book.output import Output
+from riskbook.book.plan import plan
+from riskbook.book.source import Book
+from riskbook.errors import InputError
+
+EDITIONS = ("reader", "student", "teacher")
+
+
+def build(
+    book: Book,
+    out: Path,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    only: Collection[str] = (),
+    edition: str = "reader",
+    pdf: bool = False,
+    cache: bool = True,
+) -> None:
+    """Write `html/`, `notebooks/`, `results.json` and, if asked, `book.pdf` into `out`.
+
+    Parameters
+    ----------
+    book : Book
+        The source folder, usually ``Book.find()``.
+    out : Path
+        The folder to write to. After a failure it holds what it held before.
+    settings : mapping, optional
+        Parameter values, each passed to the chapters that declare it.
+    only : collection of str
+        The chapters to run and render. By default, the whole book.
+    edition : {"reader", "student", "teacher"}
+        Whether solutions are folded, absent, or open with notes for the teacher.
+    pdf : bool
+        Whether to print the book as well, with Chromium.
+    cache : bool
+        Whether to reuse what the last build in `out` computed from the same inputs.
+    """
+    if edition not in EDITIONS:
+        raise InputError(f"There is no edition {edition!r}. Choose from: {', '.join(EDITIONS)}.")
+    for source in (book.root / "book", book.root / "chapters", book.root / "data"):
+        if out.resolve().is_relative_to(source.resolve()):
+            raise InputError(
+                f"--out {out} is inside the book's own {source.name}/. Choose a folder outside it."
+            )
+    only = set(only)
+    jobs, toc = plan(book, settings or {}, only), book.contents(only)
+    inputs = digest(
+        [job.digest for job in jobs], book.root / "book", book.root / "_config.yml", toc, edition, pdf
+    )
+    output = Output(out)
+    if cache and output.holds(inputs):
+        print("Nothing has changed.", file=sys.stderr)
+        return
+    output.claim(["html/index.html", "results.json", *(f"notebooks/{job.name}.ipynb" for job in jobs)])
+
+    # These take a second to import, which a refusal or an unchanged book should not wait for.
+    from riskbook.book.citations import cite, read_bibliography
+    from riskbook.book.execution import Run
+    from riskbook.book.render import render
+    from riskbook.book.runner import run_all
+
+    bibliography = read_bibliography(sorted(book.root.glob("book/*.bib")))
+    notebooks = run_all(jobs, edition, output.private / edition, reuse=cache)
+    for name, notebook in notebooks.items():
+        cite(notebook, bibliography, name)
+
+    with TemporaryDirectory(dir=output.private) as scratch:
+        finished = Path(scratch).resolve() / "finished"
+        finished.mkdir()
+        print("Rendering the pages", file=sys.stderr)
+        render(book, notebooks, toc, edition, finished.with_name("stage"), partial=bool(only)).rename(
+            finished / "html"
+        )
+        results = {name: Run(notebook).values for name, notebook in notebooks.items()}
+        (finished / "results.json").write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
+        output.replace_with(finished, inputs)
+    for other in set(EDITIONS) - {edition}:
+        shutil.rmtree(output.private / other, ignore_errors=True)

@@ -1,0 +1,51 @@
+"""Digests of everything that decides a result, so that a kept result is never stale."""
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import riskbook
+from riskbook.book.parameters import declared
+from riskbook.book.source import files_under
+from riskbook.resources import locate
+
+
+def digest(*parts: Any) -> str:
+    """A digest of plain values. A `Path` stands for the names and contents of the files under it."""
+    return hashlib.sha256(json.dumps(parts, default=_contents).encode()).hexdigest()[:24]
+
+
+def library_digest() -> str:
+    """A digest of the library's code and data, the interpreter, and the version of every package."""
+    package = Path(riskbook.__file__).parent
+    code = {file.relative_to(package).as_posix(): file for file in sorted(package.rglob("*.py"))}
+    installed = sorted({info.name for folder in sys.path for info in Path(folder).glob("*.dist-info")})
+    return digest(code, locate("data"), sys.version, installed)
+
+
+def run_digest(text: str, parameters: Mapping[str, Any]) -> str:
+    """A digest of a chapter's text, its parameters, and the contents of any file that they name."""
+    values = declared(text) | dict(parameters)
+    return digest(text, values, _named_files(values))
+
+
+def _named_files(value: Any) -> list[Path]:
+    if isinstance(value, dict | list | tuple):
+        items = value.values() if isinstance(value, dict) else value
+        return [file for item in items for file in _named_files(item)]
+    # Unlike Path.is_file, this does not fail on text that is too long to be a path.
+    return [Path(value)] if isinstance(value, str) and os.path.isfile(value) else []  # noqa: PTH113
+
+
+def _contents(value: Any) -> Any:
+    if not isinstance(value, Path):
+        return repr(value)
+    contents = {}
+    for file in files_under(value):
+        with file.open("rb") as stream:
+            contents[file.relative_to(value).as_posix()] = hashlib.file_digest(stream, "sha256").hexdigest()
+    return contents

@@ -1,0 +1,62 @@
+"""The Jupyter kernel in which a chapter runs."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+_running: list[AsyncKernelManager] = []
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def private_kernel(threads: int) -> Iterator[type[AsyncKernelManager]]:
+    """A kernel manager class that runs this interpreter, clear of the user's kernels and IPython profile.
+
+    `threads` is the kernel's share of the cores. Linear algebra gets one whatever the share, since the
+    order of its sums would otherwise vary with the machine.
+    """
+    mine: list[AsyncKernelManager] = []
+    with TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        spec = KernelSpec(
+            argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
+            language="python",
+            metadata={"supported_encryption": "curve"},
+            env=dict.fromkeys(_THREAD_LIMITS, "1")
+            | {
+                "RISKBOOK_JOBS": str(threads),
+                "IPYTHONDIR": profile,
+                "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+                "PYTHONHASHSEED": "0",
+            },
+        )
+
+        class Manager(AsyncKernelManager):
+            kernel_spec = spec
+
+            def __init__(self, **options: object) -> None:
+                super().__init__(**options, transport_encryption="auto")
+                mine.append(self)
+                _running.append(self)
+
+        try:
+            yield Manager
+        finally:
+            for manager in mine:
+                _running.remove(manager)
+
+
+def stop_kernels() -> None:
+    """End the kernels that this process is running. They are in sessions of their own, beyond Ctrl-C."""
+    for manager in list(_running):
+        if process := getattr(manager.provisioner, "process", None):
+            process.kill()

@@ -1,0 +1,57 @@
+"""Run the chapters of a build side by side, keeping each result for the next build."""
+
+import shutil
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from riskbook.book.editions import edition_of
+from riskbook.book.execution import run_chapter
+from riskbook.book.kernel import cores, stop_kernels
+from riskbook.book.output import write_whole
+from riskbook.book.plan import Job
+
+MAX_WORKERS = 6  # a chapter may need a gigabyte or two
+
+
+def run_all(jobs: Sequence[Job], edition: str, cache: Path, reuse: bool) -> dict[str, NotebookNode]:
+    """Each job's notebook in `edition`. The first failure, or Ctrl-C, stops the others.
+
+    What is kept in `cache` is already cut to the edition, so a student's folder holds no solution.
+    """
+    kept = {job.name: cache / job.name / f"{job.digest}.ipynb" for job in jobs}
+    notebooks = {name: nb for name, file in kept.items() if reuse and (nb := _read(file))}
+    waiting = [job for job in jobs if job.name not in notebooks]
+    workers = max(1, min(len(waiting), cores(), MAX_WORKERS))
+    print(f"Chapters: {len(waiting)} to run, {len(notebooks)} unchanged", file=sys.stderr)
+
+    def run(job: Job) -> float:
+        started = time.monotonic()
+        result = run_chapter(job.text, job.parameters, name=job.name, threads=cores() // workers)
+        notebooks[job.name] = edition_of(result.notebook, edition, job.name)
+        shutil.rmtree(kept[job.name].parent, ignore_errors=True)
+        write_whole(kept[job.name], nbformat.writes(notebooks[job.name]))
+        return time.monotonic() - started
+
+    with ThreadPoolExecutor(workers) as pool:
+        futures = {pool.submit(run, job): job.name for job in waiting}
+        try:
+            for done, future in enumerate(as_completed(futures), start=1):
+                print(f"  {done}/{len(waiting)} {futures[future]} ({future.result():.0f} s)", file=sys.stderr)
+        finally:
+            running = [future for future in futures if not future.cancel()]
+            while wait(running, timeout=0.05).not_done:
+                stop_kernels()
+    return {job.name: notebooks[job.name] for job in jobs}
+
+
+def _read(file: Path) -> NotebookNode | None:
+    try:
+        return nbformat.reads(file.read_text(encoding="utf-8"), as_version=4)
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,116 @@
+"""A book's source folder: its chapters, and the order of its pages."""
+
+import difflib
+import shutil
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from riskbook.errors import InputError
+from riskbook.resources import locate
+
+CONTENTS = ("_config.yml", "_toc.yml", "book", "chapters")
+REFERENCES = "book/references"
+
+
+@dataclass(frozen=True)
+class Book:
+    """The folder that holds `_config.yml`, `_toc.yml`, `book/` and `chapters/`."""
+
+    root: Path
+
+    @classmethod
+    def find(cls) -> "Book":
+        """The book in the current folder if there is one, else the one that comes with the package."""
+        here = Path.cwd()
+        return cls(here if all((here / name).exists() for name in CONTENTS) else locate())
+
+    @property
+    def chapters(self) -> list[str]:
+        """The file names in `chapters/`, without their extension."""
+        return sorted(path.stem for path in (self.root / "chapters").glob("[!._]*.md"))
+
+    @property
+    def attachments(self) -> list[Path]:
+        """The files kept beside the chapters, such as pictures. Notebooks there are a user's own copies."""
+        return [file for file in files_under(self.root / "chapters") if file.suffix not in (".md", ".ipynb")]
+
+    def chapter(self, name: str) -> str:
+        """The text of one chapter."""
+        if name not in self.chapters:
+            nearest = [chapter for chapter in self.chapters if name in chapter]
+            nearest = nearest or difflib.get_close_matches(name, self.chapters, n=1)
+            hint = f" Did you mean {nearest[0]}?" if nearest else ""
+            raise InputError(f"There is no chapter {name!r}.{hint} Choose from: {', '.join(self.chapters)}.")
+        return (self.root / "chapters" / f"{name}.md").read_text(encoding="utf-8-sig")
+
+    def settings(self, name: str) -> dict[str, Any]:
+        """The contents of `_config.yml` or `_toc.yml`."""
+        try:
+            return yaml.safe_load((self.root / name).read_bytes())
+        except yaml.YAMLError as error:
+            raise InputError(f"{self.root / name} is not valid YAML: {error}") from None
+
+    def contents(self, only: Collection[str] = ()) -> dict[str, Any]:
+        """`_toc.yml` with its globs spelt out, and cut down to the chapters in `only` if there are any."""
+        toc = self.settings("_toc.yml")
+        if only:
+            pages = [f"chapters/{name}" for name in sorted(only)] + self._matching(REFERENCES)
+            return {"format": "jb-book", "root": toc["root"], "chapters": [{"file": p} for p in pages]}
+        listed = {toc["root"]}
+        for part in toc.get("parts", [toc]):
+            entries = []
+            for entry in part["chapters"]:
+                found = self._matching(entry["glob"]) if "glob" in entry else [entry.get("file")]
+                fresh = [page for page in found if page not in listed]
+                entries += [{"file": page} if "glob" in entry else entry for page in fresh]
+                listed.update(fresh)
+            part["chapters"] = entries
+        if "parts" in toc:
+            toc["parts"] = [part for part in toc["parts"] if part["chapters"]]
+        for name in self.chapters:
+            if f"chapters/{name}" not in pages_of(toc):
+                raise InputError(f"chapters/{name}.md is not in _toc.yml. Add `- file: chapters/{name}`.")
+        return toc
+
+    def _matching(self, pattern: str) -> list[str]:
+        paths = self.root.glob(f"{pattern}.md")
+        return sorted(path.relative_to(self.root).with_suffix("").as_posix() for path in paths)
+
+    def copy_to(self, folder: Path) -> None:
+        """Make an editable copy in `folder`, which must be new or empty."""
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise InputError(f"{folder} already exists and is not empty. Name a new folder.")
+        for name in CONTENTS:
+            copy_files(self.root / name, folder / name)
+
+
+def pages_of(toc: Any) -> list[str]:
+    """Every page of a table of contents that has no globs, in reading order."""
+    if isinstance(toc, list):
+        return [page for entry in toc for page in pages_of(entry)]
+    own = [toc[key] for key in ("root", "file") if key in toc]
+    return own + pages_of([toc[key] for key in ("parts", "chapters", "sections") if key in toc])
+
+
+def files_under(path: Path) -> list[Path]:
+    """The file `path`, or the files below it, without hidden ones and Python's caches."""
+    if path.is_file():
+        return [path]
+    return sorted(
+        file
+        for file in path.rglob("*")
+        if file.is_file()
+        and not any(p.startswith((".", "__pycache__")) for p in file.relative_to(path).parts)
+    )
+
+
+def copy_files(source: Path, target: Path) -> None:
+    """Copy a file or folder without its permissions, since an installation may be read-only."""
+    for file in files_under(source):
+        copy = target / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
