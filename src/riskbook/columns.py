@@ -3,6 +3,7 @@
 import difflib
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,6 +18,8 @@ TRUTH = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
 _NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null"}  # how programs write the absence of a number
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)
 _NEARLY_NUMBER = re.compile(r"[-+]?[\d.,\s]*\d\s*%?")  # 1,5 and 1,234 and 12%
+_DECORATED_NUMBER = re.compile(r"\W*\d[\d.,]*\D*")  # <0.3 and 72 kg and (1.5)
+_MOST_BANDS = 20  # more such values than this are measurements, not the labels of bands
 
 
 def column(df: pd.DataFrame, name: str) -> pd.Series:
@@ -35,6 +38,8 @@ def column(df: pd.DataFrame, name: str) -> pd.Series:
     by_folded = {fold(label): label for label in labels}
     nearest = difflib.get_close_matches(fold(name), by_folded, n=1)
     hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+    if any("\\x" in label for label in by_folded):
+        hint += " The file is not UTF-8, so name its encoding, such as --encoding cp1252."
     raise InputError(f"There is no column {name!r}.{hint} The columns are {listed(labels, limit=20)}.")
 
 
@@ -70,7 +75,8 @@ def predictor(df: pd.DataFrame, name: str) -> Floats | pd.Categorical:
     if all(label.casefold() in TRUTH for label in np.array(labels, dtype=object)[given]):
         return _numbers(df, name, series)
     if not isinstance(series.dtype, pd.CategoricalDtype):
-        numeric = np.array([bool(_NUMBER.fullmatch(x) or _NEARLY_NUMBER.fullmatch(x)) for x in labels])
+        nearly = _DECORATED_NUMBER if len(labels) > _MOST_BANDS else _NEARLY_NUMBER
+        numeric = np.array([bool(_NUMBER.fullmatch(label) or nearly.fullmatch(label)) for label in labels])
         rows = np.bincount(codes[codes >= 0], minlength=len(labels))
         if 2 * rows[numeric].sum() >= rows[given].sum() or 2 * numeric.sum() > given.sum():
             return _numbers(df, name, series, f" If the values are categories, write C({name}).")
@@ -94,7 +100,8 @@ def refuse_rows(df: pd.DataFrame, bad: Bools, problem: str, values: ArrayLike | 
 def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
     """Return each row's position (-1 if missing or blank) in a list of the different values, as text."""
     try:
-        codes, values = pd.factorize(series, sort=isinstance(series.dtype, pd.CategoricalDtype))
+        ordered = isinstance(series.dtype, pd.CategoricalDtype)
+        codes, values = pd.factorize(series.values, sort=ordered, size_hint=64)
     except TypeError as error:
         raise InputError(f"Column {series.name!r} must hold one number or word in each row.") from error
     positions: dict[str, int] = {}
@@ -105,7 +112,7 @@ def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
 def spell(value: Any) -> str:
     """Write a value as a level or code, so that 1, 1.0 and " 1.0" are all "1"."""
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    text = text.strip().replace("−", "-")
+    text = " ".join(unicodedata.normalize("NFC", text).replace("−", "-").split())
     if text.isdecimal():
         return text.lstrip("0") or "0"  # not through a float, which would merge long identifiers
     return repr(float(text) + 0.0).removesuffix(".0") if _NUMBER.fullmatch(text) else text
@@ -113,7 +120,7 @@ def spell(value: Any) -> str:
 
 def fold(name: object) -> str:
     """Reduce a column's name to what is left when case, padding and underscores are ignored."""
-    return " ".join(str(name).replace("_", " ").casefold().split())
+    return " ".join(unicodedata.normalize("NFC", str(name)).replace("_", " ").casefold().split())
 
 
 def listed(values: Iterable[Any], limit: int = 8) -> str:
@@ -146,10 +153,7 @@ def _numbers(df: pd.DataFrame, name: str, series: pd.Series, hint: str = "") -> 
             f"Column {name!r} holds dates or durations, such as {series.max()}, where numbers are needed. "
             "Convert it to a number, or give follow-up as two date columns with --start and --end."
         )
-    if series.dtype.kind in "biuf":
-        values = series.to_numpy(np.float64)
-    else:
-        values = _parse(df, name, series, hint)
+    values = series.to_numpy(np.float64) if series.dtype.kind in "biuf" else _parse(df, name, series, hint)
     refuse_rows(df, np.isinf(values), f"Column {name!r} has infinite values. Correct or blank them", values)
     return values
 

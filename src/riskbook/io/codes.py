@@ -123,7 +123,7 @@ def _declarations(missing: MissingCodes) -> list[tuple[str, Codes]]:
         name, equals, codes = str(text).rpartition("=")
         if not equals:
             raise InputError(
-                f'--missing needs a column and its codes, such as "age={text}", or "*={text}" for every column.'
+                f'--missing needs a column and its codes: "age={text}", or "*={text}" for every column.'
             )
         declarations.append((name, codes))
     return declarations

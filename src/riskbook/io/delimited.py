@@ -1,0 +1,152 @@
+"""CSV and TSV files, through Arrow."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections import Counter
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+
+from riskbook.errors import InputError
+from riskbook.io import layout
+
+_HEAD_CHARACTERS = 1_000_000
+_BLOCK_BYTES = 4_000_000  # also the longest row
+
+
+def read_delimited(
+    path: Path, header_row: int | None, separator: str | None, decimal: str | None, encoding: str | None
+) -> pd.DataFrame:
+    """Read a text file; see `read_table`."""
+    text = _read_text(path, encoding or "utf-8")
+    start = text[:_HEAD_CHARACTERS]
+    if "\0" in start.partition("\n")[0]:
+        raise InputError("It is not UTF-8 text. For Excel's Unicode Text, give --encoding utf-16.")
+    separator = _checked(separator) if separator else max(",;\t|", key=lambda mark: _evenness(start, mark))
+    head = _head(start, separator, layout.HEAD_ROWS)
+    header = layout.find_header(head, header_row)
+    names = head[header]
+    layout.check_size(text.count("\n") - header - 1, len(names))
+    if not any(cell.strip() for row in head[header + 1 :] for cell in row) and len(head) < layout.HEAD_ROWS:
+        return pd.DataFrame()
+    if decimal is None:
+        decimal = layout.find_decimal(head[header + 1 :])
+        decimal = None if decimal == separator else decimal
+    if f'{separator} "' in start:
+        text = text.replace(f'{separator} "', f'{separator}"')  # Arrow sees a quote only at a field's start
+    data = text.encode()
+    del text
+
+    table, skipped = _parse(data, separator, decimal or ".", header, len(names))
+    del data
+    rows = pd.RangeIndex(header + 2, header + 2 + len(table) + len(skipped)).difference(skipped)
+    for position, cells in enumerate(table.columns):
+        if pa.types.is_string(cells.type):
+            _refuse_swallowed_rows(cells, rows, separator, len(names))
+            cells = layout.plain_text(cells, decimal)
+            with suppress(pa.ArrowInvalid):
+                cells = cells.cast(pa.float64())
+            table = table.set_column(position, str(position), cells)
+    frame = table.to_pandas(date_as_object=False, split_blocks=True, self_destruct=True)
+    frame.index = rows
+    # Arrow lends its memory read-only, and a caller may want to correct a value.
+    return layout.without_empty(frame, names).copy()
+
+
+def _read_text(path: Path, encoding: str) -> str:
+    """Decode the file. A byte that does not belong is kept as an escape, so that no two words merge."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding=encoding, errors="backslashreplace") as file:
+            text = file.read(layout.MAX_BYTES + 1)
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"--encoding {encoding} does not fit it. Try utf-8, cp1252 or utf-16.") from error
+    except (EOFError, zlib.error) as error:
+        raise InputError("It is damaged or incomplete. Export it again.") from error
+    if len(text) > layout.MAX_BYTES:
+        raise InputError(f"It unpacks to over {layout.MAX_BYTES / 1e9:g} GB. Save only the columns you need.")
+    return text.removeprefix("\ufeff")
+
+
+def _checked(separator: str) -> str:
+    separator = "\t" if separator in ("tab", r"\t") else separator
+    if len(separator) > 1 or not separator.isascii() or separator in '"\r\n':
+        raise InputError(f'--separator must be one character, such as ";", or "tab", not {separator!r}.')
+    return separator
+
+
+def _head(text: str, separator: str, count: int) -> list[list[str]]:
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # an endless field ends the head; the full parse says where it is
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ")
+        rows.extend(islice(reader, count))
+    return rows
+
+
+def _evenness(text: str, separator: str) -> tuple[int, int]:
+    """Return how many of the first rows `separator` divides into the commonest number of fields, and that."""
+    widths = Counter(len(row) for row in _head(text, separator, 100) if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+
+def _parse(data: bytes, separator: str, decimal: str, header: int, width: int) -> tuple[pa.Table, list[int]]:
+    """Return the rows below the header, and the numbers of the blank lines that were passed over."""
+    uneven: list[arrow_csv.InvalidRow] = []
+
+    def skip_if_blank(row: arrow_csv.InvalidRow) -> str:
+        uneven.append(row)
+        return "error" if row.text.strip(f" \t\x1a{separator}") else "skip"
+
+    def read(threads: bool) -> pa.Table:
+        uneven.clear()
+        names = [str(position) for position in range(width)]
+        return arrow_csv.read_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(
+                use_threads=threads,
+                block_size=_BLOCK_BYTES,
+                skip_rows_after_names=header + 1,
+                column_names=names,
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=None if threads else skip_if_blank,
+            ),
+            arrow_csv.ConvertOptions(
+                null_values=layout.BLANKS, strings_can_be_null=True, decimal_point=decimal
+            ),
+        )
+
+    with suppress(pa.ArrowInvalid):
+        return read(threads=True), []
+    try:
+        return read(threads=False), [row.number for row in uneven]  # only a single thread can number rows
+    except pa.ArrowInvalid as error:
+        if not uneven:
+            raise InputError("A row never ends. Look for a quotation mark that is not closed.") from error
+        raise InputError(
+            f"Row {uneven[-1].number} has {uneven[-1].actual_columns} fields separated by {separator!r}, but "
+            f"the column names in row {header + 1} have {width}. Correct that row (is a quotation mark "
+            "missing?), or give --separator or --header-row."
+        ) from error
+
+
+def _refuse_swallowed_rows(cells: pa.ChunkedArray, rows: pd.Index, separator: str, width: int) -> None:
+    """Refuse a value that holds a whole row, as one does after a quotation mark that is not closed."""
+    if not pc.any(pc.match_substring(cells, "\n")).as_py():
+        return
+    mark = re.escape(separator)
+    whole_row = pc.count_substring_regex(cells, rf"{mark}[^ ]")
+    swallowed = pc.and_(pc.greater_equal(whole_row, max(width - 1, 1)), pc.match_substring(cells, "\n"))
+    if (position := pc.index(swallowed, True).as_py()) >= 0:
+        raise InputError(f"A quotation mark in row {rows[position]} is not closed. Close or remove it.")

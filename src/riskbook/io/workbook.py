@@ -1,0 +1,77 @@
+"""Excel and OpenDocument workbooks, through Calamine."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from riskbook.columns import fold, listed
+from riskbook.errors import InputError
+from riskbook.io import layout
+
+
+def read_workbook(path: Path, sheet: str | None, header_row: int | None, decimal: str | None) -> pd.DataFrame:
+    """Read one sheet; see `read_table`."""
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            chosen = _only_data_sheet(book) if sheet is None else _named_sheet(book, sheet)
+            layout.check_size(chosen.total_height, chosen.total_width)
+            rows = chosen.to_python(skip_empty_area=False, preserve_errors=True)
+    except CalamineError as error:
+        raise InputError(
+            f"It is empty, damaged, protected by a password or not a workbook ({error}). Save it again."
+        ) from error
+    header = layout.find_header(rows[: layout.HEAD_ROWS], header_row)
+    body = rows[header + 1 :]
+    if not body:
+        return pd.DataFrame()
+    decimal = decimal or layout.find_decimal(body[: layout.HEAD_ROWS])
+    table = pd.DataFrame({i: _values(cells, decimal) for i, cells in enumerate(np.array(body, object).T)})
+    table.index += header + 2
+    return layout.without_empty(table, rows[header])
+
+
+def _named_sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    for candidate in book.sheet_names:
+        if fold(candidate) == fold(name):
+            return book.get_sheet_by_name(candidate)
+    raise InputError(f"It has no sheet {name!r}. Give --sheet one of {listed(book.sheet_names, limit=20)}.")
+
+
+def _only_data_sheet(book: CalamineWorkbook) -> CalamineSheet:
+    """Return the only visible sheet, or the only one with a table of numbers, as against notes."""
+    sheets = [
+        book.get_sheet_by_name(about.name)
+        for about in book.sheets_metadata
+        if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+    ]
+    data = sheets if len(sheets) == 1 else [sheet for sheet in sheets if _holds_numbers(sheet)]
+    if len(data) != 1:
+        names = listed((sheet.name for sheet in data or sheets), limit=20)
+        raise InputError(f"It has several sheets: {names}. Name one with --sheet (sheet= in Python).")
+    return data[0]
+
+
+def _holds_numbers(sheet: CalamineSheet) -> bool:
+    rows = sheet.to_python(nrows=100)
+    return (
+        sum(sum(isinstance(cell, int | float) or str(cell).isdecimal() for cell in row) > 1 for row in rows)
+        > 1
+    )
+
+
+def _values(cells: np.ndarray, decimal: str | None) -> pd.Series:
+    """Tidy the text in a column. An error such as #DIV/0! stays text, to be refused if the column is used."""
+    is_text = np.array([isinstance(cell, str | CellError) for cell in cells])
+    text = [cell if isinstance(cell, str) else cell.value for cell in cells[is_text]]
+    cells[is_text] = layout.plain_text(pa.array(text, pa.string()), decimal).to_pylist()
+    return pd.Series(cells.tolist())
