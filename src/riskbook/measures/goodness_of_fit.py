@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from riskbook.arrays import Bools, Floats, dot
 from riskbook.errors import Undefined
 from riskbook.measures.estimate import CARRIED, Estimate
-from riskbook.measures.table import SMALLEST_CELL, ReclassificationTable, reclassification_table
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
+from riskbook.measures.table import SMALLEST_CELL, ReclassificationTable, reclassification_table
 from riskbook.outcome import Outcome
 
 

@@ -105,10 +105,13 @@ def _tabulate(new: Risk, outcome: Outcome, old: Risk, cuts: tuple[float, ...]) -
     k = len(cuts) + 1
     cell = (old.categories(cuts) * k + new.categories(cuts)).astype(np.intp)
 
-    def total(values: Floats) -> np.ndarray:
-        return np.bincount(cell, values, k * k).reshape(k, k)
+    def square(by_cell: np.ndarray) -> np.ndarray:
+        return by_cell.reshape(k, k)
 
-    observed, mass, carried = (part.reshape(k, k) for part in outcome.observed_risks(cell, k * k))
+    def total(values: Floats) -> np.ndarray:
+        return square(np.bincount(cell, values, k * k))
+
+    observed, mass, carried = map(square, outcome.observed_risks(cell, k * k))
     persons, cases, controls = (
         total(outcome.count * who).astype(int) for who in (1, outcome.case, outcome.control)
     )
