@@ -1,0 +1,92 @@
+"""Properties that every measure in the list must have."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from riskbook.measures.catalogue import MEASURES, Settings
+from riskbook.measures.risk import Risk
+from riskbook.outcome import Outcome
+
+SETTINGS = Settings(cuts=(0.3, 0.5), thresholds=(0.3,), fitted=False)
+DESIGNS = {
+    "plain": lambda df: Outcome(df.time, df.event, horizon=5),
+    "competing": lambda df: Outcome(df.time, df.cause, horizon=5),
+    "weighted": lambda df: Outcome(df.time, df.event, horizon=5, weight=df.w),
+    "delayed": lambda df: Outcome(df.time, df.event, horizon=5, entry=df.entry),
+    "binary": lambda df: Outcome.binary(df.event),
+}
+seeds, designs = st.integers(0, 10_000), st.sampled_from(list(DESIGNS))
+
+
+def everything(outcome, df, old="old", new="new"):
+    risks = {"old": Risk(df[old]), "new": Risk(df[new])}
+    rows = [row for measure in MEASURES.values() for row in measure.rows(outcome, risks, SETTINGS)]
+    return {key: found for key, found in rows if not isinstance(found, str)}
+
+
+def assert_same(first, second):
+    assert first.keys() == second.keys()
+    assert len(first) >= 14
+    for key, found in first.items():
+        expected = second[key]
+        assert (found.estimate, found.se, found.df) == pytest.approx(
+            (expected.estimate, expected.se, expected.df), abs=1e-6
+        ), key
+
+
+@given(seeds, designs)
+def test_counts_equal_repeated_rows_in_any_order(draw_cohort, seed, design):
+    df = draw_cohort(seed, 300)
+    counts = np.random.default_rng(seed).integers(0, 4, len(df))
+    rows = df.loc[df.index.repeat(counts)].sample(frac=1, random_state=seed)
+    assert_same(
+        everything(DESIGNS[design](df).resampled(counts), df), everything(DESIGNS[design](rows), rows)
+    )
+
+
+@given(seeds, st.sampled_from([1e-4, 7.0, 1e5]))
+def test_the_scale_of_sampling_weights_changes_nothing(draw_cohort, seed, scale):
+    df = draw_cohort(seed, 300)
+    weighted = DESIGNS["weighted"]
+    assert_same(everything(weighted(df), df), everything(weighted(df.assign(w=df.w * scale)), df))
+
+
+@given(seeds, designs)
+def test_swapping_the_models_negates_every_difference(draw_cohort, seed, design):
+    df = draw_cohort(seed, 300)
+    outcome = DESIGNS[design](df)
+    forward, backward = everything(outcome, df), everything(outcome, df, "new", "old")
+    for key, found in forward.items():
+        low, high = MEASURES[key.measure].range_of(key.model)
+        assert low <= found.estimate <= high
+        if key.model == "difference" and key.measure != "reclassified":
+            assert found.estimate == pytest.approx(-backward[key].estimate)
+
+
+@given(seeds)
+def test_without_censoring_the_papers_versions_are_the_plain_ones(draw_cohort, seed):
+    df = draw_cohort(seed, 300)
+    found = {key[:2]: each.estimate for key, each in everything(Outcome.binary(df.event), df).items()}
+    for plain, paper in (("nri", "nri_paper"), ("nri_km", "nri_paper"), ("idi", "idi_paper")):
+        assert found[plain, "difference"] == pytest.approx(found[paper, "difference"])
+    assert found["rc", "new"] == pytest.approx(found["rc_paper", "new"])
+
+
+def test_a_design_leaves_out_what_it_cannot_define(draw_cohort):
+    df = draw_cohort(1, 600)
+    names = {design: {key.measure for key in everything(make(df), df)} for design, make in DESIGNS.items()}
+    assert names["plain"] == set(MEASURES)
+    assert names["plain"] - names["competing"] == {"hl", "rc"}
+    assert names["plain"] - names["binary"] == {"c_harrell", "c_uno"}
+    assert names["plain"] - names["weighted"] == {"hl", "rc", *(n for n in MEASURES if n.endswith("_paper"))}
+    assert names["delayed"] == {
+        "c_harrell",
+        "oe_ratio",
+        "calibration_slope",
+        "ici",
+        "nri_km",
+        "net_benefit",
+        "reclassified",
+    }
