@@ -1,5 +1,6 @@
 # `riskbook build` runs the chapters, then renders them with these settings. It loads every book/*.bib.
 title: riskbook
+description: Does a new predictor help, and does a model travel?
 author: the riskbook contributors
 copyright: "2027"
 only_build_toc_files: true
@@ -7,8 +8,6 @@ execute:
   execute_notebooks: "off"
 parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath, linkify, substitution]
-launch_buttons:
-  binderhub_url: ""
 sphinx:
   extra_extensions:
     - riskbook.book.extension
@@ -23,6 +22,14 @@ sphinx:
     mathjax_path: mathjax/tex-svg-full.js
     bibtex_reference_style: author_year
     bibtex_default_style: plain
+    html_js_files: [book.js]
+    html_theme_options:
+      home_page_in_toc: true
+      navbar_persistent: []
+      search_bar_text: Search
+      use_fullscreen_button: false
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     myst_heading_anchors: 3
     nb_merge_streams: true
     autodoc_typehints: none

@@ -1,7 +1,5 @@
 """Build the book: run its chapters, render its pages, and only then replace the last build."""
 
-import json
-import shutil
 import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -62,28 +60,21 @@ def build(
     if cache and output.holds(inputs):
         print("Nothing has changed.", file=sys.stderr)
         return
-    output.claim(["html/index.html", "results.json", *(f"notebooks/{job.name}.ipynb" for job in jobs)])
+    output.claim(
+        [
+            "html/index.html",
+            "results.json",
+            *["book.pdf"] * pdf,
+            *(f"notebooks/{job.name}.ipynb" for job in jobs),
+        ]
+    )
 
     # These take a second to import, which a refusal or an unchanged book should not wait for.
-    from riskbook.book.citations import cite, read_bibliography
-    from riskbook.book.execution import Run
-    from riskbook.book.render import render
+    from riskbook.book.products import Products
     from riskbook.book.runner import run_all
 
-    bibliography = read_bibliography(sorted(book.root.glob("book/*.bib")))
+    products = Products(book, toc, edition, partial=bool(only), pdf=pdf)
     notebooks = run_all(jobs, edition, output.private / edition, reuse=cache)
-    for name, notebook in notebooks.items():
-        cite(notebook, bibliography, name)
-
     with TemporaryDirectory(dir=output.private) as scratch:
-        finished = Path(scratch).resolve() / "finished"
-        finished.mkdir()
-        print("Rendering the pages", file=sys.stderr)
-        render(book, notebooks, toc, edition, finished.with_name("stage"), partial=bool(only)).rename(
-            finished / "html"
-        )
-        results = {name: Run(notebook).values for name, notebook in notebooks.items()}
-        (finished / "results.json").write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
-        output.replace_with(finished, inputs)
-    for other in set(EDITIONS) - {edition}:
-        shutil.rmtree(output.private / other, ignore_errors=True)
+        output.replace_with(products.make(notebooks, Path(scratch).resolve()), inputs)
+    output.discard_all_but(output.private / edition)

@@ -81,6 +81,6 @@ def _attempt(exercise: str, decimals: int, key: str) -> NotebookNode:
     code = (
         "from riskbook.book.chapter import check\n\n"
         "my_answer = None  # work it out here, then run the cell\n\n"
-        f"check({exercise!r}, my_answer, {decimals}, key={key!r})"
+        f'check("{exercise}", my_answer, {decimals}, key="{key}")'
     )
     return new_code_cell(code, metadata={"tags": [ATTEMPT]})

@@ -11,6 +11,7 @@ from jupytext.myst import MystMetadataParsingError, myst_to_notebook
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
+from rich.text import Text
 
 from riskbook.book.errors import BuildError
 from riskbook.book.kernel import cores, private_kernel
@@ -18,7 +19,7 @@ from riskbook.book.parameters import checked, declared, with_defaults
 from riskbook.errors import InputError
 
 _EVAL = re.compile(r"\{eval\}(`+)(.+?)\1", re.DOTALL)
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_PROGRESS = re.compile(r"^.*: \d+ of \d+\n", re.MULTILINE)
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are raised, not logged
@@ -35,6 +36,12 @@ class Run:
         """What the chapter passed to `record`."""
         records = (record for cell in self.notebook.cells for record in messages(cell, "record"))
         return {name: value for record in records for name, value in record.items()}
+
+    @property
+    def warnings(self) -> str:
+        """What the chapter wrote to standard error. It is kept out of the outputs, as it may name files."""
+        text = "".join(text for cell in self.notebook.cells for text in messages(cell, "stderr"))
+        return _PROGRESS.sub("", text).strip()
 
     @property
     def answers(self) -> dict[str, Any]:
@@ -75,7 +82,7 @@ def run_chapter(
     BuildError
         If a cell fails in any other way.
     """
-    values = checked(parameters or {}, declared(text))
+    values = checked(parameters or {}, declared(text), guess=False)
     try:
         notebook = myst_to_notebook(text, add_source_map=True)
     except MystMetadataParsingError as error:
@@ -83,6 +90,8 @@ def run_chapter(
     cells = []
     for cell, line in zip(notebook.cells, notebook.metadata.source_map, strict=True):
         cell.metadata["line"] = line
+        if "parameters" in cell.metadata.get("tags", []):
+            cell.source = with_defaults(cell.source, values)
         cells += [cell, *_probe(cell)]
     notebook.cells, notebook.metadata = cells, {"kernelspec": _KERNELSPEC}
 
@@ -91,7 +100,6 @@ def run_chapter(
             notebook = papermill.execute_notebook(
                 notebook,
                 None,
-                values,
                 progress_bar=False,
                 kernel_manager_class=manager,
                 extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
@@ -99,13 +107,13 @@ def run_chapter(
                 record_timing=False,
             )
     except papermill.PapermillExecutionError as error:
-        if values:  # papermill counts the cell that it injected
-            at = next(i for i, cell in enumerate(cells) if "parameters" in cell.metadata.get("tags", []))
-            cells.insert(at, cells[at])
-        raise _failure(name, cells, error) from None
+        raise _failure(name, _place(cells, error.cell_index), error) from None
     except DeadKernelError:
         raise BuildError(f"{name} stopped because its kernel died. Is there enough memory?") from None
-    return Run(_tidied(notebook, values))
+    for index, cell in enumerate(notebook.cells):  # papermill takes sys.exit(0) for success
+        if cell.metadata.papermill.exception:
+            raise BuildError(f"{name} stopped early in {_place(cells, index)} by SystemExit.")
+    return Run(_tidied(notebook))
 
 
 def prose_of(cell: NotebookNode) -> list[tuple[Any, str]]:
@@ -129,35 +137,32 @@ def _probe(cell: NotebookNode) -> list[NotebookNode]:
     return [new_code_cell(code, metadata={"tags": ["probe"], "line": cell.metadata.line})]
 
 
-def _failure(name: str, cells: list[NotebookNode], error: papermill.PapermillExecutionError) -> Exception:
-    cell = cells[error.cell_index]
-    if "probe" in cell.metadata.get("tags", []):
-        place = f"an {{eval}} role after line {cell.metadata.line}"
-    else:
-        code = {
-            c.metadata.line
-            for c in cells
-            if c.cell_type == "code" and "probe" not in c.metadata.get("tags", [])
-        }
-        place = f"code cell {sorted(code).index(cell.metadata.line) + 1} (line {cell.metadata.line})"
+def _place(cells: list[NotebookNode], index: int) -> str:
+    """Where in the chapter's text a cell of the running notebook comes from."""
+    line = cells[index].metadata.line
+    if "probe" in cells[index].metadata.get("tags", []):
+        return f"an {{eval}} role after line {line}"
+    code = [c for c in cells[:index] if c.cell_type == "code" and "probe" not in c.metadata.get("tags", [])]
+    return f"code cell {len(code) + 1} (line {line})"
+
+
+def _failure(name: str, place: str, error: papermill.PapermillExecutionError) -> Exception:
     if error.ename == InputError.__name__:
         return InputError(f"{error.evalue} (In {name}, {place}.)")
-    traceback = _COLOUR.sub("", "\n".join(error.traceback))
+    traceback = Text.from_ansi("\n".join(error.traceback)).plain
     return BuildError(f"{name} failed in {place}: {error.ename}: {error.evalue}\n\n{traceback}")
 
 
-def _tidied(notebook: NotebookNode, values: Mapping[str, Any]) -> NotebookNode:
-    """The notebook as if it had been written with these values: no added cells, no timings."""
+def _tidied(notebook: NotebookNode) -> NotebookNode:
+    """The notebook with its roles filled in, and without the probes or papermill's timings."""
     cells: list[NotebookNode] = []
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
         cell.metadata = {k: v for k, v in cell.metadata.items() if v and k not in ("papermill", "line")}
         _collect_messages(cell)
-        if "parameters" in tags:
-            cell.source = with_defaults(cell.source, values)
         if "probe" in tags:
             _fill(cells[-1], messages(cell, "prose")[0])
-        elif "injected-parameters" not in tags:
+        else:
             cells.append(cell)
     notebook.cells = cells
     del notebook.metadata["papermill"]
@@ -165,9 +170,12 @@ def _tidied(notebook: NotebookNode, values: Mapping[str, Any]) -> NotebookNode:
 
 
 def _collect_messages(cell: NotebookNode) -> None:
-    """Move what the cell published for the build from its outputs to its metadata."""
+    """Move what the cell published for the build, or wrote to standard error, from its outputs to its metadata."""
     for output in list(cell.get("outputs", [])):
-        if message := output.get("metadata", {}).pop("riskbook", None):
+        if output.get("name") == "stderr":
+            cell.metadata.setdefault("riskbook", []).append({"stderr": output.text})
+            cell.outputs.remove(output)
+        elif message := output.get("metadata", {}).pop("riskbook", None):
             cell.metadata.setdefault("riskbook", []).append(message)
             if not output.data["text/plain"]:
                 cell.outputs.remove(output)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +13,8 @@ import riskbook
 from riskbook.book.parameters import declared
 from riskbook.book.source import files_under
 from riskbook.resources import locate
+
+_QUOTED = re.compile(r"""["']([^"'\n]+)(?=["'])""")
 
 
 def digest(*parts: Any) -> str:
@@ -28,9 +31,9 @@ def library_digest() -> str:
 
 
 def run_digest(text: str, parameters: Mapping[str, Any]) -> str:
-    """A digest of a chapter's text, its parameters, and the contents of any file that they name."""
+    """A digest of a chapter's text, its parameters, and the contents of any file that either names."""
     values = declared(text) | dict(parameters)
-    return digest(text, values, _named_files(values))
+    return digest(text, values, _named_files([values, _QUOTED.findall(text)]))
 
 
 def _named_files(value: Any) -> list[Path]:

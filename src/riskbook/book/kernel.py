@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 _running: list[AsyncKernelManager] = []
 
 
@@ -33,7 +33,7 @@ def private_kernel(threads: int) -> Iterator[type[AsyncKernelManager]]:
             metadata={"supported_encryption": "curve"},
             env=dict.fromkeys(_THREAD_LIMITS, "1")
             | {
-                "RISKBOOK_JOBS": str(threads),
+                "OMP_NUM_THREADS": str(threads),  # which the bootstrap follows
                 "IPYTHONDIR": profile,
                 "MPLBACKEND": "module://matplotlib_inline.backend_inline",
                 "PYTHONHASHSEED": "0",

@@ -1,11 +1,17 @@
 """The folder that receives a build. Only files that a build wrote are ever replaced or removed."""
 
 import json
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from riskbook.errors import InputError
+from riskbook.io.output import write_text
+
+
+def _state(file: Path) -> list[int]:
+    return [file.stat().st_size, file.stat().st_mtime_ns] if file.is_file() else []
 
 
 class Output:
@@ -18,20 +24,20 @@ class Output:
         try:
             record = json.loads(self._record.read_bytes())
         except (OSError, ValueError):
-            record = {"digest": None, "sizes": {}}
+            record = {"digest": None, "files": {}}
         self._digest: str | None = record["digest"]
-        self._sizes: dict[str, int] = record["sizes"]
+        self._files: dict[str, list[int]] = record["files"]
 
     def holds(self, digest: str) -> bool:
         """Whether the folder holds, intact, the build with this digest."""
-        files = ((self.folder / name, size) for name, size in self._sizes.items())
-        return digest == self._digest and all(f.is_file() and f.stat().st_size == size for f, size in files)
+        intact = (_state(self.folder / name) == state for name, state in self._files.items())
+        return digest == self._digest and all(intact)
 
     def claim(self, names: Iterable[str]) -> None:
         """Make the folder, or refuse if one of the files `names` is there and no build wrote it."""
         for name in names:
             path = self.folder / name
-            blockers = [path] if path.exists() and name not in self._sizes else []
+            blockers = [path] if path.exists() and name not in self._files else []
             for blocker in blockers + [parent for parent in path.parents if parent.is_file()]:
                 raise InputError(
                     f"The build would overwrite {blocker}, which it did not write. "
@@ -45,12 +51,12 @@ class Output:
             ) from None
 
     def replace_with(self, finished: Path, digest: str) -> None:
-        """Move the files under `finished` here, and remove those of the last build that they do not replace."""
+        """Move the files under `finished` here, and remove what else the last build wrote."""
         files = {f.relative_to(finished).as_posix(): f for f in finished.rglob("*") if f.is_file()}
         self.claim(files)
-        sizes = {name: file.stat().st_size for name, file in files.items()}
-        stale = self._sizes.keys() - sizes.keys()
-        self._save(None, self._sizes | sizes)  # so that an interruption disowns no file
+        states = {name: _state(file) for name, file in files.items()}
+        stale = self._files.keys() - states.keys()
+        self._save(None, self._files | states)  # so that an interruption disowns no file
         for name in stale:
             (self.folder / name).unlink(missing_ok=True)
             for parent in Path(name).parents[:-1]:
@@ -59,16 +65,14 @@ class Output:
         for name, file in files.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             file.replace(self.folder / name)
-        self._save(digest, sizes)
+        self._save(digest, states)
 
-    def _save(self, digest: str | None, sizes: dict[str, int]) -> None:
-        self._digest, self._sizes = digest, sizes
-        write_whole(self._record, json.dumps({"digest": digest, "sizes": sizes}))
+    def discard_all_but(self, cache: Path) -> None:
+        """Remove other editions' caches, and what a killed build left, as either may hold solutions."""
+        for folder in self.private.iterdir():
+            if folder.is_dir() and folder != cache:
+                shutil.rmtree(folder)
 
-
-def write_whole(path: Path, text: str) -> None:
-    """Write a file so that an interruption cannot leave half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
+    def _save(self, digest: str | None, states: dict[str, list[int]]) -> None:
+        self._digest, self._files = digest, states
+        write_text(self._record, json.dumps({"digest": digest, "files": states}))

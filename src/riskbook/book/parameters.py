@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import yaml
-from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, Field, TypeAdapter
 
 from riskbook.errors import InputError
 
@@ -95,7 +95,7 @@ def literal_assignments(code: str) -> Parameters | None:
 
 
 def declared(text: str) -> Parameters:
-    """The defaults in the `parameters` cell of a chapter's text, found without the slow import of jupytext."""
+    """The defaults in a chapter's `parameters` cell, found without the slow import of jupytext."""
     for cell in _CODE_CELL.finditer(text):
         if re.search(r"[\[\s,\"']parameters[\]\s,\"']", cell["options"]):
             defaults = literal_assignments(cell["code"])
@@ -108,8 +108,10 @@ def declared(text: str) -> Parameters:
     return {}
 
 
-def checked(values: Mapping[str, Any], defaults: Mapping[str, Any]) -> Parameters:
+def checked(values: Mapping[str, Any], defaults: Mapping[str, Any], guess: bool = True) -> Parameters:
     """Return `values` in their proper types, reading text as YAML where text is not what is wanted.
+
+    A default of None says nothing of the type. Text given for it is read as YAML only if `guess` is true.
 
     Raises
     ------
@@ -117,7 +119,7 @@ def checked(values: Mapping[str, Any], defaults: Mapping[str, Any]) -> Parameter
         If a name is not in `defaults`, or a value is impossible.
     """
     refuse_unknown(values, defaults)
-    return {name: _checked(name, value, defaults[name]) for name, value in values.items()}
+    return {name: _checked(name, value, defaults[name], guess) for name, value in values.items()}
 
 
 def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:
@@ -132,16 +134,16 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:
             )
 
 
-def _checked(name: str, value: Any, default: Any) -> Any:
-    kind, allowed = RULES.get(name) or _BY_TYPE.get(type(default), (Any, "a YAML value"))
+def _checked(name: str, value: Any, default: Any, guess: bool) -> Any:
+    kind, allowed = RULES.get(name) or _BY_TYPE.get(type(default), (Any, "a number, text, or a list of them"))
     if value is None and default is None:
         return None
     try:
-        is_text = isinstance(default, str) or (RULES.get(name) is _FILE and value != "null")
+        is_text = kind is str or (kind is Any and not guess) or (kind is _FILE[0] and value != "null")
         parsed = yaml.safe_load(value) if isinstance(value, str) and not is_text else value
         if not isinstance(parsed, bool) or kind in (bool, Any):
-            return TypeAdapter(kind).validate_python(parsed)
-    except (ValidationError, yaml.YAMLError):
+            return ast.literal_eval(repr(TypeAdapter(kind).validate_python(parsed)))  # it goes into a cell
+    except (ValueError, SyntaxError, OSError, yaml.YAMLError):
         pass
     raise InputError(f"The parameter {name} cannot be {value!r}. It must be {allowed}.")
 
@@ -152,7 +154,7 @@ def read_settings(file: Path | None, assignments: Iterable[str] = ()) -> Paramet
     if file is not None:
         try:
             values = yaml.safe_load(file.read_bytes()) or {}
-        except (OSError, yaml.YAMLError) as error:
+        except (ValueError, OSError, yaml.YAMLError) as error:
             raise InputError(f"Cannot read parameters from {file}: {error}") from None
         if not isinstance(values, dict):
             raise InputError(f"{file} must map names to values, one to a line, such as `seed: 7`.")

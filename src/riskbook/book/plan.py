@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from riskbook.book.fingerprint import digest, library_digest, run_digest
@@ -31,7 +32,7 @@ def plan(book: Book, settings: Mapping[str, Any], only: Collection[str] = ()) ->
         name: checked({key: settings[key] for key in own if key in settings}, own)
         for name, own in defaults.items()
     }
-    shared = digest(library_digest(), book.root / "data", book.attachments)
+    shared = digest(library_digest(), book.root / "data", book.attachments, sorted(Path.cwd().glob("*.py")))
     return [
         Job(name, text, parameters[name], digest(shared, run_digest(text, parameters[name])))
         for name, text in texts.items()

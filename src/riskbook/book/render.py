@@ -1,9 +1,12 @@
 """Stage executed chapters beside the book's other pages, and have Jupyter Book render them."""
 
+import copy
+import json
 import os
 import subprocess
 import sys
 from collections.abc import Mapping
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -11,6 +14,7 @@ from typing import Any
 import nbformat
 import yaml
 from nbformat import NotebookNode
+from rich.text import Text
 
 from riskbook.book.editions import ATTEMPT, tags
 from riskbook.book.errors import BuildError
@@ -20,15 +24,23 @@ _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"  # fonts and 
 _JUPYTER_BOOK = [sys.executable, "-X", "utf8", "-c", "from jupyter_book.cli.main import main; main()"]
 
 
+@dataclass(frozen=True)
+class Site:
+    """A folder of rendered pages, and what they call each label and page."""
+
+    html: Path
+    targets: dict[str, str]
+
+
 def render(
     book: Book,
     notebooks: Mapping[str, NotebookNode],
-    toc: dict[str, Any],
-    edition: str,
+    config: Mapping[str, Any],
+    toc: Mapping[str, Any],
     stage: Path,
     partial: bool,
-) -> Path:
-    """Render the pages of `toc` in the empty folder `stage`, and return the folder of HTML.
+) -> Site:
+    """Render the pages of `toc` in the empty folder `stage`.
 
     Any warning is an error, except that a `partial` book may refer to pages that it lacks.
     """
@@ -42,22 +54,20 @@ def render(
     mathjax = metadata.distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)
     copy_files(Path(str(mathjax)), stage / "book/_static/mathjax/tex-svg-full.js")
 
-    config = book.settings("_config.yml")
+    config = copy.deepcopy(dict(config))
     config["bibtex_bibfiles"] = [f"book/{file.name}" for file in sorted(stage.glob("book/*.bib"))]
     sphinx = config["sphinx"]["config"]
-    sphinx["riskbook_edition"] = edition
+    sphinx["riskbook_targets"] = "targets.json"
     if partial:
         sphinx["suppress_warnings"] = [*sphinx.get("suppress_warnings", []), "ref", "myst.xref_missing"]
     for name, settings in {"_config.yml": config, "_toc.yml": toc}.items():
         (stage / name).write_text(yaml.safe_dump(settings), encoding="utf-8")
 
     command = [*_JUPYTER_BOOK, "build", "--warningiserror", "--keep-going", "--all", "--quiet", "."]
-    done = subprocess.run(
-        command, cwd=stage, capture_output=True, encoding="utf-8", env=os.environ | {"NO_COLOR": "1"}
-    )
+    done = subprocess.run(command, cwd=stage, capture_output=True, encoding="utf-8", check=False)
     if done.returncode:
         # Jupyter Book follows Sphinx's report with a traceback of its own.
         report = done.stderr.rpartition("Traceback (most recent call last)")[0] or done.stderr
-        report = report.replace(f"{stage.resolve()}{os.sep}", "").strip()
+        report = Text.from_ansi(report).plain.replace(f"{stage.resolve()}{os.sep}", "").strip()
         raise BuildError(f"The pages could not be rendered:\n{report}")
-    return stage / "_build" / "html"
+    return Site(stage / "_build" / "html", json.loads((stage / "targets.json").read_bytes()))

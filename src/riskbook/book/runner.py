@@ -13,8 +13,8 @@ from nbformat import NotebookNode
 from riskbook.book.editions import edition_of
 from riskbook.book.execution import run_chapter
 from riskbook.book.kernel import cores, stop_kernels
-from riskbook.book.output import write_whole
 from riskbook.book.plan import Job
+from riskbook.io.output import write_text
 
 MAX_WORKERS = 6  # a chapter may need a gigabyte or two
 
@@ -33,9 +33,12 @@ def run_all(jobs: Sequence[Job], edition: str, cache: Path, reuse: bool) -> dict
     def run(job: Job) -> float:
         started = time.monotonic()
         result = run_chapter(job.text, job.parameters, name=job.name, threads=cores() // workers)
+        if result.warnings:
+            print(f"{job.name} warned:\n{result.warnings}", file=sys.stderr)
         notebooks[job.name] = edition_of(result.notebook, edition, job.name)
         shutil.rmtree(kept[job.name].parent, ignore_errors=True)
-        write_whole(kept[job.name], nbformat.writes(notebooks[job.name]))
+        kept[job.name].parent.mkdir(parents=True)
+        write_text(kept[job.name], nbformat.writes(notebooks[job.name]))
         return time.monotonic() - started
 
     with ThreadPoolExecutor(workers) as pool:

@@ -1,0 +1,182 @@
+"""The `build` and `new` commands, on a book of two small chapters."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import nbformat
+import psutil
+import pytest
+from pypdf import PdfReader
+
+from riskbook.book.source import Book
+from riskbook.resources import locate
+
+pytestmark = pytest.mark.slow
+RISKBOOK = [sys.executable, "-X", "utf8", "-m", "riskbook"]
+
+
+def riskbook(folder, *arguments, status=0):
+    done = subprocess.run([*RISKBOOK, *arguments], cwd=folder, capture_output=True, encoding="utf-8")
+    assert done.returncode == status, done.stderr
+    return done.stderr
+
+
+def contents(folder):
+    return {
+        file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()
+    }
+
+
+def holding(text, folder):
+    return {name for name, content in contents(folder).items() if text.encode() in content}
+
+
+def append(book, chapter, text):
+    with (book.root / "chapters" / f"{chapter}.md").open("a", encoding="utf-8") as file:
+        file.write(text)
+
+
+@pytest.fixture(scope="module")
+def teachers(shared_book):
+    riskbook(shared_book.root, "build", "--edition", "teacher", "--set", "sides=20")
+    return shared_book.root / "_build"
+
+
+@pytest.fixture
+def out(book, teachers):
+    """The small book's output folder, already holding the teacher's edition."""
+    return shutil.copytree(teachers, book.root / "_build")
+
+
+def test_a_build_holds_pages_notebooks_and_results(teachers):
+    assert json.loads((teachers / "results.json").read_bytes())["02-dice"] == {"mean": 10.5}
+    page = (teachers / "html/chapters/02-dice.html").read_text(encoding="utf-8")
+    assert 'A die has 20 sides (<a href="#cite-cook2009">Cook and Ridker, 2009</a>)' in page
+    assert re.findall(r'id="cite-(\w+)"', page) == ["cook2009"]
+    download = teachers / "html/_sources/chapters/02-dice.ipynb"
+    assert download.read_bytes() == (teachers / "notebooks/02-dice.ipynb").read_bytes()
+    notebook = nbformat.read(download, 4)
+    nbformat.validate(notebook)
+    assert "Compare Fig. 1.1 and (1.1)." in notebook.cells[3].source
+
+
+def test_nothing_is_redone_until_something_changes(book, out):
+    options = ["build", "--edition", "teacher", "--set", "sides=20"]
+    riskbook(book.root, *options)
+    assert riskbook(book.root, *options) == "Nothing has changed.\n"
+    append(book, "02-dice", "\n```{code-cell}\nrecord(added=1)\n```\n")
+    assert "1 to run, 1 unchanged" in riskbook(book.root, *options)
+    assert json.loads((out / "results.json").read_bytes())["02-dice"]["added"] == 1
+
+
+def test_no_cache_runs_again_and_gives_the_same_files(book, out, teachers):
+    assert "2 to run" in riskbook(
+        book.root, "build", "--edition", "teacher", "--set", "sides=20", "--no-cache"
+    )
+    assert contents(out / "notebooks") == contents(teachers / "notebooks")
+
+
+def test_student_edition_holds_no_solution_even_where_the_teachers_was(book, out):
+    answer = json.loads((out / "answers.json").read_bytes())["01-coins"]["ex-weighted"]
+    secrets = ["marmalad", "porridg", f"{answer:.4f}"]  # stems, as in the search index
+    for secret in secrets:
+        assert {"html/chapters/01-coins.html", "notebooks/01-coins.ipynb"} <= holding(secret, out)
+    assert {"results.json", "html/searchindex.js"} <= holding("marmalad", out)
+
+    riskbook(book.root, "build", "--edition", "student")
+    assert [holding(secret, out) for secret in [*secrets, repr(answer)]] == [set()] * 4
+    assert "notebooks/01-coins.ipynb" in holding("my_answer", out)
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("```{code-cell}\n1 / 0\n```", r"02-dice failed in code cell 3 \(line \d+\): ZeroDivisionError"),
+        ("See {ref}`nowhere`.", "02-dice.*undefined label: 'nowhere'"),
+        ("{cite:t}`nobody1900`", "02-dice cites nobody1900"),
+    ],
+    ids=["cell", "reference", "citation"],
+)
+def test_a_fault_fails_every_build_and_leaves_the_last_good_book(book, out, fault, message):
+    before = contents(out / "html")
+    append(book, "02-dice", f"\n{fault}\n")
+    for _ in range(2):
+        assert re.search(message, riskbook(book.root, "build", "--edition", "teacher", status=1))
+    assert contents(out / "html") == before
+
+
+def test_only_renders_that_chapter_though_it_refers_to_others(book, out):
+    riskbook(book.root, "build", "--only", "02-dice")
+    assert [file.name for file in out.glob("html/chapters/*")] == ["02-dice.html"]
+    assert list(json.loads((out / "results.json").read_bytes())) == ["02-dice"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--set", "sede=1"],
+        ["--set", "seed"],
+        ["--set", "cuts=[2]"],
+        ["--params", "no.yml"],
+        ["--out", "book/x"],
+    ],
+)
+def test_bad_options_are_refused_before_anything_is_written(book, options):
+    before = contents(book.root)
+    assert riskbook(book.root, "build", *options, status=2).startswith("Error: ")
+    assert contents(book.root) == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_stops_the_build_and_its_kernels(book):
+    code = "import os, time\nPath('draft').write_text(str(os.getpid()))\nos.rename('draft', 'pid')\ntime.sleep(600)"
+    append(book, "01-coins", f"\n```{{code-cell}}\n{code}\n```\n")
+    with subprocess.Popen(
+        [*RISKBOOK, "build"], cwd=book.root, stderr=subprocess.PIPE, encoding="utf-8"
+    ) as build:
+        while not (book.root / "pid").exists():
+            assert build.poll() is None
+            time.sleep(0.1)
+        build.send_signal(signal.SIGINT)
+        _, stderr = build.communicate(timeout=60)
+    assert build.returncode == 130
+    assert "Traceback" not in stderr
+    assert not psutil.pid_exists(int((book.root / "pid").read_bytes()))
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_pdf_has_contents_with_true_page_numbers_and_bookmarks(book):
+    riskbook(book.root, "build", "--pdf")
+    pdf = PdfReader(book.root / "_build/book.pdf")
+    pages = [" ".join(page.extract_text().split()) for page in pdf.pages]
+    number = int(re.search(r"Throwing dice (\d+)", pages[1])[1])
+    assert "A die has 6 sides" in pages[number - 1]
+    bookmarks = {entry.title: entry for entry in pdf.outline[2] if not isinstance(entry, list)}
+    assert pdf.get_destination_page_number(bookmarks["2. Throwing dice"]) == number - 1
+    text = " ".join(pages)
+    assert text.index("Is the coin fair?") < text.index("Multiply, marmalade")
+    assert "porridge" not in text
+    assert r"\frac" not in text
+
+
+def test_jupyter_book_alone_stops_and_names_make_book(book):
+    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", "."]
+    done = subprocess.run(command, cwd=book.root, capture_output=True, encoding="utf-8", errors="replace")
+    assert done.returncode != 0
+    assert "make book" in done.stderr
+
+
+def test_new_makes_a_copy_that_build_then_finds(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert Book.find().root == locate()
+    riskbook(tmp_path, "new", "my book")
+    assert "not empty" in riskbook(tmp_path, "new", "my book", status=2)
+    monkeypatch.chdir(tmp_path / "my book")
+    assert Book.find().root.samefile(tmp_path / "my book")
+    assert Book.find().contents() == Book(locate()).contents()

@@ -1,0 +1,170 @@
+"""The built book in Chromium, opened from a folder. It is read from $RISKBOOK_HTML or _build/html."""
+
+import os
+import re
+import shutil
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from riskbook.resources import locate
+
+HTML = Path(os.environ.get("RISKBOOK_HTML") or locate("_build", "html")).resolve()
+PAGES = sorted(
+    file.relative_to(HTML).as_posix()
+    for top in ("book", "chapters")
+    for file in HTML.glob(f"{top}/**/*.html")
+)
+PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 900}
+PROSE = """article => {
+    const copy = article.cloneNode(true);
+    copy.querySelectorAll("pre, code, style, script, mjx-container").forEach(element => element.remove());
+    return copy.textContent;
+}"""
+
+pytestmark = [
+    pytest.mark.browser,
+    pytest.mark.skipif(not PAGES and "RISKBOOK_HTML" not in os.environ, reason="needs `make book` first"),
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium")
+    if not path and "RISKBOOK_HTML" not in os.environ:
+        pytest.skip("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page offline. The test fails if the page logs an error or asks for anything outside."""
+    faults, contexts = [], []
+
+    def open_page(name, viewport=DESKTOP, theme="light"):
+        contexts.append(
+            browser.new_context(viewport=viewport, color_scheme=theme, offline=True, reduced_motion="reduce")
+        )
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on(
+            "request",
+            lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url),
+        )
+        page.goto((HTML / name).as_uri())
+        page.evaluate("window.MathJax?.startup?.promise")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@cache
+def anchors(file):
+    return set(re.findall(r'\bid="([^"]+)"', file.read_text(encoding="utf-8")))
+
+
+def is_broken(link):
+    url = urlsplit(link)
+    file = Path(url2pathname(url.path))
+    return url.scheme == "file" and not (
+        file.is_file() and (not url.fragment or unquote(url.fragment) in anchors(file))
+    )
+
+
+def unfold(page):
+    page.evaluate("""() => {
+        document.querySelectorAll("article details").forEach(details => { details.open = true; });
+        document.querySelectorAll("article .toggle-hidden .toggle-button").forEach(button => button.click());
+        return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+    }""")
+
+
+def serious_violations(page):
+    violations = Axe().run(page, context="article.bd-article").response["violations"]
+    serious = [violation for violation in violations if violation["impact"] in ("serious", "critical")]
+    return [(v["id"], node["html"][:150], node["failureSummary"]) for v in serious for node in v["nodes"][:3]]
+
+
+def overflows(page):
+    return page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_page_on_a_desktop(visit, name):
+    page = visit(name)
+    unfold(page)
+    links = set(page.eval_on_selector_all("a[href]", "links => links.map(link => link.href)"))
+    assert [link for link in links if is_broken(link)] == []
+
+    assert page.locator("article .math:not(:has(mjx-container))").all_text_contents() == []
+    assert page.locator("[data-mml-node=merror], [data-mml-node=mtext][fill=red]").count() == 0
+    assert re.findall(r"\{[a-z:]+\}`.*|\$\$.*|\\[a-z]+\{.*", page.locator("article").evaluate(PROSE)) == []
+
+    images = page.eval_on_selector_all("article img", "all => all.map(img => [img.alt, img.naturalWidth])")
+    assert [alt for alt, width in images if not (width and " " in alt.strip())] == []
+    assert page.locator("article .cell_output img:not(figure img)").count() == 0, "a figure has no caption"
+    assert not overflows(page)
+    assert serious_violations(page) == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_page_on_a_phone_in_the_dark_with_every_slider_moved_by_keyboard(visit, name):
+    page = visit(name, PHONE, "dark")
+    assert not overflows(page)
+    unfold(page)
+    assert not overflows(page)
+    assert serious_violations(page) == []
+    for slider in page.locator(".slider").all():
+        handle, shown = slider.get_by_role("slider"), slider.locator(".slider-frame:visible")
+        handle.press("Home")
+        seen = set()
+        for frame in slider.locator(".slider-frame").all():
+            value = frame.get_attribute("data-value")
+            expect(shown).to_have_attribute("data-value", value)
+            expect(slider.locator(".slider-value")).to_have_text(value)
+            assert not overflows(page)
+            seen.add(re.sub(r'alt="[^"]*"', "", shown.inner_html()))
+            handle.press("ArrowRight")
+        assert len(seen) > 1
+
+
+def test_the_index_opens_the_book_and_search_works_from_a_folder(visit):
+    assert PAGES
+    page = visit("book/intro.html")
+    page.goto((HTML / "index.html").as_uri())
+    page.wait_for_url("**/book/intro.html")
+    page.goto((HTML / "search.html").as_uri() + "?q=references")
+    expect(page.locator("#search-results li a").first).to_be_visible()
+
+
+def test_the_menu_opens_on_a_phone(visit):
+    page = visit("book/intro.html", PHONE)
+    page.locator("button.primary-toggle:visible").click()
+    page.locator("nav.bd-links a[href*=chapters]:visible").first.click()
+    assert "/chapters/" in page.url
+
+
+def test_a_solution_opens_by_keyboard_and_a_slider_prints_as_one_frame(visit):
+    def first_with(text):
+        found = [name for name in PAGES if text in (HTML / name).read_text(encoding="utf-8")]
+        return visit(found[0]) if found else pytest.skip(f"this build has no {text}")
+
+    solution = first_with('class="solution dropdown').locator(".solution").first
+    expect(solution.locator(".admonition-title + *")).to_be_hidden()
+    solution.locator(".toggle-button").press("Enter")
+    expect(solution.locator(".admonition-title + *")).to_be_visible()
+
+    page = first_with('class="slider"')
+    page.emulate_media(media="print")
+    expect(page.locator(".slider input").first).to_be_hidden()
+    expect(page.locator(".slider").first.locator(".slider-frame:visible")).to_have_count(1)

@@ -1,0 +1,73 @@
+import pytest
+
+from riskbook.book import fingerprint
+from riskbook.book.plan import plan
+from riskbook.book.source import Book, pages_of
+from riskbook.errors import InputError
+from riskbook.resources import locate
+
+
+def digests(book, **settings):
+    return [job.digest for job in plan(book, settings)]
+
+
+def changed(before, after):
+    return [old != new for old, new in zip(before, after, strict=True)]
+
+
+@pytest.fixture(autouse=True)
+def library(tmp_path, monkeypatch):
+    """A stand-in for the library's folder and its data, which the tests may edit."""
+    folder = tmp_path / "library"
+    (folder / "data").mkdir(parents=True)
+    monkeypatch.setattr(fingerprint.riskbook, "__file__", str(folder / "__init__.py"))
+    monkeypatch.setattr(fingerprint, "locate", folder.joinpath)
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.chdir(tmp_path)
+    return folder
+
+
+def test_a_parameter_reruns_only_the_chapters_that_declare_it(book):
+    assert changed(digests(book), digests(book, seed=2)) == [True, False]
+    assert digests(book) == digests(book, seed="1")
+
+
+def test_a_file_named_by_a_parameter_or_in_the_text_counts_by_its_contents(book, tmp_path):
+    with (book.root / "chapters/02-dice.md").open("a", encoding="utf-8") as text:
+        text.write('```{code-cell}\nopen("mine.csv")\n```\n')
+    seen = []
+    for content in (b"1", b"2"):
+        (tmp_path / "rates.csv").write_bytes(content)
+        (tmp_path / "mine.csv").write_bytes(content)
+        seen.append(digests(book, seer_rates="rates.csv"))
+    assert changed(*seen) == [True, True]
+
+
+@pytest.mark.parametrize("file", ["model.py", "data/rates.csv", "numpy-99.dist-info"])
+def test_any_change_to_the_library_its_data_or_its_packages_reruns_everything(book, library, file):
+    before = digests(book)
+    (library / file).write_bytes(b"new")
+    assert changed(before, digests(book)) == [True, True]
+
+
+def test_only_takes_settings_meant_for_other_chapters(book):
+    assert [(job.name, job.parameters) for job in plan(book, {"seed": 2}, ["02-dice"])] == [("02-dice", {})]
+
+
+def test_unknown_chapter_is_refused_with_the_nearest(book):
+    with pytest.raises(InputError, match=r"Did you mean 02-dice\?"):
+        plan(book, {}, ["dice"])
+
+
+def test_the_contents_list_every_chapter_and_page_once():
+    book = Book(locate())
+    files = [*book.root.glob("chapters/*.md"), *book.root.glob("book/**/*.md")]
+    expected = [file.relative_to(book.root).with_suffix("").as_posix() for file in files]
+    assert sorted(pages_of(book.contents())) == sorted(expected)
+
+
+def test_a_chapter_missing_from_the_contents_is_refused(book):
+    toc = "format: jb-book\nroot: book/intro\nchapters:\n- file: chapters/01-coins\n"
+    (book.root / "_toc.yml").write_text(toc, encoding="utf-8")
+    with pytest.raises(InputError, match=r"02-dice.md is not in _toc.yml"):
+        book.contents()
