@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TextIO
 
 import papermill
 from jupytext.myst import MystMetadataParsingError, myst_to_notebook
@@ -61,6 +61,7 @@ def run_chapter(
     *,
     name: str = "chapter",
     threads: int | None = None,
+    log: TextIO | None = None,
 ) -> Run:
     """Execute a chapter in a fresh kernel, in the current folder. Safe to call from several threads.
 
@@ -74,11 +75,14 @@ def run_chapter(
         What to call the chapter in an error message.
     threads : int, optional
         The chapter's share of the cores, when others run beside it. By default, all of them.
+    log : file, optional
+        Receives the chapter's progress and warnings as they come.
 
     Raises
     ------
     InputError
         If a parameter is unknown or impossible, or the library refuses what the chapter gives it.
+        In that case ``__cause__`` holds the library's own message, without the place.
     BuildError
         If a cell fails in any other way.
     """
@@ -101,13 +105,18 @@ def run_chapter(
                 notebook,
                 None,
                 progress_bar=False,
+                stderr_file=log,
                 kernel_manager_class=manager,
                 extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
                 shutdown_kernel="immediate",
                 record_timing=False,
             )
     except papermill.PapermillExecutionError as error:
-        raise _failure(name, _place(cells, error.cell_index), error) from None
+        place = _place(cells, error.cell_index)
+        if error.ename == InputError.__name__:
+            raise InputError(f"{error.evalue} (In {name}, {place}.)") from InputError(error.evalue)
+        traceback = Text.from_ansi("\n".join(error.traceback)).plain
+        raise BuildError(f"{name} failed in {place}: {error.ename}: {error.evalue}\n\n{traceback}") from None
     except DeadKernelError:
         raise BuildError(f"{name} stopped because its kernel died. Is there enough memory?") from None
     for index, cell in enumerate(notebook.cells):  # papermill takes sys.exit(0) for success
@@ -144,13 +153,6 @@ def _place(cells: list[NotebookNode], index: int) -> str:
         return f"an {{eval}} role after line {line}"
     code = [c for c in cells[:index] if c.cell_type == "code" and "probe" not in c.metadata.get("tags", [])]
     return f"code cell {len(code) + 1} (line {line})"
-
-
-def _failure(name: str, place: str, error: papermill.PapermillExecutionError) -> Exception:
-    if error.ename == InputError.__name__:
-        return InputError(f"{error.evalue} (In {name}, {place}.)")
-    traceback = Text.from_ansi("\n".join(error.traceback)).plain
-    return BuildError(f"{name} failed in {place}: {error.ename}: {error.evalue}\n\n{traceback}")
 
 
 def _tidied(notebook: NotebookNode) -> NotebookNode:

@@ -21,12 +21,11 @@ class Output:
         self.folder = folder
         self.private = folder / ".riskbook"
         self._record = self.private / "written.json"
-        try:
+        self._digest: str | None = None
+        self._files: dict[str, list[int]] = {}
+        with suppress(OSError, ValueError, KeyError):
             record = json.loads(self._record.read_bytes())
-        except (OSError, ValueError):
-            record = {"digest": None, "files": {}}
-        self._digest: str | None = record["digest"]
-        self._files: dict[str, list[int]] = record["files"]
+            self._digest, self._files = record["digest"], record["files"]
 
     def holds(self, digest: str) -> bool:
         """Whether the folder holds, intact, the build with this digest."""
