@@ -177,7 +177,7 @@ def _parse(df: pd.DataFrame, name: str, series: pd.Series, hint: str) -> Floats:
         remedy = (
             "Write numbers in one way, without separators of thousands; --decimal sets a file's decimal mark."
             if _NEARLY_NUMBER.fullmatch(example)
-            else f'Correct it, or declare it with --missing "{name}={example}" (missing= in Python).'
+            else f'Correct it or, if it means missing, give --missing "{name}={example}" (missing= in Python).'
         )
         problem = f"Column {name!r} has text where numbers are needed. {remedy}{hint}"
         refuse_rows(df, stray[codes], problem, series)

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from riskbook.arrays import Bools
-from riskbook.columns import TRUTH, by_value, column, distinct, listed, spell
+from riskbook.columns import TRUTH, by_value, column, distinct, listed, refuse_rows, spell
 from riskbook.errors import InputError
 from riskbook.io.options import Codes, MissingCodes, OutcomeOptions
 
@@ -39,7 +39,12 @@ def read_status(df: pd.DataFrame, options: OutcomeOptions) -> tuple[NDArray[np.i
     series = column(df, options.event)
     rows, labels = distinct(series)
     captions = df.attrs.get("value_labels", {}).get(series.name, {})
-    meaning = _meanings(sorted(labels, key=by_value), captions, options)
+    try:
+        meaning = _meanings(sorted(labels, key=by_value), captions, options)
+    except InputError as error:
+        if len(labels) > 2:  # the rarest value may be a slip, so say where it is
+            refuse_rows(df, rows == np.bincount(rows[rows >= 0]).argmin(), str(error), series)
+        raise
     status = np.array([*(meaning[label] for label in labels), CENSORED], dtype=np.int8)[rows]
 
     notes = []
@@ -58,6 +63,18 @@ def read_status(df: pd.DataFrame, options: OutcomeOptions) -> tuple[NDArray[np.i
     return status, rows < 0, notes
 
 
+def note_labelled_numbers(df: pd.DataFrame, names: Iterable[str]) -> list[str]:
+    """Warn of columns that are used as numbers, though their file labels them as several categories."""
+    captions = df.attrs.get("value_labels", {})
+    labelled = [column(df, name) for name in names] if captions else []
+    return [
+        f"Column {series.name!r} has labelled codes, which were used as numbers. "
+        f"For categories, write C({series.name})."
+        for series in labelled
+        if len(found := set(distinct(series)[1])) > 2 and found <= captions.get(series.name, {}).keys()
+    ]
+
+
 def _meanings(labels: list[str], captions: dict[str, str], options: OutcomeOptions) -> dict[str, int]:
     """Give each value of the event column its role, or refuse if the options leave one open."""
     name = options.event
@@ -69,7 +86,8 @@ def _meanings(labels: list[str], captions: dict[str, str], options: OutcomeOptio
         (CENSORED, "--censor-code", options.censor_code),
     ):
         for code in [] if codes is None else _spelt(codes, whole=[*labels, *captions.values()]):
-            matches = [x for x in labels if _key(code) in (_key(x), captions.get(x, x).casefold())]
+            matches = [label for label in labels if captions.get(label, label).casefold() == code.casefold()]
+            matches = matches or [label for label in labels if _key(label) == _key(code)]
             if not matches and kind != CENSORED:
                 raise InputError(f"{holds}, and no row has {listed([code])}. Check {option}.")
             if any(meaning.setdefault(label, kind) != kind for label in matches):
@@ -78,7 +96,8 @@ def _meanings(labels: list[str], captions: dict[str, str], options: OutcomeOptio
     left = [label for label in labels if label not in meaning]
     if options.event_code is None:
         keys, all_keys = set(map(_key, left)), set(map(_key, labels))
-        if keys <= {"0", "1"} and (not meaning or ("1" in keys and "0" in all_keys)):
+        contradicted = any(_key(captions.get(key, key)) == other for key, other in ("01", "10"))
+        if keys <= {"0", "1"} and not contradicted and (not meaning or ("1" in keys and "0" in all_keys)):
             return meaning | {label: EVENT if _key(label) == "1" else CENSORED for label in left}
         third = " Give any third value to --competing-code or --censor-code." if len(labels) > 2 else ""
         raise InputError(

@@ -39,7 +39,7 @@ def read_dates(df: pd.DataFrame, name: str, date_format: str | None = None) -> D
 
     rows, values = pd.factorize(series)
     text = values.astype(str).str.strip().str.removesuffix(".0")
-    formats = [date_format] if date_format else _FORMATS
+    formats = [date_format, "ISO8601"] if date_format else _FORMATS
     readings = {pattern: _parsed(text, pattern) for pattern in formats}
     unread = {pattern: np.isnat(dates) & (text != "") for pattern, dates in readings.items()}
     best = min(formats, key=lambda pattern: unread[pattern].sum())
@@ -48,7 +48,7 @@ def read_dates(df: pd.DataFrame, name: str, date_format: str | None = None) -> D
         'format with --date-format (date_format= in Python), such as "%d/%m/%Y"'
     )
     refuse_rows(df, np.append(unread[best], False)[rows], problem, series)
-    for other in (pattern for pattern in formats if not unread[pattern].any()):
+    for other in (pattern for pattern in formats if not (date_format or unread[pattern].any())):
         differs = (readings[other] != readings[best]) & (text != "")
         problem = (
             f"The dates in column {name!r} can be read with the day or the month first. "
@@ -83,7 +83,7 @@ def elapsed(start: Dates, end: Dates, unit: str) -> Floats:
 
 def _parsed(text: pd.Index, pattern: str) -> Dates:
     if pattern == "ISO8601":  # the day as written, whatever the time zone
-        text = text.str.replace(r"(?<=\d)[ T]\d\d:.*", "", regex=True)
+        text = text.str.extract(r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d{8})(?:$|[ T]\d)", expand=False)
     try:
         return _days(pd.to_datetime(text, format=pattern, errors="coerce"))
     except ValueError as error:

@@ -37,9 +37,7 @@ def read_delimited(
     layout.check_size(text.count("\n") - header - 1, len(names))
     if not any(cell.strip() for row in head[header + 1 :] for cell in row) and len(head) < layout.HEAD_ROWS:
         return pd.DataFrame()
-    if decimal is None:
-        decimal = layout.find_decimal(head[header + 1 :])
-        decimal = None if decimal == separator else decimal
+    decimal = decimal or layout.find_decimal(head[header + 1 :], commas=separator != ",")
     if f'{separator} "' in start:
         text = text.replace(f'{separator} "', f'{separator}"')  # Arrow sees a quote only at a field's start
     data = text.encode()

@@ -53,7 +53,7 @@ def read_follow_up(df: pd.DataFrame, options: OutcomeOptions) -> FollowUp:
         refuse_rows(df, end < start, problem, column(df, options.end))
         time = elapsed(start, end, options.time_unit or "years")
         gaps |= {options.start: np.isnat(start), options.end: np.isnat(end)}
-        notes.append(f"Follow-up is {options.time_source}, by the calendar.")
+        notes.append(f"Follow-up is in {options.time_source}, by the calendar.")
     if options.entry is not None and time is not None:
         entry = _not_negative(df, options.entry, "times of entry")
         problem = (

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 import pandas as pd
 import pyarrow as pa
@@ -41,19 +42,35 @@ def find_header(head: Sequence[Sequence[object]], header_row: int | None) -> int
         raise InputError("It is empty.")
     if header_row is None:
         nearly_full = 0.75 * max(filled)
-        return next(position for position, count in enumerate(filled) if count >= nearly_full)
+        first = next(position for position, count in enumerate(filled) if count >= nearly_full)
+        numbers = sum(bool(re.fullmatch(r"-?[\d.,]+", str(cell))) for cell in head[first])
+        is_data = first > 0 and filled[first - 1] > 1 and 2 * numbers >= filled[first]
+        return first - 1 if is_data else first
     if not (1 <= header_row <= len(filled) and filled[header_row - 1]):
         raise InputError(f"--header-row must be a row that holds column names, from 1 to {len(filled)}.")
     return header_row - 1
 
 
-def find_decimal(head: Iterable[Sequence[object]]) -> str | None:
-    """Return the decimal mark if some number shows it and none shows the other: 12,5 does, 1,234 does not."""
-    cells = {cell.strip() for row in head for cell in row if isinstance(cell, str)}
-    point, comma = (set(filter(re.compile(_WRITTEN_WITH[mark]).match, cells)) for mark in ".,")
-    if point < comma:
-        return ","
-    return "." if comma < point else None
+def find_decimal(head: Iterable[Sequence[object]], commas: bool = True) -> str | None:
+    """Return the decimal mark if some number shows it and none shows the other: 12,5 does, 1,234 does not.
+
+    `commas` says whether decimal commas are to be expected in such a file.
+    """
+    shown: set[str] = set()
+    doubtful = []
+    for cells in zip_longest(*head):
+        text = {cell.strip() for cell in cells if isinstance(cell, str)}
+        point, comma = (set(filter(re.compile(_WRITTEN_WITH[mark]).match, text)) for mark in ".,")
+        shown.update(mark for mark, only in ((".", point - comma), (",", comma - point)) if only)
+        if point == comma:
+            doubtful += sorted(cell for cell in point if "." in cell)
+    if "," in shown and not commas:
+        return None
+    if len(shown) == 2 and doubtful:
+        raise InputError(
+            f'It has decimal commas and points, so {doubtful[0]} could be either. Give --decimal "," or ".".'
+        )
+    return shown.pop() if len(shown) == 1 else None
 
 
 def plain_text(cells: pa.Array, decimal: str | None) -> pa.Array:

@@ -85,13 +85,13 @@ class OutcomeOptions:
         """Where follow-up comes from, for a message."""
         if self.start is None:
             return f"column {self.time!r}"
-        return f"the {self.time_unit or 'years'} from {self.start!r} to {self.end!r}"
+        return f"{self.time_unit or 'years'} from {self.start!r} to {self.end!r}"
 
     def require_horizon(self) -> None:
         """Refuse follow-up without a horizon, which every analysis of risks needs."""
         if self.timed and self.horizon is None:
             raise InputError(
-                f"Give --horizon, the time by which risk is predicted, as in {self.time_source}."
+                f"Give --horizon, the time by which risk is predicted, in the unit of {self.time_source}."
             )
 
     def _refuse_given(self, names: tuple[str, ...], needed: str) -> None:

@@ -108,6 +108,8 @@ def _read_stat(path: Path, kind: str, encoding: str | None) -> pd.DataFrame:
 
     from riskbook.columns import spell
 
+    if kind == "xport" and path.stat().st_size % 80:  # the format has no count of rows to check
+        raise InputError("It is incomplete, or is not a SAS transport file. Export it again.")
     read = getattr(pyreadstat, f"read_{kind}")
     try:
         _, about = read(path, metadataonly=True, encoding=encoding)

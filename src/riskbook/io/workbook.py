@@ -43,14 +43,14 @@ def read_workbook(path: Path, sheet: str | None, header_row: int | None, decimal
 def _named_sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
     for candidate in book.sheet_names:
         if fold(candidate) == fold(name):
-            return book.get_sheet_by_name(candidate)
+            return book.get_sheet_by_name(candidate, load_merged_cells=False)
     raise InputError(f"It has no sheet {name!r}. Give --sheet one of {listed(book.sheet_names, limit=20)}.")
 
 
 def _only_data_sheet(book: CalamineWorkbook) -> CalamineSheet:
     """Return the only visible sheet, or the only one with a table of numbers, as against notes."""
     sheets = [
-        book.get_sheet_by_name(about.name)
+        book.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in book.sheets_metadata
         if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
     ]

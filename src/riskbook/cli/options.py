@@ -1,0 +1,126 @@
+"""The options that `compare`, `validate` and `fit` share, each declared once."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, is_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from riskbook.analyses.plan import make_plan
+from riskbook.io.options import OutcomeOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def option(metavar: str, text: str, **settings: Any) -> Any:
+    """Declare an option that takes a value."""
+    return typer.Option(metavar=metavar, help=text, **settings)
+
+
+Horizon = Annotated[
+    float | None, option("T", "The time by which risk is predicted, in the unit of follow-up.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result alone, as JSON.")]
+
+
+@dataclass(frozen=True)
+class Source:
+    """The file, and the keywords of `read_table`."""
+
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE", help="One row a person: CSV, TSV, Excel, Parquet, SAS, Stata or SPSS."
+        ),
+    ]
+    sheet: Annotated[str | None, option("NAME", "The sheet of a workbook in which several hold data.")] = None
+    header_row: Annotated[int | None, option("N", "The row of column names, if it is not found.")] = None
+    separator: Annotated[str | None, option("CHAR", 'Between fields, if it is not found: ";", "tab".')] = None
+    decimal: Annotated[str | None, option("CHAR", 'The decimal mark, if it is not found: "." or ",".')] = None
+    encoding: Annotated[str | None, option("NAME", "Of a file that is not UTF-8: cp1252, utf-16.")] = None
+
+    def read(self) -> "pd.DataFrame":
+        from riskbook.io.tables import read_table
+
+        settings = asdict(self)
+        return read_table(settings.pop("file"), **settings)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The keywords of `OutcomeOptions`, but for the horizon, which `fit` does not take."""
+
+    event: Annotated[str, option("COL", "The event: 0/1, yes/no, true/false, or see --event-code.")]
+    time: Annotated[str | None, option("COL", "Length of follow-up. Without it the outcome is binary.")] = (
+        None
+    )
+    event_code: Annotated[str | None, option("V", "The value that marks the event.")] = None
+    competing_code: Annotated[str | None, option("V", "The value that marks a competing event.")] = None
+    censor_code: Annotated[str | None, option("V,V", "The values that mark censoring, if several.")] = None
+    weights: Annotated[str | None, option("COL", "Sampling weights.")] = None
+    entry: Annotated[str | None, option("COL", "Time of delayed entry, on the scale of follow-up.")] = None
+    strata: Annotated[str | None, option("COL", "Groups that each have their own baseline hazard.")] = None
+    ties: Annotated[str, option("efron|breslow", "How a Cox model treats tied times.")] = "efron"
+    imputation: Annotated[str | None, option("COL", "Numbers stacked imputations, to be pooled.")] = None
+    id: Annotated[str | None, option("COL", "Identifies people, so that repeated rows are refused.")] = None
+    start: Annotated[str | None, option("COL", "The date on which follow-up starts, in place of --time.")] = (
+        None
+    )
+    end: Annotated[str | None, option("COL", "The date of the event or of last contact.")] = None
+    date_format: Annotated[str | None, option("FORMAT", "Such as %d/%m/%Y; or excel, sas or stata.")] = None
+    time_unit: Annotated[str | None, option("years|months|days", "Between dates.  [default: years]")] = None
+    missing: Annotated[
+        list[str] | None, option("COL=V,V", "Values that mean missing; * is every column. May be repeated.")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """Return them for `fit`, checked before the file is read."""
+        OutcomeOptions(**asdict(self))
+        return asdict(self)
+
+    def keywords_by(self, horizon: float | None) -> dict[str, Any]:
+        """Return them with the horizon, for an analysis of risks."""
+        OutcomeOptions(**asdict(self), horizon=horizon).require_horizon()
+        return asdict(self) | {"horizon": horizon}
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The keywords that `compare` and `validate` have in common."""
+
+    thresholds: Annotated[
+        str | None, option("P,P", "Risks at which to give net benefit.  [default: the cuts, or 0.05,0.1,0.2]")
+    ] = None
+    bootstrap: Annotated[int, option("N", "Bootstrap replicates; 0 for none.")] = 1000
+    seed: Annotated[int, option("S", "The same seed gives the same result, with any --jobs.")] = 1
+    jobs: Annotated[int | None, option("N", "Threads to use.  [default: every core]")] = None
+
+    def keywords(self, cuts: str | None = None) -> dict[str, Any]:
+        """Return them, checked with the `cuts` before the file is read."""
+        make_plan(cuts, **asdict(self))
+        return asdict(self)
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take dataclasses: Typer sees their fields, and the command gets them filled in."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    flat = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name in own
+        for parameter in members.get(name, {name: own[name]}).values()
+    ]
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        filled = {name: groups[name](**{f: values.pop(f) for f in members[name]}) for name in groups}
+        command(**filled, **values)
+
+    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return run

@@ -1,0 +1,28 @@
+"""`riskbook validate`: does a model hold in this cohort?"""
+
+from pathlib import Path
+from typing import Annotated
+
+import riskbook
+from riskbook.cli.app import app
+from riskbook.cli.options import Analysis, Horizon, Json, Outcome, Source, grouped, option
+
+
+@app.command()
+@grouped
+def validate(
+    *,
+    risk: Annotated[str | None, option("COL", "Predicted risks by the horizon.")] = None,
+    model: Annotated[Path | None, option("MODEL.json", "A model from `fit`, in place of --risk.")] = None,
+    horizon: Horizon = None,
+    outcome: Outcome,
+    analysis: Analysis,
+    json: Json = False,
+    source: Source,
+) -> None:
+    """Judge one model on a cohort, from a column of risks or a saved model."""
+    keywords = outcome.keywords_by(horizon) | analysis.keywords()
+    from riskbook.report.terminal import print_result
+
+    result = riskbook.validate(source.read(), risk=risk, model=model, **keywords)
+    print_result(result, as_json=json)
