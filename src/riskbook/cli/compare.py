@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-import riskbook
 from riskbook.cli.app import app
-from riskbook.cli.options import Analysis, Horizon, Json, Outcome, Source, grouped, option
+from riskbook.cli.options import Analysis, Horizon, Outcome, Source, grouped, option
+from riskbook.cli.output import Output
 
 
 @app.command()
@@ -19,15 +19,11 @@ def compare(
     horizon: Horizon = None,
     outcome: Outcome,
     analysis: Analysis,
-    json: Json = False,
+    output: Output,
     source: Source,
 ) -> None:
     """Compare two risk models on a cohort, from two formulas or two columns of risks."""
     keywords = outcome.keywords_by(horizon) | analysis.keywords(cuts)
-    from riskbook.report.terminal import print_result
-
-    df = source.read()
-    result = riskbook.compare(
-        df, cuts=cuts, old=old, new=new, old_risk=old_risk, new_risk=new_risk, **keywords
+    output.deliver(
+        "compare", source, cuts=cuts, old=old, new=new, old_risk=old_risk, new_risk=new_risk, **keywords
     )
-    print_result(result, as_json=json)

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-import riskbook
 from riskbook.cli.app import app
-from riskbook.cli.options import Analysis, Horizon, Json, Outcome, Source, grouped, option
+from riskbook.cli.options import Analysis, Horizon, Outcome, Source, grouped, option
+from riskbook.cli.output import Output
 
 
 @app.command()
@@ -17,12 +17,9 @@ def validate(
     horizon: Horizon = None,
     outcome: Outcome,
     analysis: Analysis,
-    json: Json = False,
+    output: Output,
     source: Source,
 ) -> None:
     """Judge one model on a cohort, from a column of risks or a saved model."""
     keywords = outcome.keywords_by(horizon) | analysis.keywords()
-    from riskbook.report.terminal import print_result
-
-    result = riskbook.validate(source.read(), risk=risk, model=model, **keywords)
-    print_result(result, as_json=json)
+    output.deliver("validate", source, risk=risk, model=model, **keywords)
