@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args
 
 import yaml
 from pydantic import AfterValidator, Field, TypeAdapter
@@ -41,6 +41,7 @@ def _optional(kind: Any, allowed: str) -> tuple[Any, str]:
 
 
 _Risk = Annotated[float, Field(gt=0, lt=1)]
+_Predictor = Literal["age", "hba1c", "smoker", "sbp", "hdl", "tc", "hscrp", "parental_mi"]
 _FILE = _optional(Annotated[str, AfterValidator(_existing)], "the path of a CSV file that exists")
 
 # Book-wide names: the type that a value must have, and the same in words.
@@ -57,6 +58,7 @@ RULES: dict[str, tuple[Any, str]] = {
     ),
     "bootstrap": _whole(2, 100_000),
     "folds": _whole(2, 100),
+    "predictor": (_Predictor, f"one of {', '.join(get_args(_Predictor))}"),
     "imputations": _whole(2, 200),
     "simulations": _whole(10, 100_000),
     "seer_rates": _FILE,
