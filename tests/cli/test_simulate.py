@@ -40,4 +40,4 @@ def test_a_refusal_leaves_the_old_file(option, value, tmp_path):
 def test_a_missing_folder_is_refused(tmp_path):
     result = simulate("whs", "--n", 10, "--out", tmp_path / "absent" / "whs.csv")
     assert result.returncode == 2
-    assert "folder that exists" in result.stderr
+    assert "no folder" in result.stderr

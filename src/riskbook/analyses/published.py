@@ -46,6 +46,6 @@ def decimals(value: str) -> int:
 
 
 def keyed(where: str, table: pd.DataFrame) -> pd.Series:
-    """Index a table of subjects (rows) by quantities (columns) as published values are, without its gaps."""
-    values = pd.concat({where: table.astype(float).T.stack(future_stack=True)}, names=KEY)
-    return values.dropna()
+    """Index a table of subjects (rows) by quantities (columns) as the published values are."""
+    index = pd.MultiIndex.from_product([[where], table.columns, table.index], names=KEY)
+    return pd.Series(table.to_numpy(float).ravel(order="F"), index)

@@ -24,16 +24,17 @@ def simulate(
     ],
     out: Annotated[Path, typer.Option(metavar="FILE.csv", dir_okay=False, help="The CSV file to write.")],
     n: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Number of women.  [default: the study's size]")
+        int | None, typer.Option(metavar="N", help="Number of women.  [default: the study's size]")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same cohort.")] = 1,
+    seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same cohort.")] = 1,
 ) -> None:
     """Write a synthetic cohort, one row per woman. No row is a real person."""
-    from riskbook.io.output import write_csv
+    from riskbook.io.output import check_output, write_csv
 
+    check_output(out)
     size = {} if n is None else {"n": n}
     women = getattr(riskbook, f"simulate_{cohort}")(seed=seed, **size)
-    write_csv(women, out)
+    write_csv(out, women)
     typer.echo(
         f"Wrote {len(women):,} synthetic women, {women['event'].sum():,} with an event, to {out}.", err=True
     )

@@ -94,8 +94,10 @@ def _risk_factors(recipe: Recipe, n: int, rng: np.random.Generator) -> dict[str,
 def _correlation(recipe: Recipe) -> Floats:
     upper = np.zeros((6, 6))
     for row, name in enumerate(["age", "sbp", "tc", "hdl", "hscrp"]):
-        scale = recipe["age_correlation_scale" if name == "age" else "other_correlation_scale"]
-        upper[row, row + 1 :] = scale * recipe[f"correlation_{name}"]
+        upper[row, row + 1 :] = recipe[f"correlation_{name}"]
+    upper[0, :-1] *= recipe["age_correlation_scale"]
+    upper[1:, :-1] *= recipe["other_correlation_scale"]
+    upper[:, -1] *= recipe["diabetes_correlation_scale"]
     return np.eye(6) + upper + upper.T
 
 

@@ -10,6 +10,12 @@ PREDICTORS = {
     "hscrp": "hsCRP",
     "parental_mi": "Parental MI",
 }
+IN_PROSE = PREDICTORS | {
+    "age": "age",
+    "smoker": "smoking",
+    "tc": "total cholesterol",
+    "parental_mi": "parental history",
+}
 
 LABELS = {
     # Subjects
@@ -37,6 +43,7 @@ LABELS = {
     "c_index": "c-index",
     "c_index_gain": "Gain in c",
     "c_index_optimism": "Optimism of c",
+    "c_index_corrected": "c-index less its optimism",
     "hl_deciles": "χ², deciles",
     "hl_2pct": "χ², 2% bands",
     # Reclassification
@@ -51,9 +58,9 @@ LABELS = {
     "correct_pct": "Correct, % of moved",
     "rc_reduced": "χ², reduced model",
     "rc_full": "χ², full model",
-    "reduced_model_share_pct": "Women, %, without SBP",
+    "reduced_model_share_pct": "Women, %, reduced model",
     "full_model_share_pct": "Women, %, full model",
-    "reduced_model_observed_pct": "Observed risk, %, without SBP",
+    "reduced_model_observed_pct": "Observed risk, %, reduced model",
     "full_model_observed_pct": "Observed risk, %, full model",
     "cell_women": "Women in the cell",
     "cell_observed_pct": "Observed risk, %",

@@ -63,6 +63,8 @@ def _as_text(values: pd.Series, reproduced: pd.Series) -> pd.DataFrame:
     rows = []
     for (where, quantity, subject), value in reproduced.items():
         theirs = values.get((where, quantity, subject))
+        if theirs is None and pd.isna(value):
+            continue
         digits = usual_digits.get(quantity) if theirs is None else decimals(theirs)
         if "p" in quantity.split("_") and pd.notna(value):
             ours = format_p(value, digits or 3)

@@ -1,0 +1,100 @@
+"""Who changes category, and whether rightly: Figure 1 and the left of Table 2 (chapter 3)."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from riskbook.analyses.cook_ridker.study import CUTS, PAPER, PREDICTORS, Study
+from riskbook.errors import Undefined
+from riskbook.measures.goodness_of_fit import rc_paper
+from riskbook.measures.table import ReclassificationTable
+from riskbook.resources import locate
+
+
+def figure1() -> ReclassificationTable:
+    """Return the paper's own table for systolic pressure. Its cuts and observed risks are at 10 years."""
+    cells = pd.read_csv(locate("data", PAPER, "figure1.csv"), encoding="utf-8")
+    persons, cases, controls, observed = (
+        cells[name].to_numpy().reshape(4, 4) for name in ("persons", "cases", "controls", "observed_pct")
+    )
+    return ReclassificationTable.from_counts(CUTS, persons, cases, controls, observed / 100)
+
+
+def category_names(cuts: Sequence[float]) -> list[str]:
+    """Name categories as the published values do: "0-5", "5-10", "10-20", "20+"."""
+    edges = [f"{100 * cut:g}" for cut in (0, *cuts)]
+    return [*(f"{lower}-{upper}" for lower, upper in pairwise(edges)), f"{edges[-1]}+"]
+
+
+def moved_from(category: str) -> str:
+    """Name the quantity that is the share moved out of a category."""
+    return f"reclassified_{category.replace('-', '_')}_pct"
+
+
+def tally(table: ReclassificationTable) -> dict[str, int]:
+    """Count those who move, those among them in cells of at least 20, and those who move correctly."""
+    moved = table.direction != 0
+    return {
+        "reclassified": int(table.persons[moved].sum()),
+        "reclassified_in_cells_of_20": int(table.persons[moved & table.large].sum()),
+        "reclassified_correctly": int(table.persons[table.correct].sum()),
+        "cells_of_20": int(table.large.sum()),
+    }
+
+
+def percentages(table: ReclassificationTable, cuts: Sequence[float]) -> dict[str, float]:
+    """Give the per cent moved, overall and out of each middle category, and the per cent moved correctly."""
+    counts, in_row = tally(table), table.persons.sum(axis=1)
+    from_middle = {
+        moved_from(name): _percent(in_row[k] - table.persons[k, k], in_row[k])
+        for k, name in enumerate(category_names(cuts)[1:-1], start=1)
+    }
+    return {
+        "reclassified_pct": _percent(counts["reclassified"], in_row.sum()),
+        **from_middle,
+        "correct_pct": _percent(counts["reclassified_correctly"], counts["reclassified_in_cells_of_20"]),
+    }
+
+
+def movement(study: Study, cuts: Sequence[float] = CUTS) -> pd.DataFrame:
+    """Give `percentages` for each predictor."""
+    return pd.DataFrame([percentages(study.table(name, cuts), cuts) for name in PREDICTORS], index=PREDICTORS)
+
+
+def cell_calibration(study: Study, cuts: Sequence[float] = CUTS) -> pd.DataFrame:
+    """For each predictor, test both models over the cells of its table; NaN with under three large cells."""
+    rows = []
+    for name in PREDICTORS:
+        try:
+            reduced, full = rc_paper(
+                study.outcome, study.ranked(name), study.ranked(), study.at_horizon(cuts)
+            )
+            rows.append([reduced.estimate, reduced.p, full.estimate, full.p])
+        except Undefined:
+            rows.append([np.nan] * 4)
+    return pd.DataFrame(rows, PREDICTORS, ["rc_reduced", "rc_reduced_p", "rc_full", "rc_full_p"])
+
+
+def margins(study: Study, predictor: str = "sbp", cuts: Sequence[float] = CUTS) -> pd.DataFrame:
+    """Give the share of women, and the displayed observed risk, in each category of each model."""
+    columns = {}
+    for label, model in (("reduced", predictor), ("full", "full")):
+        category = study.ranked(model).categories(study.at_horizon(cuts))
+        groups = study.outcome.observed_risks(category, len(cuts) + 1)
+        columns[f"{label}_model_share_pct"] = 100 * groups.mass / study.outcome.total
+        columns[f"{label}_model_observed_pct"] = 100 * study.shown(groups.risk)
+    return pd.DataFrame(columns, index=category_names(cuts))
+
+
+def first_step_up(study: Study, predictor: str = "sbp", cuts: Sequence[float] = CUTS) -> pd.DataFrame:
+    """Describe the cell that the paper works through: women moved from the lowest category to the next."""
+    table = study.shown_table(predictor, cuts)
+    risks = {"observed": table.observed, "reduced_risk": table.mean_old, "full_risk": table.mean_new}
+    values = {f"cell_{name}_pct": 100 * risk[0, 1] for name, risk in risks.items()}
+    return pd.DataFrame({"cell_women": table.persons[0, 1], **values}, index=[predictor])
+
+
+def _percent(part: float, whole: float) -> float:
+    return 100 * part / whole if whole else np.nan

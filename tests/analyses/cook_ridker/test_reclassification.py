@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from riskbook.analyses.cook_ridker import CUTS, PAPER, reclassification
+from riskbook.analyses.published import printed
+
+VALUES = printed(PAPER)
+
+
+def test_figure_1_gives_the_sbp_row_of_table_2():
+    ours = reclassification.percentages(reclassification.figure1(), CUTS)
+    assert len(ours) == 4
+    assert {name: f"{value:.1f}" for name, value in ours.items()} == {
+        name: VALUES["Table 2", name, "sbp"] for name in ours
+    }
+
+
+def test_figure_1_merged_gives_the_shares_of_the_appendix_table():
+    ours = reclassification.percentages(reclassification.figure1().merged([0.05, 0.2]), [0.05, 0.2])
+    for name in ("reclassified_pct", "reclassified_5_20_pct"):
+        assert f"{ours[name]:.1f}" == VALUES["Appendix Table", name, "sbp"]
+
+
+def test_figure_1_has_the_published_totals():
+    table = reclassification.figure1()
+    assert [table.persons.sum(), table.cases.sum(), table.controls.sum()] == [24558, 560, 23611]
+
+
+def test_margins_and_the_worked_cell_are_on_the_displayed_scale(study):
+    old, new = (1 - (1 - study.risk(name)) ** 1.25 for name in ("sbp", "full"))
+    margins = reclassification.margins(study)
+    assert margins.loc["0-5", "reduced_model_share_pct"] == pytest.approx(100 * np.mean(old < 0.05))
+    assert margins.loc["20+", "full_model_share_pct"] == pytest.approx(100 * np.mean(new >= 0.2))
+
+    inside = (old < 0.05) & (new >= 0.05) & (new < 0.1)
+    cell = reclassification.first_step_up(study).loc["sbp"]
+    assert cell["cell_women"] == inside.sum()
+    assert cell["cell_full_risk_pct"] == pytest.approx(100 * new[inside].mean(), abs=0.01)
+
+
+def test_too_few_cells_give_no_test(study):
+    assert reclassification.cell_calibration(study, [0.95]).isna().all(axis=None)
+
+
+@settings(derandomize=True, max_examples=15, deadline=None)
+@given(st.lists(st.integers(1, 40), min_size=2, max_size=5, unique=True))
+def test_removing_a_cut_never_moves_more_women(study, percents):
+    cuts = np.sort(percents) / 100
+    more, fewer = (reclassification.movement(study, c)["reclassified_pct"] for c in (cuts, cuts[1:]))
+    assert (fewer <= more).all()
