@@ -183,7 +183,7 @@ def test_tied_times():
     tied = changed(time={5: 3.0})
     assert cox(tied).coef["x"] == near(0.6437)
     assert cox(tied, ties="breslow").coef["x"] == near(0.5857)
-    assert "Breslow" in notes(compare(tied, old="x", new="x + new", ties="breslow"))
+    assert "Breslow" in notes(compare(tied, old="x", new="old", ties="breslow"))
 
 
 def test_times_that_differ_only_by_rounding_are_tied():
@@ -263,7 +263,9 @@ def test_identical_models():
 def test_constant_risk():
     result = compare(changed(old=0.2))
     assert value(result, "c_harrell", "old") == 0.5
-    assert "calibration_slope (old)" in notes(result)
+    assert "calibration_slope" not in set(result.measures["measure"])
+    assert "too few values" in notes(result)
+    assert (result.curves.deciles["model"] == "old").sum() == 1
 
 
 def test_missing_values_leave_both_models_on_the_same_rows():
@@ -288,7 +290,7 @@ def test_covariate_that_cannot_be_fitted(z, message):
 
 
 def test_bootstrap_refits_that_fail_are_counted():
-    result = compare(changed(z=[1, 1, 0, 0, 0, 0, 0, 0, 0, 0]), old="x", new="x + z", bootstrap=40)
+    result = compare(changed(z=[1, 0, 0, 0, 0, 0, 0, 0, 1, 0]), old="x", new="x + z", bootstrap=40)
     assert "of 40 bootstrap refits failed" in notes(result)
 
 

@@ -173,7 +173,7 @@ def _parse(df: pd.DataFrame, name: str, series: pd.Series, hint: str) -> Floats:
         else:
             stray[i] = True
     if stray.any():
-        example = labels[int(stray.argmax())][:40]
+        example = repr(labels[int(stray.argmax())][:40])[1:-1]
         remedy = (
             "Write numbers in one way, without separators of thousands; --decimal sets a file's decimal mark."
             if _NEARLY_NUMBER.fullmatch(example)

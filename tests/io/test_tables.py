@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from riskbook import InputError, load_example, read_table
+from riskbook import InputError, fit, load_example, read_table
 from riskbook.columns import levels, numbers
 from riskbook.io import layout
 from riskbook.io.follow_up import OutcomeOptions, declare_missing, read_follow_up
@@ -91,6 +91,22 @@ def test_text_files_as_people_save_them_keep_their_row_numbers(read, text, rows)
     table = read(text)
     assert_same(table, CLEAN)
     assert list(table.index) == rows
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_chosen_columns_are_kept_as_typed(tmp_path, suffix):
+    ids = ["007", "1e5", "NA", "12345678901234567890", 8]
+    WRITERS[suffix](pd.DataFrame({"ID": ids, "x": range(5)}), tmp_path / f"a.{suffix}")
+    table = read_table(tmp_path / f"a.{suffix}", text=lambda name: name == "ID")
+    assert table.to_dict("list") == {"ID": list(map(str, ids)), "x": list(range(5))}
+
+
+def test_labelled_categories_used_as_numbers_draw_a_warning(tmp_path):
+    labels = {"grade": {1: "low", 2: "middle", 3: "high"}, "meno": {0: "pre", 1: "post"}}
+    pyreadstat.write_dta(load_example("gbsg"), tmp_path / "a.dta", variable_value_labels=labels)
+    table = read_table(tmp_path / "a.dta")
+    assert "C(grade)" in " ".join(fit(table, "grade + meno", event="status").notes)
+    assert "labelled" not in " ".join(fit(table, "C(grade) + meno", event="status").notes)
 
 
 def test_a_table_can_be_corrected_in_place(read):

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def option(metavar: str, text: str, **settings: Any) -> Any:
+def option(metavar: str, text: str) -> Any:
     """Declare an option that takes a value."""
-    return typer.Option(metavar=metavar, help=text, **settings)
+    return typer.Option(metavar=metavar, help=text)
 
 
 Horizon = Annotated[
@@ -43,11 +43,11 @@ class Source:
     decimal: Annotated[str | None, option("CHAR", 'The decimal mark, if it is not found: "." or ",".')] = None
     encoding: Annotated[str | None, option("NAME", "Of a file that is not UTF-8: cp1252, utf-16.")] = None
 
-    def read(self) -> "pd.DataFrame":
+    def read(self, text: Callable[[str], bool] | None = None) -> "pd.DataFrame":
         from riskbook.io.tables import read_table
 
         settings = asdict(self)
-        return read_table(settings.pop("file"), **settings)
+        return read_table(settings.pop("file"), **settings, text=text)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import io
 import re
 import zlib
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -23,7 +24,12 @@ _BLOCK_BYTES = 4_000_000  # also the longest row
 
 
 def read_delimited(
-    path: Path, header_row: int | None, separator: str | None, decimal: str | None, encoding: str | None
+    path: Path,
+    header_row: int | None,
+    separator: str | None,
+    decimal: str | None,
+    encoding: str | None,
+    as_typed: Callable[[str], bool] | None,
 ) -> pd.DataFrame:
     """Read a text file; see `read_table`."""
     text = _read_text(path, encoding or "utf-8")
@@ -43,15 +49,22 @@ def read_delimited(
     data = text.encode()
     del text
 
-    table, skipped = _parse(data, separator, decimal or ".", header, len(names))
+    kept = [str(position) for position, name in enumerate(names) if as_typed and as_typed(name.strip())]
+    conversion = arrow_csv.ConvertOptions(
+        column_types=dict.fromkeys(kept, pa.string()), null_values=layout.BLANKS, decimal_point=decimal or "."
+    )
+    table, skipped = _parse(data, separator, conversion, header, len(names))
     del data
     rows = pd.RangeIndex(header + 2, header + 2 + len(table) + len(skipped)).difference(skipped)
     for position, cells in enumerate(table.columns):
         if pa.types.is_string(cells.type):
             _refuse_swallowed_rows(cells, rows, separator, len(names))
-            cells = layout.plain_text(cells, decimal)
-            with suppress(pa.ArrowInvalid):
-                cells = cells.cast(pa.float64())
+            if str(position) in kept:
+                cells = pc.if_else(pc.equal(cells, ""), None, cells)
+            else:
+                cells = layout.plain_text(cells, decimal)
+                with suppress(pa.ArrowInvalid):
+                    cells = cells.cast(pa.float64())
             table = table.set_column(position, str(position), cells)
     frame = table.to_pandas(date_as_object=False, split_blocks=True, self_destruct=True)
     frame.index = rows
@@ -95,7 +108,9 @@ def _evenness(text: str, separator: str) -> tuple[int, int]:
     return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
 
-def _parse(data: bytes, separator: str, decimal: str, header: int, width: int) -> tuple[pa.Table, list[int]]:
+def _parse(
+    data: bytes, separator: str, conversion: arrow_csv.ConvertOptions, header: int, width: int
+) -> tuple[pa.Table, list[int]]:
     """Return the rows below the header, and the numbers of the blank lines that were passed over."""
     uneven: list[arrow_csv.InvalidRow] = []
 
@@ -120,9 +135,7 @@ def _parse(data: bytes, separator: str, decimal: str, header: int, width: int) -
                 ignore_empty_lines=False,
                 invalid_row_handler=None if threads else skip_if_blank,
             ),
-            arrow_csv.ConvertOptions(
-                null_values=layout.BLANKS, strings_can_be_null=True, decimal_point=decimal
-            ),
+            conversion,
         )
 
     with suppress(pa.ArrowInvalid):

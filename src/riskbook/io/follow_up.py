@@ -130,8 +130,8 @@ def _check_reach(time: Floats, event: Bools, horizon: float, source: str) -> lis
         notes[0] += " With so few, risk at the horizon is poorly estimated; consider an earlier one."
     if cases < FEW:
         notes.append(f"Events by the horizon are few ({cases}), so estimates and intervals are unreliable.")
-    if horizon < time.mean() / 10:
-        notes.append(f"The horizon, {horizon:g}, is very early: {span}. Check {units}.")
+    if horizon < (mean := time.mean()) / 10:
+        notes.append(f"The horizon, {horizon:g}, is very early: mean follow-up is {mean:.4g}. Check {units}.")
     return notes
 
 

@@ -1,5 +1,6 @@
 """Read a user's file as a DataFrame, through the library that knows its format."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -21,6 +22,7 @@ def read_table(
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    text: Callable[[str], bool] | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, Excel, Parquet, SAS, Stata or SPSS file, chosen by its extension.
 
@@ -37,6 +39,8 @@ def read_table(
         "." or ",". By default, the one that the file's numbers show to be in use.
     encoding
         Of a text, SAS, Stata or SPSS file. By default UTF-8, or the one that the file declares.
+    text
+        Given a column's name, says whether to keep its values as typed, as for identifiers such as 007.
 
     Returns
     -------
@@ -72,11 +76,11 @@ def read_table(
         if suffix in DELIMITED:
             from riskbook.io.delimited import read_delimited
 
-            table = read_delimited(path, header_row, separator, decimal, encoding)
+            table = read_delimited(path, header_row, separator, decimal, encoding, text)
         elif suffix in WORKBOOKS:
             from riskbook.io.workbook import read_workbook
 
-            table = read_workbook(path, sheet, header_row, decimal)
+            table = read_workbook(path, sheet, header_row, decimal, text)
         else:
             table = _read_parquet(path) if suffix in PARQUET else _read_stat(path, READSTAT[suffix], encoding)
         check_size(*table.shape)

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks, through Calamine."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,13 @@ from riskbook.errors import InputError
 from riskbook.io import layout
 
 
-def read_workbook(path: Path, sheet: str | None, header_row: int | None, decimal: str | None) -> pd.DataFrame:
+def read_workbook(
+    path: Path,
+    sheet: str | None,
+    header_row: int | None,
+    decimal: str | None,
+    as_typed: Callable[[str], bool] | None,
+) -> pd.DataFrame:
     """Read one sheet; see `read_table`."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
@@ -35,7 +42,11 @@ def read_workbook(path: Path, sheet: str | None, header_row: int | None, decimal
     if not body:
         return pd.DataFrame()
     decimal = decimal or layout.find_decimal(body[: layout.HEAD_ROWS])
-    table = pd.DataFrame({i: _values(cells, decimal) for i, cells in enumerate(np.array(body, object).T)})
+    columns = [
+        _as_typed(cells) if as_typed and as_typed(str(name).strip()) else _values(cells, decimal)
+        for name, cells in zip(rows[header], np.array(body, object).T, strict=True)
+    ]
+    table = pd.DataFrame(dict(enumerate(columns)))
     table.index += header + 2
     return layout.without_empty(table, rows[header])
 
@@ -67,6 +78,15 @@ def _holds_numbers(sheet: CalamineSheet) -> bool:
         sum(sum(isinstance(cell, int | float) or str(cell).isdecimal() for cell in row) > 1 for row in rows)
         > 1
     )
+
+
+def _as_typed(cells: np.ndarray) -> pd.Series:
+    def typed(cell: object) -> str:
+        if isinstance(cell, float):
+            return repr(cell).removesuffix(".0")
+        return cell.value if isinstance(cell, CellError) else str(cell)
+
+    return pd.Series([typed(cell) or None for cell in cells], dtype=object)
 
 
 def _values(cells: np.ndarray, decimal: str | None) -> pd.Series:

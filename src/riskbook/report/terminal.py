@@ -23,10 +23,10 @@ _ASCII = str.maketrans({"≥": ">=", "–": "-", "χ": "chi", "²": "2"})
 _LABEL_WIDTH = 18  # labels wrap down to this; numbers never do
 
 
-def print_result(result: "Result", as_json: bool = False) -> None:
-    """Print the tables and notes; or JSON alone, with the notes on standard error."""
+def print_result(result: "Result", as_json: bool = False, curves: bool = False) -> None:
+    """Print the tables and notes; or JSON alone, with any `curves`, and the notes on standard error."""
     if as_json:
-        print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
+        print(json.dumps(result.to_dict(curves), indent=2, allow_nan=False))
         for note in result.notes:
             print("Note:", _text(note), file=sys.stderr)
     else:
