@@ -22,6 +22,8 @@ sphinx:
     mathjax_path: mathjax/tex-svg-full.js
     bibtex_reference_style: author_year
     bibtex_default_style: plain
+    html_context: {default_mode: auto}
+    html_show_search_summary: false  # summaries are fetched, which a browser forbids from a folder
     html_js_files: [book.js]
     html_theme_options:
       home_page_in_toc: true

@@ -21,6 +21,7 @@ PAGES = sorted(
     for file in HTML.glob(f"{top}/**/*.html")
 )
 PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 900}
+AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}  # a folder's style sheets cannot be fetched
 PROSE = """article => {
     const copy = article.cloneNode(true);
     copy.querySelectorAll("pre, code, style, script, mjx-container").forEach(element => element.remove());
@@ -90,7 +91,7 @@ def unfold(page):
 
 
 def serious_violations(page):
-    violations = Axe().run(page, context="article.bd-article").response["violations"]
+    violations = Axe().run(page, "article.bd-article", AXE_OPTIONS).response["violations"]
     serious = [violation for violation in violations if violation["impact"] in ("serious", "critical")]
     return [(v["id"], node["html"][:150], node["failureSummary"]) for v in serious for node in v["nodes"][:3]]
 

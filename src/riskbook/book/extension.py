@@ -14,11 +14,13 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("riskbook_targets", "", "")
     app.connect("config-inited", _refuse_unexecuted, priority=0)
     app.connect("source-read", _link_to_notebooks)
+    app.connect("html-page-context", _mend_citation_roles)
     app.connect("build-finished", _write_targets)
     # Jupyter Book always loads Thebe, which puts an outside address and a script error in every page.
     for listeners in list(app.events.listeners.values()):
         for listener in [one for one in listeners if one.handler.__module__ == "sphinx_thebe"]:
             app.disconnect(listener.id)
+    app.registry.css_files[:] = [css for css in app.registry.css_files if "thebe" not in css[0]]
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
 
@@ -38,6 +40,14 @@ def _link_to_notebooks(app: Sphinx, page: str, source: list[str]) -> None:
         return f"]({link[1]}.ipynb" if (folder / f"{link[1]}.ipynb").exists() else link[0]
 
     source[0] = re.sub(r"\]\(([\w./-]+)\.md(?=[)#])", staged, source[0])
+
+
+def _mend_citation_roles(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    """docutils gives the entries of its bibliography a role that screen readers do not take for list items."""
+    if "body" in context:
+        context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
 
 
 def _write_targets(app: Sphinx, error: Exception | None) -> None:
