@@ -8,7 +8,7 @@ from riskbook.analyses.published import KEY, decimals, published
 ROWS = published(PAPER).set_index(KEY)
 
 
-@pytest.mark.parametrize(("key", "value"), ROWS.loc[ROWS["role"] == "exact", "value"].items())
+@pytest.mark.parametrize(("key", "value"), list(ROWS.loc[ROWS["role"] == "exact", "value"].items()))
 def test_figure_1_gives_each_exact_value(key, value):
     assert f"{exact_values()[key]:.{decimals(value)}f}" == value
 
