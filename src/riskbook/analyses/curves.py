@@ -126,7 +126,7 @@ class Curves:
 
         def replicate(counts: Floats) -> Floats | None:
             with suppress(Undefined):
-                return logit(outcome.resampled(counts))
+                return logit(outcome.replicate(counts))
             return None
 
         estimate = logit(outcome)

@@ -70,20 +70,22 @@ def evaluate(
         fitted = {name: each[number] for name, each in regressions.items()}
         risks = {name: Risk(model.risk(model.fit)) for name, model in fitted.items()}
         risks |= {name: _predict(source, copy, options) for name, source in fixed.items()}
-        performances.append(assess(copy.outcome, risks, fitted, plan, number))
+        performances.append(assess(copy, risks, fitted, plan, number))
         if fitted:
             add_likelihood_rows(performances[-1], fitted, designs)
-        judged.append((copy.outcome, risks))
+        judged.append((copy, risks))
 
     is_nested = bool(designs and nested(designs))
     measures = measures_frame(performances, bool(designs), is_nested)
     table = None
     if plan.cuts:
-        table = mean_table([reclassification_table(o, r["old"], r["new"], plan.cuts) for o, r in judged])
+        table = mean_table(
+            [reclassification_table(c.outcome, r["old"], r["new"], plan.cuts) for c, r in judged]
+        )
     return Result(
         measures=measures,
         table=table,
-        curves=Curves(judged, plan),
+        curves=Curves([(copy.outcome, risks) for copy, risks in judged], plan),
         notes=[
             *notes.on_risks(judged[0][1], measures),
             *_on_models(fixed, sample),
@@ -107,11 +109,9 @@ def evaluate(
 
 def _predict(source: Fixed, copy: Copy, options: OutcomeOptions) -> Risk:
     timeless = isinstance(source, Model) and source.kind == "logistic"
-    risk = Risk(source.predict_risk(copy.rows, None if timeless else options.horizon))
-    refuse_rows(
-        copy.rows, np.isnan(risk.values), "The model gives no risk for some rows. Check their predictors"
-    )
-    return risk
+    risk = np.asarray(source.predict_risk(copy.rows, None if timeless else options.horizon))
+    refuse_rows(copy.rows, np.isnan(risk), "The model gives no risk for some rows. Check their predictors")
+    return Risk(risk.take(copy.order))
 
 
 def _on_models(fixed: Mapping[str, Fixed], sample: Sample) -> Iterator[str]:

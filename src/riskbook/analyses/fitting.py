@@ -78,7 +78,7 @@ def read_formula(text: str, options: OutcomeOptions) -> Formula:
 def regressions(design: Design, sample: Sample, options: OutcomeOptions) -> list[Regression]:
     """Bind a design to each imputation."""
     return [
-        Regression(design.matrix(c.rows), design.names, c.outcome, c.stratum, options.ties)
+        Regression(design.matrix(c.rows, c.order), design.names, c.outcome, c.stratum, options.ties)
         for c in sample.copies
     ]
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from riskbook.analyses.plan import Plan
+from riskbook.analyses.sample import Copy
 from riskbook.arrays import Floats
 from riskbook.inference.resampling import bootstrap
 from riskbook.measures.catalogue import MEASURES, Key, Measure, Settings
@@ -38,13 +39,13 @@ class Performance:
 
 
 def assess(
-    outcome: Outcome, risks: Mapping[str, Risk], fitted: Mapping[str, Regression], plan: Plan, stream: int = 0
+    copy: Copy, risks: Mapping[str, Risk], fitted: Mapping[str, Regression], plan: Plan, stream: int = 0
 ) -> Performance:
     """Assess `risks`. Those that come from `fitted` are refitted in every replicate; the others are held fixed.
 
     `stream` gives each imputation its own resamples.
     """
-    settings = Settings(plan.cuts, plan.thresholds, bool(fitted))
+    outcome, settings = copy.outcome, Settings(plan.cuts, plan.thresholds, bool(fitted))
     result, estimates = Performance(), {}
     for key, found in _evaluate(MEASURES.values(), outcome, risks, settings).items():
         if isinstance(found, str):
@@ -64,7 +65,7 @@ def assess(
 
     def replicate(counts: Floats) -> tuple[Floats, Floats] | str:
         """The measures in the resample, and their excess over the same refits' measures in the cohort."""
-        resampled = outcome.resampled(counts)
+        resampled = outcome.replicate(counts.take(copy.order))  # drawn by row, however the sort broke ties
         if not fitted:
             return row(resampled, risks), np.full(len(estimates), math.nan)
         try:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from riskbook.arrays import Bools, Ints
 from riskbook.errors import InputError
+from riskbook.io.codes import note_labelled_numbers
 from riskbook.io.follow_up import FollowUp, OutcomeOptions, check_horizon, declare_missing, read_follow_up
 from riskbook.models.design import gaps
 from riskbook.outcome import Outcome
@@ -18,9 +19,14 @@ MOST_IMPUTATIONS = 200
 
 
 class Copy(NamedTuple):
-    """The complete rows of one imputation, or of the whole table if there are none."""
+    """The complete rows of one imputation, or of the whole table if there are none.
+
+    `rows` keeps the user's order, for messages. All else is about `rows.iloc[order]`, which is in time order,
+    so that every later pass reads memory in sequence.
+    """
 
     rows: pd.DataFrame
+    order: Ints
     outcome: Outcome
     stratum: Ints | None
 
@@ -75,6 +81,7 @@ def select(df: pd.DataFrame, options: OutcomeOptions, used: dict[str, bool]) -> 
         return slice(None) if keep.all() else np.flatnonzero(keep)  # a slice copies nothing
 
     everyone, first = kept(complete & np.any(members, axis=0)), kept(complete & members[0])
+    notes += note_labelled_numbers(df, [name for name, labels in used.items() if not labels])
     notes += check_horizon(_part(follow_up.time, first), follow_up.status[first], options)
     strata = (
         []
@@ -85,18 +92,7 @@ def select(df: pd.DataFrame, options: OutcomeOptions, used: dict[str, bool]) -> 
     copies = []
     for member in members:
         at = kept(complete & member)
-        stratum = (
-            None
-            if follow_up.strata is None
-            else follow_up.strata[at].set_categories(strata).codes.astype(np.int64)
-        )
-        if stratum is not None and not np.bincount(stratum, minlength=len(strata)).all():
-            raise InputError(
-                f"Every imputation must have people in every stratum of {options.strata!r}. Merge rare strata."
-            )
-        copies.append(
-            Copy(rows_kept if len(members) == 1 else df.iloc[at], _outcome(follow_up, at, options), stratum)
-        )
+        copies.append(_copy(rows_kept if len(members) == 1 else df.iloc[at], at, follow_up, strata, options))
     return Sample(rows_kept, copies, strata, given, counted, follow_up.notes + notes)
 
 
@@ -130,11 +126,25 @@ def _part(values: np.ndarray | None, rows: Any) -> np.ndarray | None:
     return None if values is None else values[rows]
 
 
-def _outcome(follow_up: FollowUp, rows: Any, options: OutcomeOptions) -> Outcome:
-    status, weight = follow_up.status[rows], _part(follow_up.weight, rows)
+def _copy(
+    rows: pd.DataFrame, at: Any, follow_up: FollowUp, strata: list[str], options: OutcomeOptions
+) -> Copy:
+    order = (
+        np.argsort(follow_up.status[at], kind="stable")
+        if follow_up.time is None
+        else np.argsort(follow_up.time[at])
+    )
+    at = order if isinstance(at, slice) else at[order]
+    status, weight = follow_up.status[at], _part(follow_up.weight, at)
     if follow_up.time is None:
-        return Outcome.binary(status, weight=weight)
-    entry = _part(follow_up.entry, rows)
-    return Outcome(
-        follow_up.time[rows], status, horizon=options.horizon or np.inf, entry=entry, weight=weight
+        return Copy(rows, order, Outcome.binary(status, weight=weight), None)
+    entry, horizon, stratum = _part(follow_up.entry, at), options.horizon or np.inf, None
+    if follow_up.strata is not None:
+        stratum = follow_up.strata[at].set_categories(strata).codes.astype(np.int64)
+        if not np.bincount(stratum, minlength=len(strata)).all():
+            raise InputError(
+                f"Every imputation must have people in every stratum of {options.strata!r}. Merge rare strata."
+            )
+    return Copy(
+        rows, order, Outcome(follow_up.time[at], status, horizon=horizon, entry=entry, weight=weight), stratum
     )

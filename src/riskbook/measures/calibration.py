@@ -11,7 +11,7 @@ from riskbook.measures.estimate import Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import COMPETING, Outcome, Timeline
 from riskbook.solvers.cox import CoxSolution
-from riskbook.solvers.glm import fit_logistic
+from riskbook.solvers.glm import fit_binary
 from riskbook.solvers.moments import linear_predictor
 from riskbook.solvers.newton import Unfittable
 from riskbook.solvers.risk_sets import Lingering
@@ -89,12 +89,9 @@ def _recalibrate(outcome: Outcome, columns: Floats) -> Solution:
         )
 
     def fit(slope: float) -> Solution:
-        start = np.r_[slope, np.zeros(len(columns) - 1)]
+        start = np.array([slope, 0.0][: len(columns)])
         if outcome.is_binary:
-            from_model = np.r_[0, start] if slope else None
-            return fit_logistic(
-                columns.T, outcome.case, names, weight=outcome.weight, count=outcome.count, start=from_model
-            )
+            return fit_binary(columns.T, outcome, names, np.r_[0, start] if slope else None)
         return CoxSolution(columns.T, outcome, line.steps_to_horizon, names, start=start, lingering=lingering)
 
     for slope in (

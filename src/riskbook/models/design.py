@@ -4,7 +4,7 @@ import ast
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
 from typing import Self
 
@@ -61,17 +61,16 @@ class Design:
         """Whether every column of this design is also one of the other's."""
         return set(map(frozenset, self.parts)) <= set(map(frozenset, other.parts))
 
-    def matrix(self, df: pd.DataFrame) -> Floats:
-        """Return the (rows, columns) matrix in Fortran order, for rows that have no missing value."""
+    def matrix(self, df: pd.DataFrame, order: Ints | None = None) -> Floats:
+        """Return the column-major matrix of rows that have no missing value, rearranged by `order` if given."""
         if len(df) * len(self.parts) > MOST_CELLS:
             raise InputError(
                 f"{len(df):,} rows by {len(self.parts)} coefficients is past the limit of {MOST_CELLS:,} values."
             )
         x = np.empty((len(self.parts), len(df)))
-        for column, (first, *others) in zip(x, self._products(df), strict=True):
-            column[:] = first
-            for other in others:
-                column *= other
+        for column, parts in zip(x, self._products(df), strict=True):
+            values = np.asarray(reduce(np.multiply, parts), float)
+            column[:] = values if order is None else values.take(order)
         return x.T
 
     def _products(self, df: pd.DataFrame) -> Iterator[tuple[np.ndarray, ...]]:

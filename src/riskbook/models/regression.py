@@ -12,7 +12,7 @@ from riskbook.errors import InputError
 from riskbook.models.equations import CoxEquation, Equation, Hazard, LogisticEquation
 from riskbook.outcome import COMPETING, EVENT, Outcome
 from riskbook.solvers.cox import CoxSolution
-from riskbook.solvers.glm import fit_logistic
+from riskbook.solvers.glm import fit_binary
 from riskbook.solvers.newton import Unfittable
 from riskbook.solvers.solution import Solution
 
@@ -53,10 +53,7 @@ class Regression:
         starts = [solution.coef for solution in near.solutions] if near else [None, None]
         people = float(outcome.count.sum())
         if outcome.is_binary:
-            glm = fit_logistic(
-                self.x, outcome.case, self.names, weight=outcome.weight, count=outcome.count, start=starts[0]
-            )
-            return Fit([glm], people)
+            return Fit([fit_binary(self.x, outcome, self.names, starts[0])], people)
         solutions: list[Solution] = []
         for steps, start in zip(self._steps, starts, strict=False):
             try:

@@ -60,6 +60,7 @@ class Outcome:
 
     def _hold(self, timeline: Timeline, weight: Floats | None, count: Floats, is_binary: bool) -> None:
         self.timeline, self.weight, self.count, self.is_binary = timeline, weight, count, is_binary
+        self.is_replicate = False
         self.mass = count if weight is None else count * weight
 
     @classmethod
@@ -73,6 +74,12 @@ class Outcome:
         """The outcome of a cohort in which row `i` appears `counts[i]` times, without copying or sorting."""
         outcome = object.__new__(type(self))
         outcome._hold(self.timeline, self.weight, _floats(counts), self.is_binary)
+        return outcome
+
+    def replicate(self, counts: ArrayLike) -> Self:
+        """`resampled`, for one of many bootstrap replicates: models fitted to it may skip their last iteration."""
+        outcome = self.resampled(counts)
+        outcome.is_replicate = True
         return outcome
 
     def __len__(self) -> int:

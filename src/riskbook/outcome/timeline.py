@@ -28,7 +28,8 @@ class Timeline:
     def __init__(self, time: Floats, status: NDArray[np.int8], entry: Floats | None, horizon: float) -> None:
         self.status = status
         self.entry = None if entry is None else entry * (1 + TIED)  # after a tied event, rounding or not
-        self.order, self.sorted_time, self.sorted_status = _settle_ties(time, status, np.argsort(time))
+        by_time = np.arange(len(time)) if (time[:-1] <= time[1:]).all() else np.argsort(time)
+        self.order, self.sorted_time, self.sorted_status = _settle_ties(time, status, by_time)
         nearest = min(int(np.searchsorted(self.sorted_time, horizon * (1 - TIED))), len(time) - 1)
         close = abs(self.sorted_time[nearest] - horizon) <= TIED * self.sorted_time[nearest]
         self.horizon = float(self.sorted_time[nearest] if close else horizon)

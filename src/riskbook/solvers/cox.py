@@ -7,7 +7,6 @@ in any order, and no risk set's second moment is ever formed.
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,19 +14,9 @@ from numpy.typing import ArrayLike
 from riskbook.arrays import Floats, dot, kernel
 from riskbook.outcome import Outcome, Steps
 from riskbook.solvers.moments import as_columns, linear_predictor, moments
-from riskbook.solvers.newton import Slope, Unfittable, maximise
+from riskbook.solvers.newton import PRECISE, ROUGH, Slope, Unfittable, maximise
 from riskbook.solvers.risk_sets import Lingering, RiskSets
 from riskbook.solvers.solution import Solution, invert
-
-
-class _Pass(NamedTuple):
-    """The first half of an iteration: enough for the likelihood and the baseline hazard."""
-
-    loglik: float
-    relative: Floats  # exp(eta), by row
-    at_risk: Floats
-    failing: Floats
-    terms: Floats  # see _tie_terms
 
 
 class CoxSolution(Solution):
@@ -68,67 +57,75 @@ class CoxSolution(Solution):
         self.robust = outcome.weight is not None or lingering is not None
 
         rows = steps.failures
-        self._failure_mass = outcome.mass[rows]
-        self._step_count = np.bincount(steps.exit[rows], outcome.count[rows], len(steps)).astype(float)
-        self._step_mass = np.bincount(steps.exit[rows], self._failure_mass, len(steps)).astype(float)
+        failure_mass, failure_step = outcome.mass[rows], steps.exit[rows]
+        self._step_count = np.bincount(failure_step, outcome.count[rows], len(steps)).astype(
+            float, copy=False
+        )
+        self._step_mass = np.bincount(failure_step, failure_mass, len(steps)).astype(float, copy=False)
         self.events = float(self._step_count.sum())
         if not self.events:
             raise Unfittable("Nobody has the event, so no model can be fitted.")
         self._observed = np.array(
-            [dot(x[rows] - c, self._failure_mass) for x, c in zip(self._columns, self.centre, strict=True)]
+            [dot(x[rows] - c, failure_mass) for x, c in zip(self._columns, self.centre, strict=True)]
         )
-        first = np.zeros(len(self.centre)) if start is None else start
-        self.coef = maximise(self._slope, first, names, self._step_mass.sum() / self.events)
+        tolerance = (ROUGH if outcome.is_replicate else PRECISE) * self._step_mass.sum() / self.events
+        self.coef = maximise(
+            self._slope, np.zeros(len(self.centre)) if start is None else start, names, tolerance
+        )
 
-    def _pass(self, coef: Floats) -> _Pass:
-        relative = linear_predictor(self._columns, self.centre, coef)
-        np.exp(relative, out=relative)
-        at_risk, failing = self._sets.sums(self._columns, self.centre, relative * self._outcome.mass)
-        log_sums, terms = _tie_terms(at_risk, failing, self._step_count, self._step_mass, self._efron)
-        return _Pass(self._observed @ coef - log_sums, relative, at_risk, failing, terms)
+    def _relative(self, coef: Floats) -> Floats:
+        eta = linear_predictor(self._columns, self.centre, coef)
+        return np.exp(eta, out=eta)
+
+    def _sums(self, r: Floats, columns: int) -> tuple[Floats, Floats, float, Floats]:
+        """The risk sets' sums over the first few columns, and what `_tie_terms` makes of them."""
+        at_risk, failing = self._sets.sums(self._columns[:columns], self.centre, r)
+        return at_risk, failing, *_tie_terms(at_risk, failing, self._step_count, self._step_mass, self._efron)
 
     def _slope(self, coef: Floats) -> Slope:
-        return self._differentiate(self._pass(coef))
-
-    def _differentiate(self, at: _Pass) -> Slope:
-        expected = self._sets.totals(at.terms[0], at.terms[1])
-        expected *= at.relative
-        expected *= self._outcome.mass
-        first, second = moments(self._columns, self.centre, expected, expected)
-        information = second[1:, 1:] - _outer_products(at.at_risk, at.failing, at.terms)
-        return Slope(at.loglik, self._observed - first[1:], information, second.diagonal()[1:])
+        r = self._relative(coef)
+        r *= self._outcome.mass
+        at_risk, failing, log_sums, terms = self._sums(r, len(coef))
+        r *= self._sets.totals(terms[0], terms[1])
+        first, second = moments(self._columns, self.centre, r, r)
+        information = second[1:, 1:] - _outer_products(at_risk, failing, terms)
+        return Slope(
+            self._observed @ coef - log_sums, self._observed - first[1:], information, second.diagonal()[1:]
+        )
 
     @cached_property
-    def _optimum(self) -> _Pass:
-        return self._pass(self.coef)
+    def _optimum(self) -> tuple[float, Floats]:
+        *_, log_sums, terms = self._sums(self._relative(self.coef) * self._outcome.mass, 0)
+        return float(self._observed @ self.coef - log_sums), terms[0].copy()
 
     @property
     def loglik(self) -> float:
-        return float(self._optimum.loglik)
-
-    @cached_property
-    def null_loglik(self) -> float:  # type: ignore[override]
-        at_risk, failing = self._sets.sums(self._columns[:0], self.centre[:0], self._outcome.mass)
-        return -_tie_terms(at_risk, failing, self._step_count, self._step_mass, self._efron)[0]
+        return self._optimum[0]
 
     @property
     def hazard(self) -> Floats:
         """The baseline hazard's jump at each step, for a person whose predictors are at `centre`."""
-        return self._optimum.terms[0]
+        return self._optimum[1]
+
+    @cached_property
+    def null_loglik(self) -> float:  # type: ignore[override]
+        return -self._sums(self._outcome.mass, 0)[2]
 
     @cached_property
     def model_covariance(self) -> Floats:  # type: ignore[override]
-        return invert(self._differentiate(self._optimum).information)
+        return invert(self._slope(self.coef).information)
 
     def influence(self) -> Floats:
-        at, steps, totals = self._optimum, self.steps, self._sets.totals
-        hazard, rebate, a, b, c = at.terms
+        steps, totals, relative = self.steps, self._sets.totals, self._relative(self.coef)
+        at_risk, failing, _, (hazard, rebate, a, b, c) = self._sums(
+            relative * self._outcome.mass, len(self.coef)
+        )
         exposure = totals(hazard, rebate)
         scores = np.empty(self._columns.shape)
         for j, score in enumerate(scores):
-            x, s, d = self._columns[j] - self.centre[j], at.at_risk[:, j + 1], at.failing[:, j + 1]
+            x, s, d = self._columns[j] - self.centre[j], at_risk[:, j + 1], failing[:, j + 1]
             mean = (hazard * s - rebate * d) / np.where(self._step_mass > 0, self._step_mass, 1)
-            residual = at.relative * (totals(a * s - b * d, b * s - c * d) - x * exposure)
+            residual = relative * (totals(a * s - b * d, b * s - c * d) - x * exposure)
             residual[steps.failures] += x[steps.failures] - mean[steps.exit[steps.failures]]
             score[:] = self._outcome.influence(residual)
         return scores.T @ self.model_covariance

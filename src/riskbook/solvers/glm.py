@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from riskbook.arrays import Floats, dot
+from riskbook.outcome import Outcome
 from riskbook.solvers.moments import as_columns, linear_predictor, moments
-from riskbook.solvers.newton import INTERCEPT, Slope, Unfittable, maximise
+from riskbook.solvers.newton import INTERCEPT, PRECISE, ROUGH, Slope, Unfittable, maximise
 from riskbook.solvers.solution import Solution, invert
 
 # From the linear predictor: the log of the normalising constant, the mean and the variance.
@@ -39,7 +40,7 @@ def fit_logistic(
     start : ndarray, optional
         Coefficients to start from, the intercept first as in the result.
     """
-    return GlmSolution(_bernoulli, x, y, names, None, weight, count, start)
+    return GlmSolution(_bernoulli, x, y, names, None, weight, count, start, False)
 
 
 def fit_poisson(
@@ -56,7 +57,14 @@ def fit_poisson(
 
     The log-likelihood leaves out the constant `ln y!`, which is 0 for counts of 0 and 1.
     """
-    return GlmSolution(_poisson, x, y, names, offset, weight, count, start)
+    return GlmSolution(_poisson, x, y, names, offset, weight, count, start, False)
+
+
+def fit_binary(x: ArrayLike, outcome: Outcome, names: Sequence[str], start: Floats | None) -> "GlmSolution":
+    """`fit_logistic` for a binary outcome, under its weights and counts."""
+    return GlmSolution(
+        _bernoulli, x, outcome.case, names, None, outcome.weight, outcome.count, start, outcome.is_replicate
+    )
 
 
 def _bernoulli(eta: Floats) -> tuple[Floats, Floats, Floats]:
@@ -84,6 +92,7 @@ class GlmSolution(Solution):
         weight: ArrayLike | None,
         count: ArrayLike | None,
         start: Floats | None,
+        rough: bool,
     ) -> None:
         self._family, self._columns, self._y = family, as_columns(x), np.asarray(y, float)
         self._offset = 0.0 if offset is None else np.asarray(offset, float)
@@ -105,7 +114,8 @@ class GlmSolution(Solution):
         self._uncentre[0, 1:] = -self._centre
 
         first = self._null if start is None else np.r_[start[0] + start[1:] @ self._centre, start[1:]]
-        self._centred = maximise(self._slope, first, [INTERCEPT, *names], float(np.mean(self._weight)))
+        tolerance = (ROUGH if rough else PRECISE) * float(np.mean(self._weight))
+        self._centred = maximise(self._slope, first, [INTERCEPT, *names], tolerance)
         self.coef = self._uncentre @ self._centred
 
     def _eta(self, coef: Floats) -> Floats:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from riskbook.arrays import Floats, Ints, kernel
 
 BLOCK = 256  # rows at a time: a block of every column stays in the processor's cache
+CHUNK = 64
 
 
 def as_columns(x: ArrayLike) -> Floats:
@@ -71,12 +72,29 @@ def moments(columns: Floats, centre: Floats, u: Floats, v: Floats) -> tuple[Floa
 
 @kernel
 def group_sums(columns: Floats, centre: Floats, r: Floats, group: Ints, groups: int) -> Floats:
-    """Return, for each group, the sum of `r * z` over its rows; `z` is as in `moments`."""
+    """Return, for each group, the sum of `r * z` over its rows; `z` is as in `moments`.
+
+    Rows may come in any order. In time order, most chunks lie in one group and are summed as vectors.
+    """
     p, n = columns.shape
     sums = np.zeros((groups, p + 1))
-    for i in range(n):
-        g, ri = np.uint64(group[i]), r[i]
-        sums[g, 0] += ri
-        for j in range(p):
-            sums[g, j + 1] += ri * (columns[j, i] - centre[j])
+    for start in range(0, n, CHUNK):
+        rs, gs = r[start : start + CHUNK], group[start : start + CHUNK]
+        others, total = 0, 0.0
+        for i in range(len(gs)):
+            others |= gs[i] ^ gs[0]
+            total += rs[i]
+        if others:
+            for i in range(len(gs)):
+                g, row = np.uint64(gs[i]), np.uint64(start + i)
+                sums[g, 0] += rs[i]
+                for j in range(p):
+                    sums[g, j + 1] += rs[i] * (columns[j, row] - centre[j])
+        else:
+            sums[gs[0], 0] += total
+            for j in range(p):
+                x, c, total = columns[j, start : start + CHUNK], centre[j], 0.0
+                for i in range(len(rs)):
+                    total += rs[i] * (x[i] - c)
+                sums[gs[0], j + 1] += total
     return sums

@@ -1,15 +1,19 @@
 """Newton's method for a concave log-likelihood, which names the terms that have no estimate."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, NoReturn
 
 import numpy as np
+from scipy.linalg import lapack
 
 from riskbook.arrays import Floats
 from riskbook.errors import InputError
 
 INTERCEPT = "Intercept"
-CONVERGED = 1e-7  # squared length of the last step, in standard errors; the error after it is its square
+# Squared length of the last step, in standard errors. The error left after it is smaller still, in standard
+# errors; so a rough fit is off by far less than the Monte Carlo error of the bootstrap that it serves.
+PRECISE, ROUGH = 1e-7, 2e-2
 SINGULAR = 1e-11  # share of a term's information that the terms before it must leave unexplained
 FLATTENED = 1e-8  # fall in curvature along the step that marks a likelihood with no maximum
 ITERATIONS = 100
@@ -28,59 +32,55 @@ class Slope(NamedTuple):
     raw: Floats
 
 
-def maximise(slope_at: Callable[[Floats], Slope], start: Floats, names: Sequence[str], unit: float) -> Floats:
-    """Return the maximising coefficients. `unit` is the weight of a typical person."""
+def maximise(
+    slope_at: Callable[[Floats], Slope], start: Floats, names: Sequence[str], tolerance: float
+) -> Floats:
+    """Return the maximising coefficients. `tolerance` is `PRECISE` or `ROUGH` times a typical person's weight."""
     coef = start
+    if not len(coef):
+        return coef
     with np.errstate(all="ignore"):  # a step that overflows is halved
         first = here = slope_at(coef)
-        _refuse_singular(first, names)
-        scale = np.sqrt(first.information.diagonal())
-        scales = np.outer(scale, scale)
-        step = np.zeros_like(coef)
+        step = _first_step(first, names)
         for _ in range(ITERATIONS):
-            try:
-                step = np.linalg.solve(here.information / scales, here.gradient / scale) / scale
-            except np.linalg.LinAlgError:
-                break
             length, length_at_start = step @ here.gradient, step @ first.information @ step
-            if max(length, length_at_start) < CONVERGED * unit:
+            if max(length, length_at_start) < tolerance:
                 return coef + step
             if not length > FLATTENED * length_at_start:
                 break
             for _ in range(ITERATIONS):
                 there = slope_at(coef + step)
-                if (
-                    there.loglik >= here.loglik - 1e-11 * abs(here.loglik)
-                    and np.isfinite(there.information).all()
-                ):
+                _, next_step, failed = lapack.dposv(there.information, there.gradient)
+                if there.loglik >= here.loglik - 1e-11 * abs(here.loglik) and not math.isnan(next_step.sum()):
                     break
                 step = step / 2
-            coef, here = coef + step, there
-    _refuse_separation(np.abs(step) * scale, names)
+            if failed:
+                break
+            coef, here, step = coef + step, there, next_step
+    _refuse_separation(np.abs(step) * np.sqrt(first.information.diagonal()), names)
 
 
-def _refuse_singular(slope: Slope, names: Sequence[str]) -> None:
-    variance = slope.information.diagonal()
-    for name, informative in zip(names, variance > SINGULAR * slope.raw, strict=True):
-        if not informative:
-            _refuse_constant(name)
-    left = slope.information / np.sqrt(np.outer(variance, variance))
-    correlation = left.copy()
-    for j, name in enumerate(names):
-        if left[j, j] < SINGULAR:
-            loadings = np.linalg.solve(correlation[:j, :j], correlation[:j, j])
-            others = [
-                other
-                for other, b in zip(names, loadings, strict=False)
-                if abs(b) > 1e-5 and other != INTERCEPT
-            ]
-            if not others:
-                _refuse_constant(name)
-            raise Unfittable(
-                f"The term {name} is collinear with {', '.join(others)}: it can be computed from "
-                f"{'it' if len(others) == 1 else 'them'}, so it has no coefficient of its own. Remove one of them."
-            )
-        left[j + 1 :, j + 1 :] -= np.outer(left[j, j + 1 :], left[j, j + 1 :] / left[j, j])
+def _first_step(slope: Slope, names: Sequence[str]) -> Floats:
+    """Solve by Cholesky's method, whose pivots are what the earlier terms leave of each one's information."""
+    information, variance = slope.information, slope.information.diagonal()
+    if not (informative := variance > SINGULAR * slope.raw).all():
+        _refuse_constant(names[informative.argmin()])
+    root, step, failed = lapack.dposv(information, slope.gradient)
+    redundant = root.diagonal() ** 2 < SINGULAR * variance
+    if failed:
+        redundant[failed - 1] = True
+    if not redundant.any():
+        return step
+
+    j = redundant.argmax()
+    loadings = lapack.dposv(information[:j, :j], information[:j, j])[1] * np.sqrt(variance[:j] / variance[j])
+    others = [name for name, b in zip(names, loadings, strict=False) if abs(b) > 1e-5 and name != INTERCEPT]
+    if not others:
+        _refuse_constant(names[j])
+    raise Unfittable(
+        f"The term {names[j]} is collinear with {', '.join(others)}: it can be computed from "
+        f"{'it' if len(others) == 1 else 'them'}, so it has no coefficient of its own. Remove one of them."
+    )
 
 
 def _refuse_constant(name: str) -> NoReturn:
