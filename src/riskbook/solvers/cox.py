@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from riskbook.arrays import Floats, dot, kernel
 from riskbook.outcome import Outcome, Steps
 from riskbook.solvers.moments import as_columns, linear_predictor, moments
-from riskbook.solvers.newton import PRECISE, ROUGH, Slope, Unfittable, maximise
+from riskbook.solvers.newton import Slope, Unfittable, maximise
 from riskbook.solvers.risk_sets import Lingering, RiskSets
 from riskbook.solvers.solution import Solution, invert
 
@@ -68,9 +68,9 @@ class CoxSolution(Solution):
         self._observed = np.array(
             [dot(x[rows] - c, failure_mass) for x, c in zip(self._columns, self.centre, strict=True)]
         )
-        tolerance = (ROUGH if outcome.is_replicate else PRECISE) * self._step_mass.sum() / self.events
+        first = np.zeros(len(self.centre)) if start is None else start
         self.coef = maximise(
-            self._slope, np.zeros(len(self.centre)) if start is None else start, names, tolerance
+            self._slope, first, names, self._step_mass.sum() / self.events, outcome.is_replicate
         )
 
     def _relative(self, coef: Floats) -> Floats:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from riskbook.arrays import Floats, dot
 from riskbook.outcome import Outcome
 from riskbook.solvers.moments import as_columns, linear_predictor, moments
-from riskbook.solvers.newton import INTERCEPT, PRECISE, ROUGH, Slope, Unfittable, maximise
+from riskbook.solvers.newton import INTERCEPT, Slope, Unfittable, maximise
 from riskbook.solvers.solution import Solution, invert
 
 # From the linear predictor: the log of the normalising constant, the mean and the variance.
@@ -114,8 +114,7 @@ class GlmSolution(Solution):
         self._uncentre[0, 1:] = -self._centre
 
         first = self._null if start is None else np.r_[start[0] + start[1:] @ self._centre, start[1:]]
-        tolerance = (ROUGH if rough else PRECISE) * float(np.mean(self._weight))
-        self._centred = maximise(self._slope, first, [INTERCEPT, *names], tolerance)
+        self._centred = maximise(self._slope, first, [INTERCEPT, *names], float(np.mean(self._weight)), rough)
         self.coef = self._uncentre @ self._centred
 
     def _eta(self, coef: Floats) -> Floats:

@@ -33,10 +33,10 @@ class Slope(NamedTuple):
 
 
 def maximise(
-    slope_at: Callable[[Floats], Slope], start: Floats, names: Sequence[str], tolerance: float
+    slope_at: Callable[[Floats], Slope], start: Floats, names: Sequence[str], unit: float, rough: bool = False
 ) -> Floats:
-    """Return the maximising coefficients. `tolerance` is `PRECISE` or `ROUGH` times a typical person's weight."""
-    coef = start
+    """Return the maximising coefficients. `unit` is the weight of a typical person."""
+    coef, tolerance = start, unit * (ROUGH if rough else PRECISE)
     if not len(coef):
         return coef
     with np.errstate(all="ignore"):  # a step that overflows is halved
