@@ -76,6 +76,7 @@ def test_dates_are_not_numbers():
     [
         (["<=20", ">50", "20-50"], ["20-50", "<=20", ">50"]),
         (["None", "Some ", "Some", " "], ["None", "Some"]),
+        (["20–50", "20-50", "St Mary’s", "St Mary's"], ["20-50", "St Mary's"]),
         (["Aa", "AA", "aa"], ["AA", "Aa", "aa"]),
         (["Ko\u0308ln", "Köln", "Bonn"], ["Bonn", "Köln"]),
         (pd.Categorical([3, 1], categories=[3, 2, 1]), ["3", "1"]),

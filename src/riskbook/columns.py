@@ -19,6 +19,7 @@ _NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null"}  # how programs write the abse
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)
 _NEARLY_NUMBER = re.compile(r"[-+]?[\d.,\s]*\d\s*%?")  # 1,5 and 1,234 and 12%
 _DECORATED_NUMBER = re.compile(r"\W*\d[\d.,]*\D*")  # <0.3 and 72 kg and (1.5)
+_TYPOGRAPHY = str.maketrans("−–‘’", "--''")  # what word processors make of hyphens and apostrophes
 _MOST_BANDS = 20  # more such values than this are measurements, not the labels of bands
 
 
@@ -97,13 +98,17 @@ def refuse_rows(df: pd.DataFrame, bad: Bools, problem: str, values: ArrayLike | 
     raise InputError(f"{problem.rstrip('.:')}. See {', '.join(rows)}{more}.")
 
 
-def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
-    """Return each row's position (-1 if missing or blank) in a list of the different values, as text."""
+def factorize(series: pd.Series) -> tuple[Ints, Any]:
+    """Return each row's position (-1 if missing) in an array of the different values, and that array."""
     try:
-        ordered = isinstance(series.dtype, pd.CategoricalDtype)
-        codes, values = pd.factorize(series.values, sort=ordered, size_hint=64)
+        return pd.factorize(series.values, sort=isinstance(series.dtype, pd.CategoricalDtype), size_hint=64)
     except TypeError as error:
         raise InputError(f"Column {series.name!r} must hold one number or word in each row.") from error
+
+
+def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
+    """Return each row's position (-1 if missing or blank) in a list of the different values, as text."""
+    codes, values = factorize(series)
     positions: dict[str, int] = {}
     merged = [positions.setdefault(label, len(positions)) if label else -1 for label in map(spell, values)]
     return np.array([*merged, -1])[codes], list(positions)
@@ -112,7 +117,7 @@ def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
 def spell(value: Any) -> str:
     """Write a value as a level or code, so that 1, 1.0 and " 1.0" are all "1"."""
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    text = " ".join(unicodedata.normalize("NFC", text).replace("−", "-").split())
+    text = " ".join(unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).split())
     if text.isdecimal():
         return text.lstrip("0") or "0"  # not through a float, which would merge long identifiers
     return repr(float(text) + 0.0).removesuffix(".0") if _NUMBER.fullmatch(text) else text

@@ -66,6 +66,12 @@ def test_mixed_partial_or_impossible_dates_are_refused(values):
         dates(values)
 
 
+@pytest.mark.parametrize("date_format", ["%Q", "%d%d"])
+def test_impossible_format_is_refused(date_format):
+    with pytest.raises(InputError, match="is not a format"):
+        dates(["03/04/2010"], date_format)
+
+
 def test_units():
     assert between("2010-01-01", "2015-01-01", "days") == 1826
     assert between("2010-01-01", "2015-01-01", "years") == 5

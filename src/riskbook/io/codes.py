@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from riskbook.arrays import Bools
-from riskbook.columns import TRUTH, by_value, column, distinct, listed, refuse_rows, spell
+from riskbook.columns import TRUTH, by_value, column, distinct, factorize, listed, refuse_rows, spell
 from riskbook.errors import InputError
 from riskbook.io.options import Codes, MissingCodes, OutcomeOptions
 
@@ -27,7 +27,7 @@ def declare_missing(df: pd.DataFrame, missing: MissingCodes | None) -> pd.DataFr
     df = df.copy(deep=False)
     for name, codes in _declarations(missing):
         for label in df.columns.drop_duplicates(keep=False) if name == "*" else [column(df, name).name]:
-            rows, values = pd.factorize(df[label])
+            rows, values = factorize(df[label])
             declared = np.append(_among(values, set(_spelt(codes))), False)[rows]
             if declared.any():
                 df[label] = df[label].mask(declared)
@@ -128,9 +128,9 @@ def _spelt(codes: Codes, whole: Iterable[str] = ()) -> list[str]:
     return [spell(code) for code in (codes if isinstance(codes, Iterable) else [codes])]
 
 
-def _among(values: pd.Index, codes: set[str]) -> Bools:
+def _among(values: NDArray, codes: set[str]) -> Bools:
     if values.dtype.kind in "iuf":
-        return values.isin(pd.to_numeric(list(codes), errors="coerce"))
+        return np.isin(np.asarray(values), pd.to_numeric(list(codes), errors="coerce"))
     return np.array([spell(value) in codes for value in values], dtype=bool)
 
 

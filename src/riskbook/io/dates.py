@@ -1,11 +1,13 @@
 """Follow-up from two columns of dates."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from riskbook.arrays import Floats
-from riskbook.columns import column, numbers, refuse_rows
+from riskbook.columns import column, factorize, numbers, refuse_rows
 from riskbook.errors import InputError
 
 Dates = NDArray[np.datetime64]
@@ -37,8 +39,8 @@ def read_dates(df: pd.DataFrame, name: str, date_format: str | None = None) -> D
             "sas or stata for counts of days, or %Y%m%d; for a length of follow-up, use --time."
         )
 
-    rows, values = pd.factorize(series)
-    text = values.astype(str).str.strip().str.removesuffix(".0")
+    rows, values = factorize(series)
+    text = pd.Index(values, dtype=object).astype(str).str.strip().str.removesuffix(".0")
     formats = [date_format, "ISO8601"] if date_format else _FORMATS
     readings = {pattern: _parsed(text, pattern) for pattern in formats}
     unread = {pattern: np.isnat(dates) & (text != "") for pattern, dates in readings.items()}
@@ -86,7 +88,7 @@ def _parsed(text: pd.Index, pattern: str) -> Dates:
         text = text.str.extract(r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d{8})(?:$|[ T]\d)", expand=False)
     try:
         return _days(pd.to_datetime(text, format=pattern, errors="coerce"))
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise InputError(f'--date-format {pattern!r} is not a format such as "%d/%m/%Y": {error}') from error
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from riskbook.arrays import Bools, Floats
-from riskbook.columns import column, levels, listed, numbers, refuse_rows
+from riskbook.columns import column, factorize, levels, listed, numbers, refuse_rows
 from riskbook.errors import InputError
 from riskbook.io.codes import EVENT, declare_missing, read_status
 from riskbook.io.dates import elapsed, read_dates
@@ -156,8 +156,9 @@ def _read_imputation(df: pd.DataFrame, name: str) -> pd.Categorical:
 
 def _refuse_repeated_people(df: pd.DataFrame, name: str, imputation: pd.Categorical | None) -> None:
     ids = column(df, name)
-    keys = pd.DataFrame({"id": ids.to_numpy(), "imputation": 0 if imputation is None else imputation.codes})
+    person = factorize(ids)[0]
+    keys = pd.DataFrame({"person": person, "imputation": 0 if imputation is None else imputation.codes})
     problem = (
         f"Column {name!r} repeats an ID. Give one row for each person, or stacked copies with --imputation"
     )
-    refuse_rows(df, (keys.duplicated() & keys["id"].notna()).to_numpy(), problem, ids)
+    refuse_rows(df, keys.duplicated().to_numpy() & (person >= 0), problem, ids)
