@@ -25,8 +25,8 @@ class Characteristics:
     sizes : dict
         The people in each group.
     table : pandas.DataFrame
-        For each `column` and `group`: `q1`, `median` and `q3`, or else a row for each `level` with its
-        `count` and `share`. A value that would describe too few people is NaN.
+        For each `column` and `group`: the `count` of values with `q1`, `median` and `q3`, or else a row for
+        each `level` with its `count` and `share`. A value that would describe too few people is NaN.
     rare : dict
         For each column of labels, and the strata, the levels that too few people have.
     """
@@ -65,7 +65,8 @@ def _quartiles(values: Floats, groups: Mapping[str, Bools]) -> Iterator[dict]:
     for group, who in groups.items():
         known = values[who & ~np.isnan(values)]
         found = np.quantile(known, [0.25, 0.5, 0.75]) if len(known) >= FEWEST_FOR_QUARTILES else [np.nan] * 3
-        yield {"level": "", "group": group, **dict(zip(("q1", "median", "q3"), found, strict=True))}
+        quartiles = dict(zip(("q1", "median", "q3"), found, strict=True))
+        yield {"level": "", "group": group, "count": len(known), **quartiles}
 
 
 def _levels(values: pd.Categorical, groups: Mapping[str, Bools]) -> Iterator[dict]:

@@ -37,7 +37,7 @@ class Output:
             result = _reported(self.report, command, source, keywords)
         from riskbook.report.terminal import print_result
 
-        print_result(result, as_json=self.json)
+        print_result(result, as_json=self.json, curves=self.curves)
         if self.report is not None:
             print(f"Wrote {self.report}", file=sys.stderr)
 

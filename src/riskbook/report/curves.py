@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from riskbook.analyses.curves import Curves
 from riskbook.analyses.result import Result
 from riskbook.errors import InputError, Undefined
 from riskbook.report.reclassification_table import category_labels
@@ -51,7 +50,7 @@ def calibration_plot(
     )
     figure.set_size_inches((7.0, 4.3) if len(titles) == 2 else (5.0, 5.4))
     for (model, title), (main, below) in zip(titles.items(), axes.T, strict=True):
-        draw_calibration(main, curves, model, limit)
+        draw_calibration(main, curves.calibration, curves.deciles, model, limit)
         bands = _of(curves.distribution, model)
         below.stairs(bands["share"], [0, *bands["upper"]], fill=True, color=COLOURS[model], alpha=0.6)
         below.set_xlabel("Predicted risk" + " (square-root scale)" * root)
@@ -99,11 +98,11 @@ def decision_plot(result: Result, *, names: Names = None) -> Figure:
 
     figure, (ax, below) = new_figure(2, height=5.0, sharex=True, height_ratios=[5, 2], layout="constrained")
     draw_decision(ax, curve, titles)
-    old, new = _of(curve, "old"), _of(curve, "new")
-    gain = new["net_benefit"].to_numpy() - old["net_benefit"].to_numpy()
+    old, new = (_of(curve, model).set_index("threshold")["net_benefit"] for model in ("old", "new"))
     chosen = _of(result.measures[result.measures["measure"] == "net_benefit"], "difference")
+    gain = pd.concat([new - old, chosen.set_index("threshold")["estimate"]]).sort_index()
     below.axhline(0, color=GREY, linewidth=0.9)
-    below.plot(new["threshold"], 100 * gain, color=BLACK, linewidth=1.1)
+    below.plot(gain.index, 100 * gain, color=BLACK, linewidth=1.1)
     below.vlines(chosen["threshold"], 100 * chosen["lower"], 100 * chosen["upper"], color=BLACK)
     below.plot(chosen["threshold"], 100 * chosen["estimate"], "o", color=BLACK, clip_on=False)
     below.set(xlabel=ax.get_xlabel(), ylabel="New − old")
@@ -138,20 +137,19 @@ def reclassification_plot(result: Result, *, names: Names = None) -> Figure:
     return figure
 
 
-def draw_calibration(ax: Axes, curves: Curves, model: str = "new", limit: float = 1.0) -> None:
-    """Draw one model's smooth calibration curve, its band and its deciles on axes from 0 to `limit`."""
-    smooth, deciles, colour = _of(curves.calibration, model), _of(curves.deciles, model), COLOURS[model]
+def draw_calibration(
+    ax: Axes, smooth: pd.DataFrame, deciles: pd.DataFrame, model: str = "new", limit: float = 1.0
+) -> None:
+    """Draw one model from `Curves.calibration` and `Curves.deciles`, on axes from 0 to `limit`."""
+    smooth, deciles, colour = _of(smooth, model), _of(deciles, model), COLOURS[model]
     ax.plot([0, limit], [0, limit], color=GREY, linewidth=0.9, linestyle=":", label="Perfect")
     if not smooth.empty:
         ax.fill_between("predicted", "lower", "upper", data=smooth, color=colour, alpha=0.22, linewidth=0)
         ax.plot(smooth["predicted"], smooth["observed"], color=colour, label="Smooth curve")
     for carried, points in deciles.groupby("carried"):
-        look = (
-            {"markerfacecolor": "white", "label": "Follow-up ends early"} if carried else {"label": "Deciles"}
-        )
-        ax.plot(
-            points["predicted"], points["observed"], "o", color=BLACK, markersize=4, clip_on=False, **look
-        )
+        label, face = ("Follow-up ends early", "white") if carried else ("Deciles", BLACK)
+        x, y = points["predicted"], points["observed"]
+        ax.plot(x, y, "o", color=BLACK, markerfacecolor=face, markersize=4, clip_on=False, label=label)
     ax.set(xlabel="Predicted risk", ylabel="Observed risk", xlim=(0, limit), ylim=(0, limit))
     percent_axis(ax.xaxis, ax.yaxis)
 

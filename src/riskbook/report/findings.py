@@ -10,8 +10,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from riskbook.analyses.result import LABELS, Result
+from riskbook.analyses.result import Result
 from riskbook.errors import Undefined
+from riskbook.measures.table import ReclassificationTable
 from riskbook.report import summary
 from riskbook.report.methods import horizon_words
 from riskbook.report.participants import risk_words
@@ -26,16 +27,31 @@ TOPICS = {
     "Overall accuracy": ("brier", "scaled_brier"),
     "Reclassification": ("reclassified", "nri_events", "nri_nonevents", "nri", "nri_km", "nri_free", "idi"),
     "Net benefit": ("net_benefit",),
-    summary.PAPER: ("hl_paper", "rc_paper", "nri_paper", "idi_paper"),
+    "As in the 2009 paper": ("hl_paper", "rc_paper", "nri_paper", "idi_paper"),
+}
+_TINTS = {1: "up", 0: "", -1: "down"}
+_SUBJECTS = {
+    "auc": "The AUC",
+    "c_harrell": "Harrell's C",
+    "oe_ratio": "The ratio of observed to expected risk",
+    "calibration_slope": "The calibration slope",
+    "lr_chisq": "The likelihood-ratio χ²",
+    "wald_chisq": "The robust Wald χ²",
 }
 _PACKAGES = ("riskbook", "numpy", "scipy", "pandas", "numba", "matplotlib", "papermill")
 
 
 def measures_table(result: Result, title: str, measures: Sequence[str] | None = None) -> Text:
-    """Show some `measures`; by default, those of the topic called `title`. Any that are undefined are skipped."""
+    """Show some `measures`, skipping any that are undefined.
+
+    By default they are those of the topic called `title`, each with the name by which the notes call it.
+    """
     rows = result.measures[result.measures["measure"].isin(measures or TOPICS[title])]
-    sections = summary.sections(replace(result, measures=rows, table=None))
-    return together(Text(summary.section_html(section._replace(title=title))) for section in sections)
+    tables = []
+    for _, table, note in summary.sections(replace(result, measures=rows, table=None)):
+        shown = table.rename(lambda label: label.partition("\n")[0]) if measures else table
+        tables.append(Text(summary.section_html(summary.Section(title, shown, note))))
+    return together(tables)
 
 
 def topic_tables(result: Result, *topics: str) -> Text:
@@ -44,14 +60,37 @@ def topic_tables(result: Result, *topics: str) -> Text:
     return tables if tables.html else paragraphs("These measures are not defined here; the notes say why.")
 
 
-def reclassification_tables(result: Result) -> Text:
-    """Show who moves between categories, and the measures of it."""
-    if result.table is None:
-        return paragraphs("Reclassification needs two models.")
-    section = summary.reclassification(result.table)
-    if not result.options.timed:
-        section = section._replace(note=section.note.replace(" by the horizon", ""))
-    return together([Text(summary.section_html(section)), topic_tables(result, "Reclassification")])
+def crossed_table(result: Result) -> Table:
+    """Show the people in each pair of categories, tinted by the way that they move."""
+    table = _table_of(result)
+    title, frame, note = summary.reclassification(table)
+    head = [
+        [cell("th", "Old model", "text", rowspan=2), cell("th", "New model", "span", colspan=len(frame))],
+        [cell("th", name, scope="col") for name in frame],
+    ]
+    body = [
+        [cell("th", label, scope="row")]
+        + [cell("td", text, _TINTS[way]).replace("\n", "<br>") for text, way in zip(texts, ways, strict=True)]
+        for (label, *texts), ways in zip(frame.itertuples(name=None), table.direction, strict=True)
+    ]
+    note = note if result.options.timed else note.replace(" by the horizon", "")
+    return assemble(head, [body], title, f"{note} Orange cells move up, and blue cells down.{_basis(result)}")
+
+
+def moves_table(result: Result) -> Table:
+    """Count the cases and the controls who move down, stay and move up."""
+    table = _table_of(result)
+    groups = {"Cases": table.cases, "Controls": table.controls}
+    if result.participants.censored_early:
+        groups["Censored before the horizon"] = table.persons - table.cases - table.controls
+    ways = {"Down": -1, "Same": 0, "Up": 1}
+    counts = {
+        name: {who: n[table.direction == way].sum() for who, n in groups.items()}
+        for name, way in ways.items()
+    }
+    note = "The NRI allows for censoring, so it differs from one worked from these counts."
+    note *= bool(result.participants.censored_early)
+    return show(pd.DataFrame(counts), "Changes of category", ",.0f", (note + _basis(result)).strip())
 
 
 def gaps_table(result: Result) -> Table | Text:
@@ -87,7 +126,7 @@ def abstract(result: Result) -> Text:
     for names in (("auc", "c_harrell"), ("oe_ratio",), ("calibration_slope",)):
         for name in [n for n in names if all((n, model) in present for model in result.models)][:1]:
             found = {m: _with_interval(result.get(name, m)) for n, m in present if n == name}
-            label = "The ratio of observed to expected risk" if name == "oe_ratio" else LABELS[name]
+            label = _SUBJECTS[name]
             both = (
                 f"{found['old']} for the old model and {found['new']} for the new" if "old" in found else ""
             )
@@ -97,8 +136,8 @@ def abstract(result: Result) -> Text:
         if (name, "difference") in present:
             test = result.get(name)
             p = f"P={format_p(test['p'])}".replace("=<", "<")
-            sentences.append(f"{LABELS[name]} was {test['estimate']:,.1f} on {test['df']:g} df ({p}).")
-    closing = "Brackets hold 95% intervals. " * bool(result.measures["lower"].notna().any())
+            sentences.append(f"{_SUBJECTS[name]} was {test['estimate']:,.1f} on {test['df']:g} df ({p}).")
+    closing = "Parentheses hold 95% intervals. " * bool(result.measures["lower"].notna().any())
     if result.apparent:
         closing += "These estimates are apparent: the models were fitted to the same people."
     else:
@@ -121,11 +160,24 @@ def settings_table(result: Result, reading: Mapping[str, Any]) -> Table:
         del options["ties"]
     options |= {"cuts": list(map(percent, plan.cuts)), "thresholds": list(map(percent, plan.thresholds))}
     options |= {"bootstrap": plan.bootstrap, "seed": plan.seed, **reading}
-    rows = {f"--{name.replace('_', '-')}": _spelt(v) for name, v in options.items() if v not in (None, [])}
+    rows = {
+        name.replace("_", " ").capitalize(): _spelt(v) for name, v in options.items() if v not in (None, [])
+    }
     versions = ", ".join(f"{package} {metadata.version(package)}" for package in _PACKAGES)
     return _pairs(
         rows | {"Software": f"{versions}, Python {platform.python_version()}"}, "Options and versions"
     )
+
+
+def _table_of(result: Result) -> ReclassificationTable:
+    if result.table is None:
+        raise Undefined("There is no reclassification with one model.")
+    return result.table
+
+
+def _basis(result: Result) -> str:
+    unweighted = " Counts are unweighted." * (result.options.weights is not None)
+    return unweighted + " Counts are means over the imputations." * (result.participants.imputations > 1)
 
 
 def _with_interval(row: pd.Series) -> str:

@@ -2,17 +2,17 @@
 
 from matplotlib.figure import Figure
 
-from riskbook.analyses.miscalibration import HIGHEST_THRESHOLD
-from riskbook.analyses.result import Result
+from riskbook.analyses.miscalibration import HIGHEST_THRESHOLD, Miscalibrated
 from riskbook.report.curves import draw_calibration, draw_decision
 from riskbook.report.style import new_figure
 
 
-def miscalibration_frame(result: Result) -> Figure:
-    """Draw the calibration and decision curves of a result of `miscalibrated`, on axes that do not move."""
+def miscalibration_frame(scaled: Miscalibrated) -> Figure:
+    """Draw the calibration and decision curves of scaled risks, on axes that do not move with the factor."""
+    result = scaled.result
     figure, (left, right) = new_figure(1, 2, height=3.5, layout="none")
     figure.subplots_adjust(left=0.1, right=0.98, bottom=0.14, top=0.91, wspace=0.3)
-    draw_calibration(left, result.curves)
+    draw_calibration(left, scaled.calibration, result.curves.deciles)
     draw_decision(right, result.curves.decision, {"old": "As fitted", "new": "Scaled"})
     ratio, auc = (result.get(name, "new")["estimate"] for name in ("oe_ratio", "auc"))
     top = 100 * result.participants.observed_risk

@@ -4,7 +4,7 @@ import pandas as pd
 
 from riskbook.analyses.characteristics import FEWEST, Characteristics
 from riskbook.analyses.result import Result
-from riskbook.report.tables import Table, assemble, cell, format_value, show
+from riskbook.report.tables import MISSING, Table, assemble, cell, format_value, show
 from riskbook.report.text import Text, paragraphs
 
 _WITHHELD = "withheld"
@@ -55,13 +55,13 @@ def characteristics_table(cohort: Characteristics, result: Result) -> Table | Te
             label, value = row["column"], _spread(row["q1"], row["median"], row["q3"])
         heading = f"{row['group'].capitalize()} (n = {cohort.sizes[row['group']]:,})"
         known = pd.notna(row["count"] if row["level"] else row["median"])
-        cells.setdefault(label, {})[heading] = value if known else _WITHHELD
+        cells.setdefault(label, {})[heading] = value if known else MISSING if row["count"] == 0 else _WITHHELD
     table = pd.DataFrame(list(cells.values()), index=pd.Index(list(cells), name="Column"))
     note = "Median (quartiles), or number (share), among those with a value."
     note += " Unweighted." * (result.options.weights is not None)
     note += " From the first imputation." * (result.participants.imputations > 1)
     if (table == _WITHHELD).any(axis=None):
-        note += " Values that describe very few people, or none, or would reveal such a count, are withheld."
+        note += " Values that describe very few people, or would reveal such a count, are withheld."
     return show(table, "Characteristics", note=note)
 
 

@@ -1,6 +1,7 @@
 """Write a model out in full, so that a reader can compute a risk, without singling anyone out."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -131,6 +132,8 @@ def _recipe(model: Model, models: list[Model]) -> Iterator[str]:
                 f"needs both baselines at every time; they are in {_MODEL_FILE}."
             )
         else:
-            yield "Risk by time t is 1 − S₀(t) ^ exp(L). The baseline is that of a person at the centre, not at zero."
+            yield "Risk by time t is 1 − S₀(t)^exp(L). The baseline is that of a person at the centre, not at zero."
+    if any(re.search(r"\blog\(", each.formula) for each in models):
+        yield "Here log is the natural logarithm."
     if any(len(each.equations) > 1 for each in models):
         yield f"These values are pooled over imputations; each imputation's own equation is in {_MODEL_FILE}."
