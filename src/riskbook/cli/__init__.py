@@ -5,8 +5,17 @@ import pkgutil
 import sys
 from importlib import import_module
 
+from typer import Typer
+
 from riskbook.cli.app import app
 from riskbook.errors import InputError
+
+
+def load_commands() -> Typer:
+    """Import every module here, each of which adds its subcommands to the app."""
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return app
 
 
 def main() -> None:
@@ -14,10 +23,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    for module in pkgutil.iter_modules(__path__):
-        import_module(f"{__name__}.{module.name}")
     try:
-        app(prog_name="riskbook")
+        load_commands()(prog_name="riskbook")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
