@@ -118,7 +118,7 @@ def coefficients(model: "Model") -> Section:
     rows = []
     for position, term in enumerate(model.summary.itertuples()):
         size = max(abs(term.coef), term.se)
-        step = 1 if 0.01 <= size <= 10 else 10.0 ** -math.ceil(math.log10(size))
+        step = 1 if 0.002 <= size <= 10 else 10.0 ** -math.ceil(math.log10(size))
         middle, low, high = (_ratio(step * value) for value in (term.coef, term.lower, term.upper))
         intercept = model.kind == "logistic" and position == 0
         effect = "" if intercept else f"{middle} ({low} to {high})" + f"\nper {step:g}" * (step != 1)
