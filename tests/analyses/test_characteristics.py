@@ -22,6 +22,13 @@ def test_quartiles_and_counts_are_those_of_each_group():
     assert table.loc[("smoker", "True", "cases"), ["count", "share"]].tolist() == [10, 10 / 21]
 
 
+def test_the_cases_are_those_with_the_event_by_the_horizon(draw_cohort):
+    df = draw_cohort(1)
+    found = describe(df, OutcomeOptions(event="event", time="time", horizon=5), {"x": False})
+    cases = df.query("event == 1 and time <= 5")
+    assert found.table.set_index("group").loc["cases", "median"] == cases["x"].median()
+
+
 def test_declared_codes_and_a_repeated_index_do_not_enter_the_quartiles():
     df = pd.DataFrame({"x": [*range(1, 22), 999], "y": [0, 1] * 11}, index=[7] * 22)
     found = describe(df, OutcomeOptions(event="y", missing={"x": [999]}), {"x": False})

@@ -92,10 +92,11 @@ def test_validate_reports_a_saved_model_from_a_file_with_its_own_layout(run, tmp
         assert absent not in text
 
 
-def test_bad_input_gives_the_usual_message_and_keeps_the_earlier_report(run, tmp_path, draw_cohort):
+@pytest.mark.parametrize("new", ["x + zz", "x + I(2 * x)"], ids=["unknown column", "collinear term"])
+def test_bad_input_gives_the_usual_message_and_keeps_the_earlier_report(run, tmp_path, draw_cohort, new):
     draw_cohort(1).to_csv(tmp_path / "cohort.csv", index=False)
     (tmp_path / "report.html").write_text("earlier", encoding="utf-8")
-    arguments = ["validate", "cohort.csv", *OUTCOME, "--risk", "neww"]
+    arguments = ["compare", "cohort.csv", *OUTCOME, "--old", "x", "--new", new, "--cuts", "0.3"]
 
     refused = run(*arguments, "--report", "report.html")
     assert (refused.returncode, refused.stdout, refused.stderr) == (2, "", run(*arguments).stderr)

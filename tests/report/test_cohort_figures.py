@@ -63,6 +63,15 @@ def test_no_figure_has_a_point_for_each_person_or_reads_names_as_maths(result, n
     assert max(len(each.get_xdata()) for ax in figure.axes for each in ax.lines) < result.n / 5
 
 
+def test_a_small_cohort_has_no_deciles_and_few_bars(draw_cohort):
+    small = riskbook.validate(draw_cohort(1, n=30, ties=False), risk="new", **OUTCOME)
+    main, below = curves.calibration_plot(small).axes
+    assert {each.get_label() for each in main.lines} == {"Perfect", "Smooth curve"}
+    shares = below.patches[0].get_data().values
+    assert len(shares) == 3
+    assert shares.sum() == pytest.approx(29 / 30)  # up to the 99th percentile
+
+
 def test_an_undefined_figure_says_why(draw_cohort):
     delayed = riskbook.validate(draw_cohort(1), risk="new", entry="entry", **OUTCOME)
     with pytest.raises(Undefined, match="no ROC curve"):

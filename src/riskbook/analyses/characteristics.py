@@ -38,10 +38,11 @@ class Characteristics:
 
 def describe(df: pd.DataFrame, options: OutcomeOptions, used: Mapping[str, bool]) -> Characteristics:
     """Describe the columns in `used`, as in `Model.columns`: unweighted, and in the first imputation."""
-    df = declare_missing(df, options.missing).reset_index(drop=True)
+    df = declare_missing(df, options.missing).copy(deep=False)
+    df.index = pd.RangeIndex(len(df))
     first = select(df, options, dict(used)).copies[0]
     analysed = df.index.isin(first.rows.index)
-    groups = {"analysed": analysed, "cases": df.index.isin(first.rows.index[first.outcome.case])}
+    groups = {"analysed": analysed, "cases": df.index.isin(first.rows.index[first.order][first.outcome.case])}
     if options.imputation is None and not analysed.all():
         groups["left out"] = ~analysed
 

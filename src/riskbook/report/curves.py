@@ -8,7 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from riskbook.analyses.characteristics import FEWEST
 from riskbook.analyses.result import Result
+from riskbook.arrays import Floats
 from riskbook.errors import InputError, Undefined
 from riskbook.report.reclassification_table import category_labels
 from riskbook.report.style import BLACK, GREY, NEW, OLD, new_figure, percent_axis
@@ -18,6 +20,7 @@ COLOURS = {"old": OLD, "new": NEW}
 MOST_CELLS = 12  # of the reclassification table, in its figure
 
 _DASHES = {"old": (0, (4, 1.5)), "new": "solid"}  # so that the models differ in a grey print too
+_TICK_GAP = 0.13  # of an axis: room for a label
 _CROWDED = 0.15  # half of the people within this share of a linear axis
 
 
@@ -51,8 +54,8 @@ def calibration_plot(
     figure.set_size_inches((7.0, 4.3) if len(titles) == 2 else (5.0, 5.4))
     for (model, title), (main, below) in zip(titles.items(), axes.T, strict=True):
         draw_calibration(main, curves.calibration, curves.deciles, model, limit)
-        bands = _of(curves.distribution, model)
-        below.stairs(bands["share"], [0, *bands["upper"]], fill=True, color=COLOURS[model], alpha=0.6)
+        edges, shares = _histogram(_of(curves.distribution, model), result.n)
+        below.stairs(shares, edges, fill=True, color=COLOURS[model], alpha=0.6)
         below.set_xlabel("Predicted risk" + " (square-root scale)" * root)
         main.set(title=title, xlabel="", ylabel="")
         percent_axis(below.yaxis)
@@ -146,7 +149,7 @@ def draw_calibration(
     if not smooth.empty:
         ax.fill_between("predicted", "lower", "upper", data=smooth, color=colour, alpha=0.22, linewidth=0)
         ax.plot(smooth["predicted"], smooth["observed"], color=colour, label="Smooth curve")
-    for carried, points in deciles.groupby("carried"):
+    for carried, points in deciles[deciles["people"] >= FEWEST].groupby("carried"):
         label, face = ("Follow-up ends early", "white") if carried else ("Deciles", BLACK)
         x, y = points["predicted"], points["observed"]
         ax.plot(x, y, "o", color=BLACK, markerfacecolor=face, markersize=4, clip_on=False, label=label)
@@ -183,12 +186,21 @@ def _line(ax: Axes, x: pd.Series, y: pd.Series, model: str, label: str) -> None:
     ax.plot(x, y, color=COLOURS[model], linestyle=_DASHES[model], label=label)
 
 
+def _histogram(bands: pd.DataFrame, people: int) -> tuple[Floats, Floats]:
+    """The edges and heights of the bars. In a small cohort bands are merged, or each would mark one person."""
+    starts = np.arange(0, len(bands), -(-len(bands) * 2 * FEWEST // people))
+    edges = np.r_[bands["lower"].to_numpy()[starts], bands["upper"].max()]
+    return edges, np.add.reduceat(bands["share"].to_numpy(), starts)
+
+
 def _take_square_roots(ax: Axes, limit: float) -> None:
-    """Put both axes on a square-root scale, with round ticks at about even distances."""
+    """Put both axes on a square-root scale, with round ticks whose labels do not touch."""
     functions = (lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda x: x * np.abs(x))
-    even = limit * np.linspace(0.2, 1, 5) ** 2
-    unit = 10 ** np.floor(np.log10(even))
-    ticks = np.unique([0, *(np.floor(even / unit) * unit)])
+    ticks, room = [0.0], 1.0  # from the top down, as shares of the axis
+    for tick in np.outer(10.0 ** -np.arange(12), [1, 0.5, 0.2]).ravel():
+        if _TICK_GAP <= (place := np.sqrt(tick / limit)) <= room:
+            ticks.insert(1, tick)
+            room = place - _TICK_GAP
     ax.set_xscale("function", functions=functions)
     ax.set_yscale("function", functions=functions)
     ax.set(xticks=ticks, yticks=ticks, xlim=(0, limit), ylim=(0, limit))

@@ -27,7 +27,7 @@ TOPICS = {
     "Overall accuracy": ("brier", "scaled_brier"),
     "Reclassification": ("reclassified", "nri_events", "nri_nonevents", "nri", "nri_km", "nri_free", "idi"),
     "Net benefit": ("net_benefit",),
-    "As in the 2009 paper": ("hl_paper", "rc_paper", "nri_paper", "idi_paper"),
+    "Versions of the 2009 paper": ("hl_paper", "rc_paper", "nri_paper", "idi_paper"),
 }
 _TINTS = {1: "up", 0: "", -1: "down"}
 _SUBJECTS = {
@@ -136,6 +136,7 @@ def abstract(result: Result) -> Text:
         if (name, "difference") in present:
             test = result.get(name)
             p = f"P={format_p(test['p'])}".replace("=<", "<")
+            p = f"a mean over the imputations; pooled {p}" if people.imputations > 1 else p
             sentences.append(f"{_SUBJECTS[name]} was {test['estimate']:,.1f} on {test['df']:g} df ({p}).")
     closing = "Parentheses hold 95% intervals. " * bool(result.measures["lower"].notna().any())
     if result.apparent:

@@ -42,13 +42,14 @@ def horizon_words(result: Result) -> str:
 
 def _data(result: Result) -> Iterator[str]:
     options, people = result.options, result.participants
+    event = f"“{options.event}”" + ("" if options.event_code is None else f" = {options.event_code}")
     if not options.timed:
-        yield f"The outcome, “{options.event}”, was binary."
+        yield f"The outcome, {event}, was binary."
     else:
         source = (
             f"“{options.time}”" if options.start is None else f"from “{options.start}” to “{options.end}”"
         )
-        yield f"The outcome was the event “{options.event}” by {horizon_words(result)} of follow-up ({source})."
+        yield f"The outcome was the event {event} by {horizon_words(result)} of follow-up ({source})."
     if options.entry is not None:
         yield f"People were at risk only after their entry (“{options.entry}”); risks run from time 0."
     if options.weights is not None:

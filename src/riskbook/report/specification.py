@@ -29,7 +29,7 @@ def specification(result: Result, models: Mapping[str, Model], rare: Mapping[str
     if not models:
         return paragraphs(
             "The risks came from the data, so the equation behind them is not known here. "
-            "Cite it, or give it in full, and say how the risks were computed."
+            "Cite it or give it in full, say how the risks were computed, and describe the people's predictors."
         )
     parts: list[Shown] = []
     for name, model in models.items():
