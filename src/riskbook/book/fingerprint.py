@@ -14,26 +14,34 @@ from riskbook.book.parameters import declared
 from riskbook.book.source import files_under
 from riskbook.resources import locate
 
-_QUOTED = re.compile(r"""["']([^"'\n]+)(?=["'])""")
-
 
 def digest(*parts: Any) -> str:
     """A digest of plain values. A `Path` stands for the names and contents of the files under it."""
     return hashlib.sha256(json.dumps(parts, default=_contents).encode()).hexdigest()[:24]
 
 
-def library_digest() -> str:
-    """A digest of the library's code and data, the interpreter, and the version of every package."""
+def source_digest() -> str:
+    """A digest of the library's code and data."""
     package = Path(riskbook.__file__).parent
     code = {file.relative_to(package).as_posix(): file for file in sorted(package.rglob("*.py"))}
+    return digest(code, locate("data"))
+
+
+def library_digest() -> str:
+    """A digest of the library's code and data, the interpreter, and the version of every package."""
     installed = sorted({info.name for folder in sys.path for info in Path(folder).glob("*.dist-info")})
-    return digest(code, locate("data"), sys.version, installed)
+    return digest(source_digest(), sys.version, installed)
+
+
+def quoted(text: str) -> list[str]:
+    """Whatever stands between quotation marks in a chapter, and so may be the name of a file it reads."""
+    return re.findall(r"""["']([^"'\n]+)(?=["'])""", text)
 
 
 def run_digest(text: str, parameters: Mapping[str, Any]) -> str:
     """A digest of a chapter's text, its parameters, and the contents of any file that either names."""
     values = declared(text) | dict(parameters)
-    return digest(text, values, _named_files([values, _QUOTED.findall(text)]))
+    return digest(text, values, _named_files([values, quoted(text)]))
 
 
 def _named_files(value: Any) -> list[Path]:

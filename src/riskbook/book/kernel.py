@@ -2,13 +2,17 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 
+K = TypeVar("K")
+T = TypeVar("T")
 _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 _running: list[AsyncKernelManager] = []
 
@@ -53,6 +57,26 @@ def private_kernel(threads: int) -> Iterator[type[AsyncKernelManager]]:
         finally:
             for manager in mine:
                 _running.remove(manager)
+
+
+@contextmanager
+def side_by_side(
+    function: Callable[[K], T], items: Iterable[K], workers: int
+) -> Iterator[dict[Future[T], K]]:
+    """Start `function`, which runs a chapter, on each item, and give the item of each future.
+
+    Leaving the block, by an error or Ctrl-C too, cancels the rest. Threads do, as each waits for a kernel.
+    """
+    with ThreadPoolExecutor(workers) as pool:
+        futures: dict[Future[T], K] = {}
+        try:
+            for item in items:
+                futures[pool.submit(function, item)] = item
+            yield futures
+        finally:
+            running = [future for future in futures if not future.cancel()]
+            while wait(running, timeout=0.05).not_done:
+                stop_kernels()
 
 
 def stop_kernels() -> None:

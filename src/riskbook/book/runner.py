@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from concurrent.futures import as_completed
 from pathlib import Path
 
 import nbformat
@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 
 from riskbook.book.editions import edition_of
 from riskbook.book.execution import run_chapter
-from riskbook.book.kernel import cores, stop_kernels
+from riskbook.book.kernel import cores, side_by_side
 from riskbook.book.plan import Job
 from riskbook.io.output import write_text
 
@@ -41,15 +41,11 @@ def run_all(jobs: Sequence[Job], edition: str, cache: Path, reuse: bool) -> dict
         write_text(kept[job.name], nbformat.writes(notebooks[job.name]))
         return time.monotonic() - started
 
-    with ThreadPoolExecutor(workers) as pool:
-        futures = {pool.submit(run, job): job.name for job in waiting}
-        try:
-            for done, future in enumerate(as_completed(futures), start=1):
-                print(f"  {done}/{len(waiting)} {futures[future]} ({future.result():.0f} s)", file=sys.stderr)
-        finally:
-            running = [future for future in futures if not future.cancel()]
-            while wait(running, timeout=0.05).not_done:
-                stop_kernels()
+    with side_by_side(run, waiting, workers) as futures:
+        for done, future in enumerate(as_completed(futures), start=1):
+            print(
+                f"  {done}/{len(waiting)} {futures[future].name} ({future.result():.0f} s)", file=sys.stderr
+            )
     return {job.name: notebooks[job.name] for job in jobs}
 
 
