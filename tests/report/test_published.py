@@ -15,13 +15,13 @@ def body(table):
 
 def test_a_grid_has_both_lines_at_the_printed_precision():
     ours = pd.DataFrame(
-        {"c_index": [0.81234, 0.7], "bic": [14000.04, 15000.0], "lr_p": [None, 1e-9]}, index=["full", "age"]
+        {"lr_p": [None, 1e-9], "c_index": [0.81234, 0.7], "bic": [14000.04, 15000.0]}, index=["full", "age"]
     )
     assert body(beside_published(PAPER, keyed("Table 1", ours), True)) == [
-        ["Full model", "published", "0.797", "14,416.8", ""],
-        ["reproduced", "0.812", "14,000.0", ""],
-        ["− Age", "published", "0.760", "14,664.3", "&lt;0.001"],
-        ["reproduced", "0.700", "15,000.0", "&lt;0.001"],
+        ["Full model", "published", "", "0.797", "14,416.8"],
+        ["reproduced", "", "0.812", "14,000.0"],
+        ["− Age", "published", "&lt;0.001", "0.760", "14,664.3"],
+        ["reproduced", "&lt;0.001", "0.700", "15,000.0"],
     ]
 
 

@@ -18,7 +18,7 @@ def test_a_row_has_the_totals_and_shares_that_the_paper_prints():
 
 
 def test_an_empty_cell_has_no_observed_risk():
-    assert rows(show_table(figure1(), "SBP", ""))[3][:5] == ["Observed risk", "1.3%", "6.8%", "0.0%", "–"]
+    assert rows(show_table(figure1(), "SBP", ""))[3][:5] == ["Observed", "1.3%", "6.8%", "0.0%", "–"]
 
 
 def test_two_tables_alternate():

@@ -60,7 +60,7 @@ def hazard_ratio_figure(fitted: pd.DataFrame, reynolds: pd.Series) -> Figure:
     axes.axvline(1, color=style.GREY, linewidth=0.8)
     axes.set(xscale="log", xlabel="Hazard ratio (logarithmic scale)")
     low, high = axes.get_xlim()
-    ticks = [tick for tick in (0.25, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10) if low <= tick <= high]
+    ticks = [tick for tick in (0.2, 0.4, 0.6, 0.8, 1, 1.5, 2, 3, 5, 10) if low <= tick <= high]
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.xaxis.set_minor_formatter(NullFormatter())
     figure.legend(loc="outside upper right", ncols=2)
@@ -101,7 +101,14 @@ def risk_scatter(old: Floats, new: Floats, case: Bools, cuts: Sequence[float], p
     figure, axes = new_figure(height=5.6)
     others = np.flatnonzero(~case)[:MOST_POINTS]
     axes.plot(
-        old[others], new[others], ".", color=style.CONTROLS, markersize=1.5, alpha=0.5, label="Other women"
+        old[others],
+        new[others],
+        ".",
+        color=style.CONTROLS,
+        markersize=2,
+        markeredgewidth=0,
+        alpha=0.7,
+        label="Other women",
     )
     axes.plot(old[case], new[case], ".", color=style.CASES, markersize=4, label="Cases")
     limits = 0.8 * min(old.min(), new.min()), 1.0

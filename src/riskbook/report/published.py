@@ -1,6 +1,6 @@
 """Published values beside their reproduction."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -45,13 +45,15 @@ def beside_published(
     words = {**LABELS, **(labels or {})}
     for name in ("quantity", "subject"):
         pairs[f"{name}_label"] = [words.get(key, key.replace("_", " ")) for key in pairs[name]]
+    order = list(pairs["subject_label"].unique())
+    pairs = pairs[(pairs[["published", "reproduced"]] != MISSING).any(axis=1)].copy()
     quantities, subjects = pairs["quantity"].nunique(), pairs["subject"].nunique()
     is_grid = (
         min(quantities, subjects) > 1
         and len(pairs) > 0.6 * quantities * subjects
         and not pairs.duplicated(["quantity", "subject"]).any()
     )
-    head, groups = _grid(pairs) if is_grid else _list(pairs)
+    head, groups = _grid(pairs, order) if is_grid else _list(pairs)
     caption = caption or f"Published and reproduced values ({', '.join(pairs['where'].unique())})"
     if not comparable:
         caption, note = f"{caption} (settings differ from the paper's)", f"{NOT_COMPARABLE} {note}".strip()
@@ -63,8 +65,6 @@ def _as_text(values: pd.Series, reproduced: pd.Series) -> pd.DataFrame:
     rows = []
     for (where, quantity, subject), value in reproduced.items():
         theirs = values.get((where, quantity, subject))
-        if theirs is None and pd.isna(value):
-            continue
         digits = usual_digits.get(quantity) if theirs is None else decimals(theirs)
         if "p" in quantity.split("_") and pd.notna(value):
             ours = format_p(value, digits or 3)
@@ -76,11 +76,11 @@ def _as_text(values: pd.Series, reproduced: pd.Series) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["where", "quantity", "subject", "published", "reproduced"])
 
 
-def _grid(pairs: pd.DataFrame) -> tuple[list[str], list[list[list[str]]]]:
+def _grid(pairs: pd.DataFrame, order: Sequence[str]) -> tuple[list[str], list[list[list[str]]]]:
     columns = pairs.drop_duplicates("quantity")
     head = [cell("td", "", colspan=2), *(cell("th", name, scope="col") for name in columns["quantity_label"])]
     groups = []
-    for label, rows in pairs.groupby("subject_label", sort=False):
+    for label, rows in sorted(pairs.groupby("subject_label"), key=lambda group: order.index(group[0])):
         rows = rows.set_index("quantity").reindex(columns["quantity"], fill_value="")
         theirs, ours = (
             [cell("th", source, kind, scope="row"), *(cell("td", text, kind) for text in rows[source])]

@@ -9,7 +9,7 @@ from riskbook.measures.table import ReclassificationTable
 from riskbook.report.tables import MISSING, Table, assemble, cell, format_value
 
 _TINTS = {1: "up", 0: "", -1: "down"}
-_LINES = {"persons": "Women", "cases": "Cases", "controls": "Controls", "observed": "Observed risk"}
+_LINES = {"persons": "Women", "cases": "Cases", "controls": "Controls", "observed": "Observed"}
 _KEY = "Orange cells, above the diagonal, move up a category or more; blue cells, below it, move down."
 
 

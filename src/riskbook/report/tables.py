@@ -12,6 +12,7 @@ import pandas as pd
 
 Format = str | Callable[[Any], str]
 MISSING = "–"
+SHORT_LABEL = 14  # characters: a row's label up to this long is never wrapped
 
 # Carried by each table, so that it looks the same in a downloaded notebook. Tints are translucent, and
 # text inherits its colour, to suit any background.
@@ -29,6 +30,7 @@ padding:.3em 0}
 .rb-table table.dataframe tbody{border-bottom:1px solid #8886!important}
 .rb-table table.dataframe :is(tbody th,.text){text-align:left;white-space:normal}
 .rb-table table.dataframe tbody th{font-weight:400}
+.rb-table table.dataframe tbody th.short{white-space:nowrap}
 .rb-table table.dataframe .span{text-align:center}
 .rb-table table.dataframe .ours{background:#0072b21f!important}
 .rb-table table.dataframe .up{background:#d55e0030!important}
@@ -50,6 +52,8 @@ class Table:
 
 def cell(tag: str, text: object, kind: str = "", **attributes: object) -> str:
     """Return a `th` or `td` element of class `kind` that holds `text`, escaped."""
+    if tag == "th" and len(str(text)) <= SHORT_LABEL:
+        kind = f"{kind} short".strip()
     pairs = {"class": kind, **attributes}.items()
     opening = "".join(f' {name}="{escape(str(value))}"' for name, value in pairs if value)
     return f"<{tag}{opening}>{escape(str(text))}</{tag}>"

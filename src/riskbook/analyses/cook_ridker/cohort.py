@@ -34,7 +34,9 @@ def baseline(cohort: pd.DataFrame) -> pd.DataFrame:
     """Describe the women at entry, by later event: median (quartiles), or per cent."""
 
     def middle(values: pd.Series) -> str:
-        return "{:.3g} ({:.3g}–{:.3g})".format(*values.quantile([0.5, 0.25, 0.75])) if len(values) else "–"
+        digits = 1 if values.name in ("hscrp", "hba1c") else 0
+        median, lower, upper = (f"{q:.{digits}f}" for q in values.quantile([0.5, 0.25, 0.75]))
+        return f"{median} ({lower}–{upper})" if len(values) else "–"
 
     def describe(women: pd.DataFrame) -> dict[str, str]:
         return {

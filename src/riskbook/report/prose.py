@@ -1,0 +1,11 @@
+"""Words for computed results, so that a sentence reads well whatever they are."""
+
+from collections.abc import Collection
+
+_NUMBERS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def how_many(flags: Collection[bool]) -> str:
+    """Count the true flags in words: "all eight", "three of the eight" or "none of the eight"."""
+    true, total = (_NUMBERS[n] if n < len(_NUMBERS) else f"{n:,}" for n in (sum(flags), len(flags)))
+    return f"all {total}" if all(flags) else f"{true} of the {total}"
