@@ -66,8 +66,13 @@ def test_warnings_are_reported_and_kept_off_the_page():
         (chapter("import os; os._exit(1)"), BuildError, "mine stopped because its kernel died"),
         (chapter("import sys; sys.exit(0)", "x = 1"), BuildError, "code cell 2 .* SystemExit"),
         (chapter("import riskbook; raise riskbook.InputError('Too few.')"), InputError, "Too few. .In mine"),
+        (
+            chapter("from riskbook.solvers.newton import Unfittable", "raise Unfittable('x')"),
+            InputError,
+            "x .In",
+        ),
     ],
-    ids=["cell", "role", "kernel", "exit", "refusal"],
+    ids=["cell", "role", "kernel", "exit", "refusal", "unfittable"],
 )
 def test_a_failure_says_where(text, error, message):
     with pytest.raises(error, match=message):

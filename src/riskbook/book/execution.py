@@ -20,6 +20,7 @@ from riskbook.errors import InputError
 
 _EVAL = re.compile(r"\{eval\}(`+)(.+?)\1", re.DOTALL)
 _PROGRESS = re.compile(r"^.*: \d+ of \d+\n", re.MULTILINE)
+_REFUSALS = ("InputError", "Unfittable")  # a kernel reports only the name of an error's class
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are raised, not logged
@@ -113,7 +114,7 @@ def run_chapter(
             )
     except papermill.PapermillExecutionError as error:
         place = _place(cells, error.cell_index)
-        if error.ename == InputError.__name__:
+        if error.ename in _REFUSALS:
             raise InputError(f"{error.evalue} (In {name}, {place}.)") from InputError(error.evalue)
         traceback = Text.from_ansi("\n".join(error.traceback)).plain
         raise BuildError(f"{name} failed in {place}: {error.ename}: {error.evalue}\n\n{traceback}") from None
