@@ -64,7 +64,7 @@ def test_wrong_population_rates_move_alpha_and_leave_the_slope(truth):
 def test_the_printed_steps_fault_a_true_model(truth):
     right, as_printed = Calibration(*truth), Calibration(*truth, as_printed=True)
     assert 0.025 < as_printed.alpha.estimate - right.alpha.estimate < 0.05
-    assert z_by_decile(as_printed).iloc[0] > 5
+    assert as_printed.hosmer_lemeshow.p < 1e-6 < 0.01 < right.hosmer_lemeshow.p
 
 
 def test_alphas_standard_error_allows_for_the_estimated_baseline():

@@ -1,6 +1,7 @@
 """Every scored value of the paper, from one pair of synthetic cohorts and by the printed procedure."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -116,6 +117,7 @@ def calibration_values(calibration: PooledCalibration) -> pd.Series:
     return _keyed({("text", quantity, "cts"): value for quantity, value in values.items()})
 
 
+@cache
 def exact_values() -> pd.Series:
     """Return what the model makes of the paper's worked examples, given only its quoted coefficients."""
     text, mother = printed(PAPER)["text"], woman(births=(20, 23, 26, 29))
