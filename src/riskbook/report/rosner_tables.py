@@ -59,7 +59,7 @@ _USE_TERMS = {
     "alcohol": "Alcohol, g a day",
     "log_sd": "ln σ",
 }
-_PUBLISHED = {
+PUBLISHED_LABELS = {
     **{
         quantity.format(group): f"{name}, age {youngest}–{oldest}"
         for group, (youngest, oldest) in AGE_GROUPS.items()
@@ -104,7 +104,7 @@ _PUBLISHED = {
 
 def beside_paper(reproduced: pd.Series, comparable: bool, caption: str, note: str = "") -> Table:
     """Set reproduced values beside those that Rosner et al. print."""
-    return beside_published(PAPER, reproduced, comparable, caption=caption, labels=_PUBLISHED, note=note)
+    return beside_published(PAPER, reproduced, comparable, caption=caption, labels=PUBLISHED_LABELS, note=note)
 
 
 def with_se(estimate: float, se: float) -> str:
