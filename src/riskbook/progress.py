@@ -7,10 +7,11 @@ from typing import TypeVar
 
 T = TypeVar("T")
 QUIET_SECONDS = 2.0
+LOG_SECONDS = 10.0
 
 
 def track(items: Iterable[T], total: int, label: str) -> Iterator[T]:
-    """Yield `items`. Once they have taken a while, show a bar in a terminal, or each tenth in a log."""
+    """Yield `items`. Once they have taken a while, show a bar in a terminal, or an occasional line in a log."""
     remaining = enumerate(items, start=1)
     started, done = time.monotonic(), 0
     for done, item in remaining:
@@ -29,6 +30,7 @@ def track(items: Iterable[T], total: int, label: str) -> Iterator[T]:
         task = bar.add_task(label, total=total, completed=done)
         for done, item in remaining:
             bar.advance(task)
-            if not live and 10 * done // total > 10 * (done - 1) // total:
+            if not live and time.monotonic() - started > LOG_SECONDS:
                 print(f"{label}: {done} of {total}", file=sys.stderr)
+                started = time.monotonic()
             yield item
