@@ -19,6 +19,7 @@ from riskbook.models.regression import Regression
 from riskbook.outcome import Outcome
 
 PEOPLE, EVENTS, MARKER, CUTS = 3000, 0.1, 0.45, (0.05, 0.1, 0.2)
+COVERED = ("auc", "nri", "idi")
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(40)
 
 
@@ -64,9 +65,9 @@ def rejections(censored_early: float, seed: int) -> dict[tuple[str, str], bool]:
 
 
 def differences(df: pd.DataFrame, replicates: int, seed: int) -> pd.DataFrame:
-    options = {"time": "time", "event": "event", "horizon": 1, "cuts": CUTS, "thresholds": [0.1], "jobs": 1}
+    options = {"time": "time", "event": "event", "horizon": 1, "cuts": CUTS, "measures": COVERED, "jobs": 1}
     result = riskbook.compare(df, old="x", new="x + m", bootstrap=replicates, seed=seed, **options)
-    return pd.DataFrame({measure: result.get(measure) for measure in ("auc", "nri", "idi")}).T
+    return pd.DataFrame({measure: result.get(measure) for measure in COVERED}).T
 
 
 def intervals(marker: float, replicates: int, seed: int) -> pd.DataFrame:

@@ -61,6 +61,13 @@ def test_a_seed_gives_the_same_result_with_any_number_of_jobs(df):
     assert one.get("nri").se != other.get("nri").se
 
 
+def test_choosing_measures_changes_none_of_them(df):
+    chosen, everything = compare(df, bootstrap=5, measures=["nri"]), compare(df, bootstrap=5)
+    assert set(chosen.measures.measure) == {"nri", "r2", "bic", "lr_chisq"}
+    assert chosen.get("nri").equals(everything.get("nri"))
+    assert "NRI" in chosen._repr_html_()
+
+
 def test_formulas_without_a_bootstrap_give_no_interval_but_columns_keep_analytic_ones(df):
     assert compare(df).measures.lower.isna().all()
     with_interval = compare(df, COLUMNS).measures.dropna(subset="lower").measure
@@ -171,6 +178,7 @@ def test_curves_agree_with_the_measures(df):
         ({"bootstrap": -1}, "--bootstrap must be"),
         ({"seed": 1.5}, "--seed must be"),
         ({"thresholds": [5]}, "--thresholds 5 has a value outside"),
+        ({"measures": ["aux"]}, "'aux', which is not one of"),
         ({"cuts": []}, "--cuts"),
     ],
 )

@@ -1,5 +1,6 @@
 """Does a new model do better than an old one?"""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -24,6 +25,7 @@ def compare(
     bootstrap: int = 1000,
     seed: int = 1,
     jobs: int | None = None,
+    measures: Iterable[str] | None = None,
     **outcome: Any,
 ) -> Result:
     """Compare two risk models on the same complete rows.
@@ -45,6 +47,8 @@ def compare(
         The number of replicates. With 0, only fixed risks get intervals, and only analytic ones.
     seed, jobs : int
         A seed gives the same result with any number of threads; by default every core is used.
+    measures : list of str, optional
+        Compute only these measures, and those of the likelihood: much faster in a simulation.
     **outcome
         `event`; `time` and `horizon`, unless the outcome is binary; and any other keyword of `OutcomeOptions`.
 
@@ -59,7 +63,7 @@ def compare(
     """
     if cuts is None:
         raise InputError("Give --cuts, the risks that divide the categories, such as 0.05,0.1,0.2.")
-    options, plan = outcome_options(outcome), make_plan(cuts, thresholds, bootstrap, seed, jobs)
+    options, plan = outcome_options(outcome), make_plan(cuts, thresholds, bootstrap, seed, jobs, measures)
     formulas, fixed = {}, dict[str, Fixed]()
     for name, model, column in (("old", old, old_risk), ("new", new, new_risk)):
         if (model is None) == (column is None):

@@ -10,6 +10,7 @@ import numpy as np
 from riskbook.analyses.plan import Plan
 from riskbook.analyses.sample import Copy
 from riskbook.arrays import Floats
+from riskbook.errors import InputError
 from riskbook.inference.resampling import bootstrap
 from riskbook.measures.catalogue import MEASURES, Key, Measure, Settings
 from riskbook.measures.estimate import Estimate
@@ -47,7 +48,7 @@ def assess(
     """
     outcome, settings = copy.outcome, Settings(plan.cuts, plan.thresholds, bool(fitted))
     result, estimates = Performance(), {}
-    for key, found in _evaluate(MEASURES.values(), outcome, risks, settings).items():
+    for key, found in _evaluate(_chosen(plan), outcome, risks, settings).items():
         if isinstance(found, str):
             result.undefined[key] = found
             continue
@@ -89,6 +90,12 @@ def assess(
                 value = value._replace(corrected=float(corrected))
             result.values[key] = value
     return result
+
+
+def _chosen(plan: Plan) -> list[Measure]:
+    for name in set(plan.measures or ()) - MEASURES.keys():
+        raise InputError(f"measures= names {name!r}, which is not one of {', '.join(MEASURES)}.")
+    return [measure for name, measure in MEASURES.items() if plan.measures is None or name in plan.measures]
 
 
 def _evaluate(

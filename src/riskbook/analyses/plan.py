@@ -20,10 +20,16 @@ class Plan:
     bootstrap: int
     seed: int
     jobs: int | None
+    measures: tuple[str, ...] | None  # None for all
 
 
 def make_plan(
-    cuts: Risks | None, thresholds: Risks | None, bootstrap: int, seed: int, jobs: int | None
+    cuts: Risks | None,
+    thresholds: Risks | None,
+    bootstrap: int,
+    seed: int,
+    jobs: int | None,
+    measures: Iterable[str] | None = None,
 ) -> Plan:
     """Check the options. Risks may be a list or text such as "0.05,0.1" or "5%,10%"."""
     edges = () if cuts is None else _risks(cuts, "--cuts", MOST_CUTS)
@@ -35,6 +41,7 @@ def make_plan(
         _whole(bootstrap, "--bootstrap", 0, MOST_REPLICATES),
         _whole(seed, "--seed", 0, 2**63 - 1),
         None if jobs is None else _whole(jobs, "--jobs", 1, MOST_JOBS),
+        None if measures is None else (measures,) if isinstance(measures, str) else tuple(measures),
     )
 
 

@@ -1,6 +1,7 @@
 """Does a model hold in another cohort?"""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -23,6 +24,7 @@ def validate(
     bootstrap: int = 1000,
     seed: int = 1,
     jobs: int | None = None,
+    measures: Iterable[str] | None = None,
     **outcome: Any,
 ) -> Result:
     """Judge one model's risks, held fixed, in a cohort. The result calls the model `new`.
@@ -37,7 +39,7 @@ def validate(
         Instead, a model from `riskbook.fit` or lifelines, or the file of a saved one.
     thresholds : list of float, optional
         Risks at which to report net benefit; by default 0.05, 0.1 and 0.2.
-    bootstrap, seed, jobs, **outcome
+    bootstrap, seed, jobs, measures, **outcome
         As for `compare`.
 
     Returns
@@ -45,7 +47,7 @@ def validate(
     Result
     """
     options = outcome_options(outcome)
-    plan = make_plan(None, THRESHOLDS if thresholds is None else thresholds, bootstrap, seed, jobs)
+    plan = make_plan(None, THRESHOLDS if thresholds is None else thresholds, bootstrap, seed, jobs, measures)
     if (risk is None) == (model is None):
         raise InputError("Give either --risk, a column of predicted risks, or --model, a fitted model.")
     if isinstance(model, str | os.PathLike):

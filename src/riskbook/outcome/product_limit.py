@@ -27,13 +27,16 @@ def risks_by_group(
     Going back in time, `risk = h1 + (1 - h1 - h2) * risk`, with `h` the hazards of the two causes.
     """
     risk, total, left, unfinished = np.zeros(groups), np.zeros(groups), np.zeros(groups), np.zeros(groups)
-    entered = len(entrants)
-    for at in range(len(order) - 1, -1, -1):
-        g = group[order[at]]
+    entered, within = len(entrants), len(order)
+    while within and time[within - 1] > horizon:
+        within -= 1
+        total[np.uint16(group[np.uint64(order[within])])] += mass[within]
+    for at in range(within - 1, -1, -1):
+        g = np.uint16(group[np.uint64(order[at])])
         if time[at] < horizon and total[g] == 0 and mass[at] > 0:
             unfinished[g] = status[at] == CENSORED
         total[g] += mass[at]
-        if time[at] <= horizon and status[at] != CENSORED and mass[at] > 0:
+        if status[at] != CENSORED and mass[at] > 0:
             while entered and entry_time[entered - 1] >= time[at]:
                 entered -= 1
                 left[group[order[entrants[entered]]]] += mass[entrants[entered]]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from riskbook.arrays import Floats, Ints, kernel
 
-BLOCK = 256  # rows at a time: a block of every column stays in the processor's cache
+BLOCK = 512  # rows at a time: a block of every column stays in the processor's cache
 CHUNK = 64
 
 
@@ -22,10 +22,10 @@ def linear_predictor(columns: Floats, centre: Floats, coef: Floats) -> Floats:
     """Return `(x - centre) @ coef`."""
     p, n = columns.shape
     eta = np.zeros(n)
-    for start in range(0, n, 8 * BLOCK):
-        block = eta[start : start + 8 * BLOCK]
+    for start in range(0, n, 4 * BLOCK):
+        block = eta[start : start + 4 * BLOCK]
         for j in range(p):
-            x, c, b = columns[j, start : start + 8 * BLOCK], centre[j], coef[j]
+            x, c, b = columns[j, start : start + 4 * BLOCK], centre[j], coef[j]
             for i in range(len(block)):
                 block[i] += (x[i] - c) * b
     return eta
@@ -36,34 +36,40 @@ def moments(columns: Floats, centre: Floats, u: Floats, v: Floats) -> tuple[Floa
     """Return `z.T @ u` and `z.T @ diag(v) @ z`, where `z` is a column of ones and then `x - centre`."""
     p, n = columns.shape
     first, second = np.zeros(p + 1), np.zeros((p + 4, p + 4))
-    z = np.zeros((p + 4, BLOCK))  # three spare rows let the products be taken four at a time
-    z[0, :] = 1.0
+    z, weighted = np.zeros((p + 4, BLOCK)), np.empty(BLOCK)  # spare rows let products be taken four at a time
     for start in range(0, n, BLOCK):
         ub, vb = u[start : start + BLOCK], v[start : start + BLOCK]
-        m = len(ub)
-        for j in range(p + 1):
-            zj = z[j]
-            if j:
-                x, c = columns[j - 1, start : start + BLOCK], centre[j - 1]
-                for i in range(m):
-                    zj[i] = x[i] - c
-            total = 0.0
+        m, s0, s1 = len(ub), 0.0, 0.0
+        for i in range(m):
+            s0 += ub[i]
+            s1 += vb[i]
+        first[0] += s0
+        second[0, 0] += s1
+        for j in range(1, p + 1):
+            x, c, zj = columns[j - 1, start : start + BLOCK], centre[j - 1], z[j]
+            s0 = s1 = s2 = 0.0
             for i in range(m):
-                total += zj[i] * ub[i]
-            first[j] += total
-            for k in range(0, j + 1, 4):
-                z0, z1, z2, z3 = z[k], z[k + 1], z[k + 2], z[k + 3]
+                centred = x[i] - c
+                product = centred * vb[i]
+                zj[i], weighted[i] = centred, product
+                s0 += centred * ub[i]
+                s1 += product
+                s2 += product * centred
+            first[j] += s0
+            second[j, 0] += s1
+            square = second[j, j] + s2
+            for k in range(1, j, 4):
                 s0 = s1 = s2 = s3 = 0.0
                 for i in range(m):
-                    weighted = zj[i] * vb[i]
-                    s0 += weighted * z0[i]
-                    s1 += weighted * z1[i]
-                    s2 += weighted * z2[i]
-                    s3 += weighted * z3[i]
+                    s0 += weighted[i] * z[k, i]
+                    s1 += weighted[i] * z[k + 1, i]
+                    s2 += weighted[i] * z[k + 2, i]
+                    s3 += weighted[i] * z[k + 3, i]
                 second[j, k] += s0
                 second[j, k + 1] += s1
                 second[j, k + 2] += s2
                 second[j, k + 3] += s3
+            second[j, j] = square  # the last four may have run over the diagonal
     for j in range(p + 1):
         for k in range(j):
             second[k, j] = second[j, k]
