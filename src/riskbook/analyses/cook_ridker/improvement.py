@@ -14,7 +14,7 @@ from riskbook.models.regression import Regression
 
 def moves(table: ReclassificationTable) -> dict[str, float]:
     """Count the cases and the controls who move up and down, and give each count in per cent."""
-    values = {}
+    values: dict[str, float] = {}
     for who, counts in (("cases", table.cases), ("controls", table.controls)):
         for way, sign in (("up", 1), ("down", -1)):
             moved = counts[table.direction == sign].sum()

@@ -97,8 +97,8 @@ class Study:
     def shown_table(self, predictor: str, cuts: Sequence[float] = CUTS) -> ReclassificationTable:
         """Return the same table with its cuts and risks on the displayed scale."""
         table = self.table(predictor, cuts)
-        risks = {name: self.shown(getattr(table, name)) for name in ("observed", "mean_old", "mean_new")}
-        return replace(table, cuts=tuple(cuts), **risks)
+        observed, old, new = self.shown([table.observed, table.mean_old, table.mean_new])
+        return replace(table, cuts=tuple(cuts), observed=observed, mean_old=old, mean_new=new)
 
     def comparable(self, cuts: Sequence[float] = CUTS) -> bool:
         """Whether the cohort's size, both horizons and `cuts` are the paper's."""

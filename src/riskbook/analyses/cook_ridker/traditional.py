@@ -43,7 +43,7 @@ def discrimination(study: Study) -> pd.DataFrame:
 
 def calibration(study: Study) -> pd.DataFrame:
     """Give each model's Hosmer–Lemeshow tests, over deciles and over bands of 2%."""
-    columns = {}
+    columns: dict[str, list] = {}
     for quantity, cuts in (("hl_deciles", None), ("hl_2pct", study.at_horizon(BANDS))):
         tests = [hl_paper(study.outcome, study.ranked(name), cuts) for name in MODELS]
         columns |= {quantity: [test.estimate for test in tests], f"{quantity}_p": [test.p for test in tests]}
