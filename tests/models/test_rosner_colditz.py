@@ -118,6 +118,17 @@ def test_the_fit_matches_statsmodels():
     assert_allclose(ours.se, theirs.bse, rtol=1e-5)
 
 
+def test_a_term_without_data_is_refused_until_it_is_left_out():
+    nhs = simulate_nhs(4000, seed=3).assign(other_years=0)
+    with pytest.raises(InputError, match="other_years is constant"):
+        fit_log_incidence(nhs)
+    fit = fit_log_incidence(nhs, leave_out=["other_years"])
+    design, cases, exposure = person_year_design(nhs)
+    residual = cases - exposure * np.exp(fit.coef.iloc[0] + design @ fit.coef.iloc[1:])
+    assert_allclose(residual @ design, 0, atol=0.01)  # the score equations hold
+    assert fit.se.eq(0).tolist() == [name == "other_years" for name in fit.se.index]
+
+
 def test_the_fit_recovers_the_generating_coefficients():
     fit = fit_log_incidence(simulate_nhs(100_000, seed=2))
     error = fit.coef - mechanism("nhs").model.coef

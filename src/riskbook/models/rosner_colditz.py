@@ -1,5 +1,6 @@
 """The Rosner–Colditz log-incidence model of breast cancer: ln I(t) = α + Σ β x(t)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -121,9 +122,18 @@ def person_year_design(df: pd.DataFrame) -> tuple[pd.DataFrame, Floats, Floats]:
     return design, years.case, years.exposure
 
 
-def fit_log_incidence(df: pd.DataFrame) -> LogIncidence:
-    """Fit the model by Poisson regression to a cohort whose hormone use during follow-up is known."""
-    return fit_person_years(read_histories(df), read_person_years(df))
+def fit_log_incidence(df: pd.DataFrame, leave_out: Sequence[str] = ()) -> LogIncidence:
+    """Fit the model by Poisson regression to a cohort whose hormone use during follow-up is known.
+
+    Terms in `leave_out`, such as one that the cohort has no data on, get a coefficient of 0.
+    """
+    if unknown := [name for name in leave_out if name not in TERMS]:
+        raise InputError(f"leave_out has {unknown[0]!r}. Give a list of terms from {', '.join(TERMS)}.")
+    design, cases, exposure = person_year_design(df)
+    design = design.drop(columns=list(leave_out)) if leave_out else design
+    solution = fit_poisson(design, cases, list(design), offset=np.log(exposure))
+    place = np.eye(len(NAMES))[:, [name not in leave_out for name in NAMES]]
+    return LogIncidence(pd.Series(place @ solution.coef, index=NAMES), place @ solution.covariance @ place.T)
 
 
 def fit_person_years(

@@ -104,7 +104,9 @@ PUBLISHED_LABELS = {
 
 def beside_paper(reproduced: pd.Series, comparable: bool, caption: str, note: str = "") -> Table:
     """Set reproduced values beside those that Rosner et al. print."""
-    return beside_published(PAPER, reproduced, comparable, caption=caption, labels=PUBLISHED_LABELS, note=note)
+    return beside_published(
+        PAPER, reproduced, comparable, caption=caption, labels=PUBLISHED_LABELS, note=note
+    )
 
 
 def with_se(estimate: float, se: float) -> str:
@@ -112,7 +114,7 @@ def with_se(estimate: float, se: float) -> str:
     if math.isnan(estimate):
         return MISSING
     form = f".{max(1 - math.floor(math.log10(se)), 0) if se > 0 else 3}f"
-    return f"{format_value(estimate, form)} ({format_value(se, form)})"
+    return f"{format_value(estimate, form)}\N{NO-BREAK SPACE}({format_value(se, form)})"
 
 
 def risk_factor_table(means: pd.DataFrame, caption: str) -> Table:
@@ -149,7 +151,7 @@ def c_table(
         estimates, ses = (
             results[score, part].map(lambda x: format_value(x, ".3f")) for part in ("estimate", "se")
         )
-        table[{**SCORE_NAMES, **names}[score]] = estimates + " (" + ses + ")"
+        table[{**SCORE_NAMES, **names}[score]] = estimates + "\N{NO-BREAK SPACE}(" + ses + ")"
     table["P"] = results["difference", "p"]
     table = table.rename(index=COHORT_NAMES | SUBGROUP_NAMES)
     return show(
