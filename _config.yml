@@ -11,6 +11,7 @@ parse:
 sphinx:
   extra_extensions:
     - riskbook.book.extension
+    - riskbook.cli.reference
     - sphinx_exercise
     - sphinx_multitoc_numbering
     - sphinx.ext.autodoc

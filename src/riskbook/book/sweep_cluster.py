@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import CancelledError
@@ -11,12 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from riskbook.book.fingerprint import digest
+from riskbook.book.fingerprint import digest, quoted, source_digest
 from riskbook.book.parameters import Parameters, declared
 from riskbook.book.plan import Job
 from riskbook.book.sweep_runs import Finished, Result, run_one
 from riskbook.errors import InputError
-from riskbook.resources import locate
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -99,20 +97,12 @@ def _run_on_worker(
 
 def _versions(chapter: Job) -> dict[str, str]:
     """All that a run takes from the machine it is on. A file that is missing there fails the run itself."""
-    quoted = set(re.findall(r"""["']([^"'\n]+)(?=["'])""", chapter.text))
     modules = {file.name for file in Path().glob("*.py") if file.stem in chapter.text}
-    files = (_files_in(list(quoted)) - _files_in(declared(chapter.text))) | modules
+    files = (_files_in(quoted(chapter.text)) - _files_in(declared(chapter.text))) | modules
     return (
-        {"riskbook": _source_digest()}
+        {"riskbook": source_digest()}
         | {package: version(package) for package in NUMERICAL}
         | {f"the file {name}": digest(Path(name)) for name in files}
-    )
-
-
-def _source_digest() -> str:
-    package = Path(__file__).parents[1]
-    return digest(
-        {file.relative_to(package).as_posix(): file for file in sorted(package.rglob("*.py"))}, locate("data")
     )
 
 

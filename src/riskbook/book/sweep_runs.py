@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Generator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from concurrent.futures import as_completed
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from riskbook.book.errors import BuildError
 from riskbook.book.execution import run_chapter
 from riskbook.book.fingerprint import digest, run_digest
-from riskbook.book.kernel import cores, stop_kernels
+from riskbook.book.kernel import cores, side_by_side
 from riskbook.book.parameters import Parameters
 from riskbook.book.plan import Job
 from riskbook.book.runner import MAX_WORKERS
@@ -101,17 +101,9 @@ def run_many(
 def _on_this_machine(chapter: Job, points: Mapping[int, Parameters], jobs: int | None) -> Finished:
     workers = min(len(points), jobs or min(cores(), MAX_WORKERS))
     threads = max(1, cores() // workers)
-    with ThreadPoolExecutor(workers) as pool:  # each thread only waits for its kernel
-        futures = {}
-        try:
-            for number, point in points.items():
-                futures[pool.submit(run_one, chapter, point, threads)] = number
-            for future in as_completed(futures):
-                yield futures[future], future.result()
-        finally:
-            running = [future for future in futures if not future.cancel()]
-            while wait(running, timeout=0.05).not_done:
-                stop_kernels()
+    with side_by_side(lambda number: run_one(chapter, points[number], threads), points, workers) as futures:
+        for future in as_completed(futures):
+            yield futures[future], future.result()
 
 
 def _read(file: Path) -> Result | None:

@@ -43,4 +43,4 @@ def gail(
     if unknowns := count_unknowns(women):
         counts = ", ".join(f"{count:,} in {name}" for name, count in unknowns.items())
         typer.echo(f"Note: unknown answers (99) count as the lowest-risk category: {counts}.", err=True)
-    typer.echo(f"Wrote the risks of {len(women):,} women to {out}.", err=True)
+    typer.echo(f"Wrote {out}, with a risk for each row ({len(women):,}).", err=True)

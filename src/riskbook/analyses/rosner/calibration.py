@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from riskbook.analyses.published import printed
 from riskbook.analyses.rosner.description import BANDS
@@ -12,7 +13,6 @@ from riskbook.analyses.rosner.study import PAPER, Study, pooled
 from riskbook.arrays import Floats, Ints
 from riskbook.columns import numbers
 from riskbook.errors import InputError
-from riskbook.inference.pooling import pool_chi_squares
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.incidence import (
     case_mix,
@@ -119,9 +119,13 @@ class PooledCalibration:
 
     @cached_property
     def hosmer_lemeshow(self) -> dict[str, float]:
-        """The mean statistic, its degrees of freedom, and one P value for all imputations."""
-        statistics, df = [one.hosmer_lemeshow.estimate for one in self.imputations], len(self.deciles)
-        return {"estimate": float(np.mean(statistics)), "df": df, "p": pool_chi_squares(statistics, df)}
+        """The median statistic, with its degrees of freedom and P value.
+
+        No imputation has seen the outcome, so each is a test of a prediction in its own right.
+        """
+        median = float(np.median([one.hosmer_lemeshow.estimate for one in self.imputations]))
+        df = len(self.deciles)
+        return {"estimate": median, "df": df, "p": special.chdtrc(df, median)}
 
 
 def calibrate(
