@@ -28,7 +28,9 @@ def test_examples_run(page, tmp_path):
     if bash is None:
         pytest.skip("the examples are written for bash")
     steps = [
-        code if language == "python" else f"__import__('subprocess').run({[bash, '-euc', code]!r}, check=True)"
+        code
+        if language == "python"
+        else f"__import__('subprocess').run({[bash, '-euc', code]!r}, check=True)"
         for language, code in examples(page)
     ]
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
