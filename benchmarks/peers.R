@@ -5,17 +5,18 @@ d <- data.table::fread(arguments[1], data.table = FALSE)
 model <- as.formula(paste("Surv(time, event) ~", arguments[2]))
 x <- model.matrix(terms(model, keep.order = TRUE), d)[, -1]
 y <- Surv(d$time, d$event)
+risks <- list(old = d$old, new = d$new)
 
 # timefix = FALSE: by default R merges times within 1e-8, of which a million rows have thousands.
 c_index <- function(risk, ...) concordance(y ~ risk, reverse = TRUE, timefix = FALSE, ...)
 jobs <- list(
-  coxph = function() coef(coxph(terms(model, keep.order = TRUE), d, timefix = FALSE)),
+  coxph = function() coef(coxph(model, d, timefix = FALSE))[colnames(x)],
   coxph.fit = function() coxph.fit(x, y, NULL, NULL, NULL, coxph.control(), NULL, "efron", NULL, resid = FALSE)$coefficients,
   concordance = function() with(c_index(d$new), c(concordance, sqrt(var))),
   Score = function() {
-    scores <- Score(list(d$old, d$new), Hist(time, event) ~ 1, d, times = 8, metrics = c("auc", "brier"))
-    harrell <- lapply(d[c("old", "new")], function(risk) c_index(risk)$concordance)
-    uno <- lapply(d[c("old", "new")], function(risk) c_index(risk, timewt = "n/G2", ymax = 8)$concordance)
+    scores <- Score(risks, Hist(time, event) ~ 1, d, times = 8, metrics = c("auc", "brier"))
+    harrell <- lapply(risks, function(risk) c_index(risk)$concordance)
+    uno <- lapply(risks, function(risk) c_index(risk, timewt = "n/G2", ymax = 8)$concordance)
     c(tail(scores$AUC$score$AUC, 1), tail(scores$Brier$score$Brier, 1), harrell$new, uno$new)
   },
   validate = function() validate(cph(y ~ x, x = TRUE, y = TRUE), B = as.integer(arguments[3]))["Dxy", "index.orig"] / 2 + 0.5

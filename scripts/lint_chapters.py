@@ -1,4 +1,4 @@
-"""Run ruff on the chapters' code cells, which it can read only in notebooks."""
+"""Run ruff on the chapters' code cells, which it can read only in notebooks, and on the roles in their prose."""
 
 import subprocess
 import sys
@@ -6,13 +6,19 @@ import tempfile
 from pathlib import Path
 
 import jupytext
+from nbformat.v4 import new_code_cell
+
+from riskbook.book.execution import roles_of
 
 ROOT = Path(__file__).resolve().parents[1]
 
 with tempfile.TemporaryDirectory() as folder:
     for chapter in (ROOT / "chapters").glob("*.md"):
-        jupytext.write(jupytext.read(chapter), Path(folder, f"{chapter.stem}.ipynb"))
-    # Imports follow the parameters, a cell ends in what it shows, and the prose uses names that no cell does.
-    ignored = "ANN,B018,E402,F841"
+        notebook = jupytext.read(chapter)
+        roles = [f"{role}  # noqa: E501" for cell in notebook.cells for role in roles_of(cell)]
+        notebook.cells.append(new_code_cell("\n".join(roles)))
+        jupytext.write(notebook, Path(folder, f"{chapter.stem}.ipynb"))
+    # Imports follow the parameters, a cell ends in what it shows, and names and layout suit a printed page.
+    ignored = "ANN,B018,C408,E402,E741,RUF100,SIM108"
     command = ["ruff", "check", "--config", str(ROOT / "pyproject.toml"), "--ignore", ignored, folder]
     sys.exit(subprocess.run([sys.executable, "-m", *command], cwd=ROOT, check=False).returncode)

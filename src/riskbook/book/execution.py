@@ -135,12 +135,16 @@ def prose_of(cell: NotebookNode) -> list[tuple[Any, str]]:
     return [(owner, key) for owner, key in places if key in owner]
 
 
-def _probe(cell: NotebookNode) -> list[NotebookNode]:
-    """A temporary cell that evaluates the roles of `cell`, if it has any."""
-    roles = [
+def roles_of(cell: NotebookNode) -> list[str]:
+    """The expression in each of a cell's ``{eval}`` roles."""
+    return [
         role[2].replace("\n", " ") for owner, key in prose_of(cell) for role in _EVAL.finditer(owner[key])
     ]
-    if not roles:
+
+
+def _probe(cell: NotebookNode) -> list[NotebookNode]:
+    """A temporary cell that evaluates the roles of `cell`, if it has any."""
+    if not (roles := roles_of(cell)):
         return []
     items = "".join(f"    '{{}}'.format(({role})),\n" for role in roles)
     code = f"__import__('importlib').import_module('riskbook.book.chapter').publish(prose=[\n{items}])"
