@@ -19,7 +19,7 @@ jobs <- list(
     uno <- lapply(risks, function(risk) c_index(risk, timewt = "n/G2", ymax = 8)$concordance)
     c(tail(scores$AUC$score$AUC, 1), tail(scores$Brier$score$Brier, 1), harrell$new, uno$new)
   },
-  validate = function() validate(cph(y ~ x, x = TRUE, y = TRUE), B = as.integer(arguments[3]))["Dxy", "index.orig"] / 2 + 0.5
+  validate = function() validate(cph(model, d, x = TRUE, y = TRUE), B = as.integer(arguments[3]))["Dxy", "index.orig"] / 2 + 0.5
 )
 
 input <- file("stdin", "r")

@@ -153,12 +153,11 @@ def _add_bookmarks(pdf: Path, parts: list[_Heading], numbers: Mapping[str, int])
     def add(headings: Sequence[_Heading], parent: Any) -> None:
         for title, anchor, children in headings:
             if title and anchor in numbers:
-                add(
-                    children,
-                    writer.add_outline_item(
-                        title, numbers[anchor] - 1, parent=parent, is_open=parent is None
-                    ),
+                page = numbers[anchor] - 1
+                item = writer.add_outline_item(
+                    title=title, page_number=page, parent=parent, is_open=parent is None
                 )
+                add(children, item)
             else:
                 add(children, parent)
 

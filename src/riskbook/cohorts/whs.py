@@ -56,7 +56,8 @@ def draw(recipe: Recipe, n: int, rng: np.random.Generator) -> pd.DataFrame:
     growth = recipe["hazard_growth"]
     # The hazard grows exponentially as the women age; invert its integral at an exponential draw.
     onset = np.log1p(growth * rng.standard_exponential(n) / _hazard_at_entry(recipe, women)) / growth
-    end = np.minimum(rng.uniform(*recipe["study_end"], n), rng.standard_exponential(n) / recipe["loss"])
+    earliest, latest = recipe["study_end"]
+    end = np.minimum(rng.uniform(earliest, latest, n), rng.standard_exponential(n) / recipe["loss"])
     time = np.minimum(onset, end).round(4).clip(min=1e-4)
     return pd.DataFrame({**women, "time": time, "event": (onset <= end).astype(np.int64)}, copy=False)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ TERMS = {
     "hscrp": "log(hscrp)",
     "parental_mi": "parental_mi",
 }
-Women = pd.DataFrame | Mapping[str, ArrayLike]
+Women: TypeAlias = pd.DataFrame | Mapping[str, ArrayLike]
 
 
 def formula(without: str | None = None) -> str:
@@ -57,7 +58,7 @@ def reynolds_risk(women: Women, horizon: float = 10) -> Floats:
 
 
 def _term(women: Women, name: str) -> Floats:
-    values = np.asarray(women[name], float)
+    values = np.asarray(women[name], np.float64)
     if name == "hba1c":
         return np.where(women["diabetes"], values, 0)
     return np.log(values) if TERMS[name].startswith("log") else values

@@ -64,7 +64,7 @@ def _first_step(slope: Slope, names: Sequence[str]) -> Floats:
     """Solve by Cholesky's method, whose pivots are what the earlier terms leave of each one's information."""
     information, variance = slope.information, slope.information.diagonal()
     if not (informative := variance > SINGULAR * slope.raw).all():
-        _refuse_constant(names[informative.argmin()])
+        _refuse_constant(names[int(informative.argmin())])
     root, step, failed = lapack.dposv(information, slope.gradient)
     redundant = root.diagonal() ** 2 < SINGULAR * variance
     if failed:
