@@ -5,6 +5,7 @@ d <- data.table::fread(arguments[1], data.table = FALSE)
 model <- as.formula(paste("Surv(time, event) ~", arguments[2]))
 x <- model.matrix(terms(model, keep.order = TRUE), d)[, -1]
 y <- Surv(d$time, d$event)
+columns <- as.data.frame(unname(x))  # rms allows no product without its main effects
 risks <- list(old = d$old, new = d$new)
 
 # timefix = FALSE: by default R merges times within 1e-8, of which a million rows have thousands.
@@ -19,7 +20,10 @@ jobs <- list(
     uno <- lapply(risks, function(risk) c_index(risk, timewt = "n/G2", ymax = 8)$concordance)
     c(tail(scores$AUC$score$AUC, 1), tail(scores$Brier$score$Brier, 1), harrell$new, uno$new)
   },
-  validate = function() validate(cph(model, d, x = TRUE, y = TRUE), B = as.integer(arguments[3]))["Dxy", "index.orig"] / 2 + 0.5
+  validate = function() {
+    fit <- cph(reformulate(names(columns), "y"), columns, x = TRUE, y = TRUE)
+    validate(fit, B = as.integer(arguments[3]))["Dxy", "index.orig"] / 2 + 0.5
+  }
 )
 
 input <- file("stdin", "r")
