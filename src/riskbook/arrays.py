@@ -1,7 +1,8 @@
 """Array types, and the decorator that compiles a loop over them."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from functools import partial
+from typing import Any, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,24 +13,26 @@ Bools = NDArray[np.bool_]
 F = TypeVar("F", bound=Callable[..., object])
 
 
-def dot(a: NDArray, b: NDArray) -> float:
-    """The inner product. Unlike `@`, it wakes no BLAS threads, which cost more than they save here."""
-    return float(np.einsum("i,i", a, b))
-
-
-def kernel(function: F) -> F:
-    """Compile with numba: no GIL, sums may be reordered, and the machine code is kept between runs.
+@overload
+def kernel(function: F) -> F: ...
+@overload
+def kernel(*, reorder: bool) -> Callable[[F], F]: ...
+def kernel(function: Any = None, *, reorder: bool = True) -> Any:
+    """Compile with numba: no GIL, sums reordered unless that is refused, and the machine code kept between runs.
 
     It is kept in the user's cache folder, so the installation may be read-only. numba notices changes
     to a kernel's own file only, so a kernel must not call one from another file.
     """
+    if function is None:
+        return partial(kernel, reorder=reorder)
+
     import numba
     from platformdirs import user_cache_dir
 
-    configured = numba.config.CACHE_DIR  # type: ignore[attr-defined]
-    numba.config.CACHE_DIR = configured or user_cache_dir("riskbook")  # type: ignore[attr-defined]
+    settings = cast(Any, numba.config)
+    configured, settings.CACHE_DIR = settings.CACHE_DIR, settings.CACHE_DIR or user_cache_dir("riskbook")
     try:
-        compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
-        return cast(F, compiler(function))
+        liberties = {"contract", "reassoc"} if reorder else {"contract"}
+        return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=liberties)(function)
     finally:
-        numba.config.CACHE_DIR = configured  # type: ignore[attr-defined]
+        settings.CACHE_DIR = configured

@@ -7,10 +7,10 @@ from dataclasses import fields, replace
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.performance import Performance, Value
+from riskbook.analyses.performance import Performance
 from riskbook.inference.intervals import interval
 from riskbook.inference.pooling import pool, pool_chi_squares
-from riskbook.measures.catalogue import MEASURES, Key
+from riskbook.measures.catalogue import MEASURES
 from riskbook.measures.table import ReclassificationTable
 
 COLUMNS = [
@@ -31,41 +31,31 @@ COLUMNS = [
 def measures_frame(performances: Sequence[Performance], fitted: bool, nested: bool) -> pd.DataFrame:
     """One row for each measure that has a value in every imputation."""
     keys = [key for key in performances[0].values if all(key in each.values for each in performances)]
-    rows = [_row(key, [each.values[key] for each in performances], fitted, nested) for key in keys]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    if not keys:
+        return pd.DataFrame([], columns=COLUMNS)
+    numbers = np.array([[each.values[key][:4] for key in keys] for each in performances])
+    estimates, ses, corrected, dfs = np.moveaxis(numbers, 2, 0)
+    pooled, df = pool(estimates, ses), dfs.mean(axis=0)
+    with np.errstate(all="ignore"):
+        critical, against_zero = pooled.critical, pooled.p
 
+    lower, upper, p = np.full((3, len(keys)), math.nan)
+    for at, key in enumerate(keys):
+        paper, se = key.measure.endswith("_paper"), pooled.se[at]
+        if not math.isnan(df[at]):
+            p[at] = pool_chi_squares(estimates[:, at], df[at])
+        elif not math.isnan(se):
+            if not (paper and fitted):  # the paper's error ignores the fitting: too narrow for an interval
+                bounds = MEASURES[key.measure].range_of(key.model)
+                lower[at], upper[at] = interval(pooled.estimate[at], se, *bounds, critical[at])
+            tested = key.model == "difference" and key.measure != "reclassified" and (paper or not nested)
+            if tested and se > 0:
+                p[at] = against_zero[at]
 
-def _row(key: Key, values: list[Value], fitted: bool, nested: bool) -> tuple[object, ...]:
-    estimates, ses, corrected, dfs, caveats = zip(*values, strict=True)
-    pooled, df = pool(estimates, ses), sum(dfs) / len(dfs)
-    lower = upper = p = math.nan
-    if not math.isnan(df):
-        p = pool_chi_squares(estimates, df)
-    elif not math.isnan(pooled.se):
-        paper = key.measure.endswith("_paper")
-        if not (paper and fitted):  # the paper's error ignores the fitting: too narrow for an interval
-            bounds = MEASURES[key.measure].range_of(key.model)
-            lower, upper = interval(pooled.estimate, pooled.se, *bounds, pooled.critical)
-        if (
-            key.model == "difference"
-            and key.measure != "reclassified"
-            and (paper or not nested)
-            and pooled.se > 0
-        ):
-            p = pooled.p
-    threshold, caveat = key.threshold or math.nan, next(filter(None, caveats), None)
-    return (
-        *key[:2],
-        pooled.estimate,
-        pooled.se,
-        lower,
-        upper,
-        p,
-        df,
-        sum(corrected) / len(values),
-        threshold,
-        caveat,
-    )
+    measure, model, threshold = zip(*keys, strict=True)
+    caveat = [next(filter(None, (each.values[key].caveat for each in performances)), None) for key in keys]
+    columns = (measure, model, pooled.estimate, pooled.se, lower, upper, p, df, corrected.mean(axis=0))
+    return pd.DataFrame(dict(zip(COLUMNS, (*columns, np.array(threshold, float), caveat), strict=True)))
 
 
 def mean_table(tables: Sequence[ReclassificationTable]) -> ReclassificationTable:

@@ -14,6 +14,7 @@ from riskbook.io.codes import note_labelled_numbers
 from riskbook.io.follow_up import FollowUp, OutcomeOptions, check_horizon, declare_missing, read_follow_up
 from riskbook.models.design import gaps
 from riskbook.outcome import Outcome
+from riskbook.vectors import argsort
 
 MOST_IMPUTATIONS = 200
 
@@ -129,11 +130,7 @@ def _part(values: np.ndarray | None, rows: Any) -> np.ndarray | None:
 def _copy(
     rows: pd.DataFrame, at: Any, follow_up: FollowUp, strata: list[str], options: OutcomeOptions
 ) -> Copy:
-    order = (
-        np.argsort(follow_up.status[at], kind="stable")
-        if follow_up.time is None
-        else np.argsort(follow_up.time[at])
-    )
+    order = argsort(np.array((follow_up.status if follow_up.time is None else follow_up.time)[at], float))
     at = order if isinstance(at, slice) else at[order]
     status, weight = follow_up.status[at], _part(follow_up.weight, at)
     if follow_up.time is None:

@@ -97,7 +97,9 @@ class Analysis:
     ] = None
     bootstrap: Annotated[int, option("N", "Bootstrap replicates; 0 for none.")] = 1000
     seed: Annotated[int, option("S", "The same seed gives the same result, with any --jobs.")] = 1
-    jobs: Annotated[int | None, option("N", "Threads to use.  [default: every core]")] = None
+    jobs: Annotated[int | None, option("N", "Threads to use.  [default: every core, from 10,000 rows]")] = (
+        None
+    )
 
     def keywords(self, cuts: str | None = None) -> dict[str, Any]:
         """Return them, checked with the `cuts` before the file is read."""

@@ -14,6 +14,7 @@ from riskbook.progress import track
 
 T = TypeVar("T")
 Seed = int | tuple[int, ...]
+FEWEST_ROWS = 10_000  # with fewer, threads spend longer waiting for the interpreter than they save
 MOST_THREADS = 8  # by default; each holds its own copies of the row-length arrays
 
 
@@ -32,7 +33,7 @@ def bootstrap(
     if not replicates:
         return []
     with threadpool_limits(1):
-        threads = ThreadPoolExecutor(jobs or default_jobs())
+        threads = ThreadPoolExecutor(jobs or (default_jobs() if n >= FEWEST_ROWS else 1))
         try:
             return list(track(threads.map(replicate, range(replicates)), replicates, "Bootstrap"))
         finally:

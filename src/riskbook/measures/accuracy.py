@@ -1,10 +1,12 @@
 """How close are the risks to what happened?"""
 
-from riskbook.arrays import dot
+import numpy as np
+
 from riskbook.errors import Undefined
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import Outcome
+from riskbook.vectors import dot
 
 
 def brier(outcome: Outcome, risk: RiskLike) -> Estimate:
@@ -26,5 +28,5 @@ def scaled_brier(outcome: Outcome, risk: RiskLike) -> Estimate:
 
 @shared
 def _brier(risk: Risk, outcome: Outcome) -> float:
-    miss = outcome.case - risk.values
-    return dot(outcome.mass * outcome.censoring_weight, miss * miss) / outcome.total
+    miss = risk.values - outcome.case
+    return dot(outcome.weighted_mass, np.square(miss, out=miss)) / outcome.total

@@ -5,18 +5,21 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from riskbook.arrays import Floats, dot
+from riskbook.arrays import Floats
 from riskbook.errors import Undefined
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import COMPETING, Outcome, Timeline
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.glm import fit_binary
-from riskbook.solvers.moments import linear_predictor
 from riskbook.solvers.newton import Unfittable
+from riskbook.solvers.predictor import exponentiate, linear_predictor
 from riskbook.solvers.risk_sets import Lingering
 from riskbook.solvers.solution import Solution
 from riskbook.solvers.splines import knot_quantiles, spline_columns
+from riskbook.vectors import dot
+
+_KNOTS = knot_quantiles(3)
 
 
 def oe_ratio(outcome: Outcome, risk: RiskLike) -> Estimate:
@@ -94,10 +97,8 @@ def _recalibrate(outcome: Outcome, columns: Floats) -> Solution:
             return fit_binary(columns.T, outcome, names, np.r_[0, start] if slope else None)
         return CoxSolution(columns.T, outcome, line.steps_to_horizon, names, start=start, lingering=lingering)
 
-    for slope in (
-        1.0,
-        0.0,
-    ):  # a calibrated model starts at its answer; a wild one may not converge from there
+    # A calibrated model starts at its answer; a wild one may not converge from there.
+    for slope in (1.0, 0.0):
         try:
             return fit(slope)
         except Unfittable:
@@ -107,7 +108,7 @@ def _recalibrate(outcome: Outcome, columns: Floats) -> Solution:
 
 def _smoother(outcome: Outcome, risk: Risk) -> Callable[[Floats], Floats]:
     score, _ = _score(risk, outcome.timeline, outcome.is_binary)
-    knots = _link(_inside(risk.quantiles(outcome, knot_quantiles(3)), risk), outcome.is_binary)
+    knots = _link(_inside(risk.quantiles(outcome, _KNOTS), risk), outcome.is_binary)
     if not knots[0] < knots[2]:
         raise Undefined("the risks take too few values for a smooth curve")
     if not knots[0] < knots[1] < knots[2]:
@@ -119,6 +120,7 @@ def _smoother(outcome: Outcome, risk: Risk) -> Callable[[Floats], Floats]:
         if not isinstance(fit, CoxSolution):
             return special.expit(fit.coef[0] + linear_predictor(columns, np.zeros(2), fit.coef[1:]))
         with np.errstate(over="ignore"):
-            return -np.expm1(-fit.hazard.sum() * np.exp(linear_predictor(columns, fit.centre, fit.coef)))
+            hazard = fit.hazard.sum() * exponentiate(linear_predictor(columns, fit.centre, fit.coef), 0)
+        return -exponentiate(-hazard, 1)
 
     return observed

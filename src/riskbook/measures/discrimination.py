@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riskbook.arrays import Floats, dot
+from riskbook.arrays import Floats
 from riskbook.errors import Undefined
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.pairs import Side, compare_with_later, levels
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import COMPETING, Outcome
+from riskbook.vectors import dot
 
 
 def c_harrell(outcome: Outcome, risk: RiskLike) -> Estimate:
@@ -37,10 +38,9 @@ def auc(outcome: Outcome, risk: RiskLike) -> Estimate:
 
     def influence() -> Floats:
         beating = 1 - np.cumsum(cases) + cases / 2
-        weights = outcome.mass * outcome.censoring_weight
         derivative = np.zeros(len(outcome))
         for group, placement in ((outcome.case, beaten), (outcome.control, beating)):
-            size = dot(weights, group)
+            size = dot(outcome.weighted_mass, group)
             if outcome.is_binary and outcome.weight is None and size > 1:
                 size = np.sqrt(size * (size - 1))  # DeLong's sample variances
             derivative += group * ((placement - area) / size).take(level)

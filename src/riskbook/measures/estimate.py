@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from riskbook.arrays import Floats, dot
+from riskbook.arrays import Floats
+from riskbook.vectors import dot
 
 CARRIED = "it rests on a group whose follow-up ends before the horizon, and whose curve is carried forward"
 

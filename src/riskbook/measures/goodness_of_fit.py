@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from riskbook.arrays import Bools, Floats, dot
+from riskbook.arrays import Bools, Floats
 from riskbook.errors import Undefined
 from riskbook.measures.estimate import CARRIED, Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.measures.table import SMALLEST_CELL, ReclassificationTable, reclassification_table
 from riskbook.outcome import Outcome
+from riskbook.solvers.predictor import exponentiate
+from riskbook.vectors import dot
 
 
 class Groups(NamedTuple):
@@ -108,7 +110,9 @@ def _censored_test(outcome: Outcome, groups: Groups, fitted: bool) -> Estimate:
 
     groups = groups.where(groups.people * outcome.uncensored.min() >= SMALLEST_CELL)
     inverse_g = 1 / outcome.uncensored_at_steps[1:]
-    variance = np.array([dot(np.diff((1 - p) ** (2 - shape)), inverse_g) for p in groups.predicted])
+    with np.errstate(divide="ignore"):
+        powers = (exponentiate(log_survival * (2 - shape), 1) for log_survival in np.log1p(-groups.predicted))
+    variance = np.array([dot(np.diff(power), inverse_g) for power in powers])
     return _chi_square(groups, variance / groups.people, len(groups.people) - fitted)
 
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from riskbook.arrays import Floats, dot
+from riskbook.arrays import Floats
 from riskbook.errors import Undefined
 from riskbook.measures.estimate import CARRIED, Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.measures.table import reclassification_table
 from riskbook.outcome import Outcome
+from riskbook.vectors import dot
 
 
 def reclassified(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:

@@ -8,8 +8,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from riskbook.arrays import Floats, Ints
+from riskbook.arrays import Floats, Ints, kernel
 from riskbook.outcome import Outcome
+from riskbook.vectors import argsort
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,7 +24,7 @@ class Risk:
 
     @cached_property
     def order(self) -> Ints:
-        return np.argsort(self.values)
+        return argsort(self.values)
 
     @cached_property
     def sorted(self) -> Floats:
@@ -38,12 +39,21 @@ class Risk:
 
     def quantiles(self, outcome: Outcome, probabilities: ArrayLike) -> Floats:
         """Linearly interpolated quantiles, each row repeated as often as the outcome counts it."""
-        people = np.cumsum(outcome.count[self.order])
+        people = _running_count(outcome.count, self.order)
         position = np.round((people[-1] - 1) * np.asarray(probabilities), 7)
         below, above = (
             self.sorted[np.searchsorted(people, at, "right")] for at in (position // 1, np.ceil(position))
         )
         return below + position % 1 * (above - below)
+
+
+@kernel
+def _running_count(count: Floats, order: Ints) -> Floats:
+    people, total = np.empty(len(order)), 0.0
+    for at in range(len(order)):
+        total += count[np.uint64(order[at])]
+        people[at] = total
+    return people
 
 
 RiskLike = Risk | ArrayLike

@@ -70,7 +70,10 @@ class Design:
         x = np.empty((len(self.parts), len(df)))
         for column, parts in zip(x, self._products(df), strict=True):
             values = np.asarray(reduce(np.multiply, parts), float)
-            column[:] = values if order is None else values.take(order)
+            if order is None:
+                column[:] = values
+            else:
+                values.take(order, out=column, mode="wrap")  # unlike the default mode, this needs no buffer
         return x.T
 
     def _products(self, df: pd.DataFrame) -> Iterator[tuple[np.ndarray, ...]]:
@@ -119,9 +122,9 @@ def encode(df: pd.DataFrame, name: str, labels: pd.Categorical, known: list[str]
 
 
 def _is_text(factor: Factor, df: pd.DataFrame) -> bool:
-    return isinstance(factor.node, ast.Name) and isinstance(
-        columns.predictor(df, factor.node.id), pd.Categorical
-    )
+    if not isinstance(factor.node, ast.Name) or columns.column(df, factor.node.id).dtype.kind != "O":
+        return False
+    return isinstance(columns.predictor(df, factor.node.id), pd.Categorical)
 
 
 def _labels(factor: Factor, df: pd.DataFrame) -> pd.Categorical:

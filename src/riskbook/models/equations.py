@@ -9,7 +9,7 @@ from scipy import special
 from riskbook.arrays import Floats, Ints
 from riskbook.models.incidence import cumulative_incidence
 from riskbook.outcome.timeline import TIED
-from riskbook.solvers.moments import as_columns, linear_predictor
+from riskbook.solvers.predictor import as_columns, exponentiate, linear_predictor
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Hazard:
 
     def relative(self, x: Floats) -> Floats:
         eta = linear_predictor(as_columns(x), self.centre, self.coef)
-        return np.exp(np.minimum(eta, 600, out=eta), out=eta)  # the cap keeps 0 × ∞ out
+        return exponentiate(np.minimum(eta, 600, out=eta), 0)  # the cap keeps 0 × ∞ out
 
     def jumps_by(self, horizon: float) -> Floats:
         return self.jump * (self.time <= horizon * (1 + TIED))
@@ -59,7 +59,7 @@ class CoxEquation:
         if self.competing is None:
             baseline = np.add.reduceat(self.event.jumps_by(horizon), self.event.bounds[:-1])
             relative *= -baseline[0 if stratum is None else stratum]
-            return 0.0 - np.expm1(relative, out=relative)
+            return 0.0 - exponentiate(relative, 1)
 
         rival, risk = self.competing.relative(x), np.empty(len(x))
         jumps = self.event.jumps_by(horizon), self.competing.jumps_by(horizon)

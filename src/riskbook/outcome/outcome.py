@@ -156,9 +156,14 @@ class Outcome:
         return ~self.censored_early / self.uncensored
 
     @cached_property
+    def weighted_mass(self) -> Floats:
+        """`mass` times the censoring weight."""
+        return self.mass * self.censoring_weight
+
+    @cached_property
     def shares(self) -> tuple[Floats, Floats]:
         """Each row's censoring-weighted share of the cases, and of the controls. Each sums to 1."""
-        return self._split(self.mass * self.censoring_weight)
+        return self._split(self.weighted_mass)
 
     @cached_property
     def plain_shares(self) -> tuple[Floats, Floats]:
@@ -183,12 +188,14 @@ class Outcome:
 
     def influence(self, derivative: Floats) -> Floats:
         """Turn a statistic's derivative by each row's mass into a vector whose length is its standard error."""
-        return derivative * (
-            np.sqrt(self.count) if self.weight is None else self.weight * np.sqrt(self.count)
-        )
+        return derivative * self._leverage
+
+    @cached_property
+    def _leverage(self) -> Floats:
+        return np.sqrt(self.count) * (1 if self.weight is None else self.weight)
 
     def weighted_influence(self, derivative: Floats) -> Floats:
-        """The same, from the derivative by `mass * censoring_weight`, allowing for the estimation of G."""
+        """The same, from the derivative by `weighted_mass`, allowing for the estimation of G."""
         line = self.timeline
         direct = self.censoring_weight * derivative
         through_g = product_limit.censoring_derivative(

@@ -27,10 +27,12 @@ def risks_by_group(
     Going back in time, `risk = h1 + (1 - h1 - h2) * risk`, with `h` the hazards of the two causes.
     """
     risk, total, left, unfinished = np.zeros(groups), np.zeros(groups), np.zeros(groups), np.zeros(groups)
-    entered, within = len(entrants), len(order)
-    while within and time[within - 1] > horizon:
-        within -= 1
-        total[np.uint16(group[np.uint64(order[within])])] += mass[within]
+    entered, within = len(entrants), np.searchsorted(time, horizon, "right")
+    lanes = np.zeros((groups, 4))  # so that one sum need not wait for the last
+    for at in range(np.uint64(within), np.uint64(len(order))):
+        lanes[np.uint16(group[np.uint64(order[at])]), at & np.uint64(3)] += mass[at]
+    for g in range(groups):
+        total[g] = lanes[g, 0] + lanes[g, 1] + lanes[g, 2] + lanes[g, 3]
     for at in range(within - 1, -1, -1):
         g = np.uint16(group[np.uint64(order[at])])
         if time[at] < horizon and total[g] == 0 and mass[at] > 0:

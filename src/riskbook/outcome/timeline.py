@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from riskbook.arrays import Bools, Floats, Ints, kernel
 from riskbook.outcome.steps import Steps
+from riskbook.vectors import argsort
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
 TIED = 1e-12  # times this close, relatively, differ by rounding alone: 0.1 + 0.2 and 0.3
@@ -28,7 +29,7 @@ class Timeline:
     def __init__(self, time: Floats, status: NDArray[np.int8], entry: Floats | None, horizon: float) -> None:
         self.status = status
         self.entry = None if entry is None else entry * (1 + TIED)  # after a tied event, rounding or not
-        by_time = np.arange(len(time)) if (time[:-1] <= time[1:]).all() else np.argsort(time)
+        by_time = np.arange(len(time)) if (time[:-1] <= time[1:]).all() else argsort(time)
         self.order, self.sorted_time, self.sorted_status = _settle_ties(time, status, by_time)
         nearest = min(int(np.searchsorted(self.sorted_time, horizon * (1 - TIED))), len(time) - 1)
         close = abs(self.sorted_time[nearest] - horizon) <= TIED * self.sorted_time[nearest]
@@ -71,7 +72,7 @@ class Timeline:
     def entries(self) -> tuple[Ints, Floats]:
         """Positions in `order`, sorted by entry, and their entry times; empty without delayed entry."""
         entry = np.empty(0) if self.entry is None else self.entry[self.order]
-        positions = np.argsort(entry)
+        positions = argsort(entry)
         return positions, entry[positions]
 
     @cached_property

@@ -11,10 +11,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from riskbook.arrays import Floats, dot, kernel
+from riskbook.arrays import Floats, Ints, kernel
 from riskbook.outcome import Outcome, Steps
-from riskbook.solvers.moments import as_columns, linear_predictor, moments
+from riskbook.solvers.moments import moments
 from riskbook.solvers.newton import Slope, Unfittable, maximise
+from riskbook.solvers.predictor import as_columns, relative_hazard
 from riskbook.solvers.risk_sets import Lingering, RiskSets
 from riskbook.solvers.solution import Solution, invert
 
@@ -51,56 +52,42 @@ class CoxSolution(Solution):
         start: Floats | None = None,
         lingering: Lingering | None = None,
     ) -> None:
-        self._columns, self._outcome, self._efron = as_columns(x), outcome, efron
-        self._sets, self.steps = RiskSets(steps, lingering), steps
-        self.centre = self._columns.mean(axis=1)
+        self._columns, self._outcome = as_columns(x), outcome
+        self._sets, self.steps = RiskSets(steps, outcome, efron, lingering), steps
         self.robust = outcome.weight is not None or lingering is not None
-
-        rows = steps.failures
-        failure_mass, failure_step = outcome.mass[rows], steps.exit[rows]
-        self._step_count = np.bincount(failure_step, outcome.count[rows], len(steps)).astype(
-            float, copy=False
-        )
-        self._step_mass = np.bincount(failure_step, failure_mass, len(steps)).astype(float, copy=False)
-        self.events = float(self._step_count.sum())
+        self.events = float(self._sets.count.sum())
         if not self.events:
             raise Unfittable("Nobody has the event, so no model can be fitted.")
-        self._observed = np.array(
-            [dot(x[rows] - c, failure_mass) for x, c in zip(self._columns, self.centre, strict=True)]
-        )
+        self.centre, self._observed = _centre_and_observed(self._columns, steps.failures, outcome.mass)
         first = np.zeros(len(self.centre)) if start is None else start
         self.coef = maximise(
-            self._slope, first, names, self._step_mass.sum() / self.events, outcome.is_replicate
+            self._slope, first, names, self._sets.mass.sum() / self.events, outcome.is_replicate
         )
 
-    def _relative(self, coef: Floats) -> Floats:
-        eta = linear_predictor(self._columns, self.centre, coef)
-        return np.exp(eta, out=eta)
-
-    def _sums(self, r: Floats, columns: int) -> tuple[Floats, Floats, float, Floats]:
-        """The risk sets' sums over the first few columns, and what `_tie_terms` makes of them."""
-        at_risk, failing = self._sets.sums(self._columns[:columns], self.centre, r)
-        return at_risk, failing, *_tie_terms(at_risk, failing, self._step_count, self._step_mass, self._efron)
+    def _relative(self, coef: Floats, mass: Floats) -> Floats:
+        return relative_hazard(self._columns, self.centre, coef, mass)
 
     def _slope(self, coef: Floats) -> Slope:
-        r = self._relative(coef)
-        r *= self._outcome.mass
-        at_risk, failing, log_sums, terms = self._sums(r, len(coef))
-        r *= self._sets.totals(terms[0], terms[1])
+        r = self._relative(coef, self._outcome.mass)
+        log_sums, outer_products = self._sets.expect(self._columns, self.centre, r)
         first, second = moments(self._columns, self.centre, r, r)
-        information = second[1:, 1:] - _outer_products(at_risk, failing, terms)
+        information = second[1:, 1:] - outer_products
         return Slope(
             self._observed @ coef - log_sums, self._observed - first[1:], information, second.diagonal()[1:]
         )
 
+    def _baseline(self, r: Floats) -> tuple[float, Floats]:
+        """The sum of the logs of the risk sets' sizes, and the hazard's jumps, which need no column."""
+        *_, log_sums, terms = self._sets.sums(self._columns[:0], self.centre, r)
+        return log_sums, terms[0].copy()
+
     @cached_property
     def _optimum(self) -> tuple[float, Floats]:
-        *_, log_sums, terms = self._sums(self._relative(self.coef) * self._outcome.mass, 0)
-        return float(self._observed @ self.coef - log_sums), terms[0].copy()
+        return self._baseline(self._relative(self.coef, self._outcome.mass))
 
     @property
     def loglik(self) -> float:
-        return self._optimum[0]
+        return float(self._observed @ self.coef - self._optimum[0])
 
     @property
     def hazard(self) -> Floats:
@@ -109,66 +96,38 @@ class CoxSolution(Solution):
 
     @cached_property
     def null_loglik(self) -> float:  # type: ignore[override]
-        return -self._sums(self._outcome.mass, 0)[2]
+        return -self._baseline(self._outcome.mass)[0]
 
     @cached_property
     def model_covariance(self) -> Floats:  # type: ignore[override]
         return invert(self._slope(self.coef).information)
 
     def influence(self) -> Floats:
-        steps, totals, relative = self.steps, self._sets.totals, self._relative(self.coef)
-        at_risk, failing, _, (hazard, rebate, a, b, c) = self._sums(
-            relative * self._outcome.mass, len(self.coef)
-        )
-        exposure = totals(hazard, rebate)
+        steps, sets = self.steps, self._sets
+        relative = self._relative(self.coef, np.ones(len(self._outcome)))
+        at_risk, failing, _, terms = sets.sums(self._columns, self.centre, relative * self._outcome.mass)
+        hazard, rebate, a, b, c = terms
+        expected = sets.weigh(relative.copy(), hazard, rebate)
         scores = np.empty(self._columns.shape)
         for j, score in enumerate(scores):
             x, s, d = self._columns[j] - self.centre[j], at_risk[:, j + 1], failing[:, j + 1]
-            mean = (hazard * s - rebate * d) / np.where(self._step_mass > 0, self._step_mass, 1)
-            residual = relative * (totals(a * s - b * d, b * s - c * d) - x * exposure)
+            mean = (hazard * s - rebate * d) / np.where(sets.mass > 0, sets.mass, 1)
+            residual = sets.weigh(relative.copy(), a * s - b * d, b * s - c * d) - x * expected
             residual[steps.failures] += x[steps.failures] - mean[steps.exit[steps.failures]]
             score[:] = self._outcome.influence(residual)
         return scores.T @ self.model_covariance
 
 
 @kernel
-def _tie_terms(
-    at_risk: Floats, failing: Floats, count: Floats, mass: Floats, efron: bool
-) -> tuple[float, Floats]:
-    """Go through each step's `d` tied failures, the risk set losing a share `f = 0, 1/d, ...` of them.
-
-    With `S` what is left and `w` their mean weight, return the sum of `w ln S`, and by step the sums of
-    `w/S`, `w f/S`, `w/S²`, `w f/S²` and `w f²/S²`.
-    """
-    terms, log_sums = np.zeros((5, len(count))), 0.0
-    for k in range(len(count)):
-        if mass[k] > 0:
-            d = round(count[k]) if efron else 1
-            w = mass[k] / d
-            for tied in range(d):
-                f = tied / d
-                left = at_risk[k, 0] - f * failing[k, 0]
-                log_sums += w * np.log(left)
-                h = w / left
-                terms[0, k] += h
-                terms[1, k] += h * f
-                terms[2, k] += h / left
-                terms[3, k] += h * f / left
-                terms[4, k] += h * f * f / left
-    return log_sums, terms
-
-
-@kernel
-def _outer_products(at_risk: Floats, failing: Floats, terms: Floats) -> Floats:
-    """Sum, over failures, the outer product of the risk set's mean predictors."""
-    p = at_risk.shape[1] - 1
-    total = np.zeros((p, p))
-    for k in range(len(at_risk)):
-        a, b, c = terms[2, k], terms[3, k], terms[4, k]
-        if a > 0:
-            s, d = at_risk[k, 1:], failing[k, 1:]
-            for j in range(p):
-                by_s, by_d, row = a * s[j] - b * d[j], c * d[j] - b * s[j], total[j]
-                for m in range(p):
-                    row[m] += by_s * s[m] + by_d * d[m]
-    return total
+def _centre_and_observed(columns: Floats, failures: Ints, mass: Floats) -> tuple[Floats, Floats]:
+    """Return each column's mean, and the weighted sum of its distances from that among those who fail."""
+    p, n = columns.shape
+    centre, observed = np.zeros(p), np.zeros(p)
+    for j in range(p):
+        x, total = columns[j], 0.0
+        for i in range(n):
+            total += x[i]
+        centre[j] = total / n
+        for i in failures:
+            observed[j] += mass[i] * (x[i] - centre[j])
+    return centre, observed

@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from riskbook.arrays import Floats, dot
+from riskbook.arrays import Floats
 from riskbook.outcome import Outcome
-from riskbook.solvers.moments import as_columns, linear_predictor, moments
+from riskbook.solvers.moments import moments
 from riskbook.solvers.newton import INTERCEPT, Slope, Unfittable, maximise
+from riskbook.solvers.predictor import as_columns, exponentiate, linear_predictor
 from riskbook.solvers.solution import Solution, invert
+from riskbook.vectors import dot
 
 # From the linear predictor: the log of the normalising constant, the mean and the variance.
 Family = Callable[[Floats], tuple[Floats, Floats, Floats]]
@@ -68,14 +70,14 @@ def fit_binary(x: ArrayLike, outcome: Outcome, names: Sequence[str], start: Floa
 
 
 def _bernoulli(eta: Floats) -> tuple[Floats, Floats, Floats]:
-    odds = np.exp(-np.abs(eta))
+    odds = exponentiate(-np.abs(eta), 0)
     likelier = 1 / (1 + odds)
     rarer = odds * likelier
     return np.maximum(eta, 0) + np.log1p(odds), np.where(eta > 0, likelier, rarer), likelier * rarer
 
 
 def _poisson(eta: Floats) -> tuple[Floats, Floats, Floats]:
-    mean = np.exp(eta)
+    mean = exponentiate(eta.copy(), 0)
     return mean, mean, mean
 
 

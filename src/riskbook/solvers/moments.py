@@ -1,34 +1,10 @@
-"""Passes over a design matrix, shared by every solver.
-
-Kernels take `columns`, the design transposed, and centre it block by block, so that it is never copied.
-"""
+"""The first and second moments of a design, in one pass. It takes `columns` as in `predictor`."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from riskbook.arrays import Floats, Ints, kernel
+from riskbook.arrays import Floats, kernel
 
 BLOCK = 512  # rows at a time: a block of every column stays in the processor's cache
-CHUNK = 64
-
-
-def as_columns(x: ArrayLike) -> Floats:
-    """Transpose an (n, p) design for the kernels. One in Fortran order is not copied."""
-    return np.require(np.transpose(x), float, ["C", "W", "E"])
-
-
-@kernel
-def linear_predictor(columns: Floats, centre: Floats, coef: Floats) -> Floats:
-    """Return `(x - centre) @ coef`."""
-    p, n = columns.shape
-    eta = np.zeros(n)
-    for start in range(0, n, 4 * BLOCK):
-        block = eta[start : start + 4 * BLOCK]
-        for j in range(p):
-            x, c, b = columns[j, start : start + 4 * BLOCK], centre[j], coef[j]
-            for i in range(len(block)):
-                block[i] += (x[i] - c) * b
-    return eta
 
 
 @kernel
@@ -74,33 +50,3 @@ def moments(columns: Floats, centre: Floats, u: Floats, v: Floats) -> tuple[Floa
         for k in range(j):
             second[k, j] = second[j, k]
     return first, second[: p + 1, : p + 1]
-
-
-@kernel
-def group_sums(columns: Floats, centre: Floats, r: Floats, group: Ints, groups: int) -> Floats:
-    """Return, for each group, the sum of `r * z` over its rows; `z` is as in `moments`.
-
-    Rows may come in any order. In time order, most chunks lie in one group and are summed as vectors.
-    """
-    p, n = columns.shape
-    sums = np.zeros((groups, p + 1))
-    for start in range(0, n, CHUNK):
-        rs, gs = r[start : start + CHUNK], group[start : start + CHUNK]
-        others, total = 0, 0.0
-        for i in range(len(gs)):
-            others |= gs[i] ^ gs[0]
-            total += rs[i]
-        if others:
-            for i in range(len(gs)):
-                g, row = np.uint64(gs[i]), np.uint64(start + i)
-                sums[g, 0] += rs[i]
-                for j in range(p):
-                    sums[g, j + 1] += rs[i] * (columns[j, row] - centre[j])
-        else:
-            sums[gs[0], 0] += total
-            for j in range(p):
-                x, c, total = columns[j, start : start + CHUNK], centre[j], 0.0
-                for i in range(len(rs)):
-                    total += rs[i] * (x[i] - c)
-                sums[gs[0], j + 1] += total
-    return sums

@@ -13,7 +13,7 @@ from riskbook.errors import InputError
 INTERCEPT = "Intercept"
 # Squared length of the last step, in standard errors. The error left after it is smaller still, in standard
 # errors; so a rough fit is off by far less than the Monte Carlo error of the bootstrap that it serves.
-PRECISE, ROUGH = 1e-7, 2e-2
+PRECISE, ROUGH = 1e-6, 2e-2
 SINGULAR = 1e-11  # share of a term's information that the terms before it must leave unexplained
 FLATTENED = 1e-8  # fall in curvature along the step that marks a likelihood with no maximum
 ITERATIONS = 100

@@ -20,8 +20,9 @@ def spline_columns(x: Floats, knots: Floats) -> Floats:
     columns = np.empty((len(knots) - 1, len(x)))
     before, last = knots[-2], knots[-1]
     scale = 1 / (last - knots[0]) ** 2
+    first = columns[0]
     for i in range(len(x)):
-        columns[0, i] = x[i]
+        first[i] = x[i]
     for j in range(len(knots) - 2):
         knot, column = knots[j], columns[j + 1]
         share = (last - knot) / (last - before)

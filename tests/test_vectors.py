@@ -1,0 +1,19 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from riskbook.vectors import argsort, dot
+
+NEIGHBOURS = st.builds(
+    lambda x, k: x * (1 + k * 2.0**-52), st.sampled_from([-1, 0.0, -0.0, 0.3]), st.integers(0, 200)
+)
+
+
+@given(arrays(float, st.integers(0, 200), elements=st.floats(allow_nan=False) | NEIGHBOURS))
+def test_the_order_is_numpys_stable_one(values):
+    np.testing.assert_array_equal(argsort(values), np.argsort(values, kind="stable"))
+
+
+def test_dot_takes_a_mask():
+    assert dot(np.array([1.5, 2, 4]), np.array([True, False, True])) == 5.5
