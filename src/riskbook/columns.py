@@ -84,6 +84,12 @@ def predictor(df: pd.DataFrame, name: str) -> Floats | pd.Categorical:
     return _factor(series, codes, labels)
 
 
+def is_complete(df: pd.DataFrame, name: str) -> bool:
+    """Whether a column is plainly one of finite numbers, with no gap."""
+    values = column(df, name).values
+    return isinstance(values, np.ndarray) and values.dtype.kind in "biuf" and bool(np.isfinite(values).all())
+
+
 def refuse_rows(df: pd.DataFrame, bad: Bools, problem: str, values: ArrayLike | None = None) -> None:
     """If any row is `bad`, raise InputError with `problem` and the first few such rows and their `values`."""
     if not bad.any():

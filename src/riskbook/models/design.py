@@ -109,6 +109,7 @@ def gaps(df: pd.DataFrame, used: dict[str, bool]) -> dict[str, Bools]:
     found = {
         name: pd.isna((columns.levels if labels else columns.predictor)(df, name))
         for name, labels in used.items()
+        if not columns.is_complete(df, name)
     }
     return {name: rows for name, rows in found.items() if rows.any()}
 

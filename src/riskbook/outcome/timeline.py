@@ -102,20 +102,24 @@ class Timeline:
 def _settle_ties(time: Floats, status: NDArray, by_time: Ints) -> tuple[Ints, Floats, NDArray]:
     n = len(time)
     order, times, statuses = by_time.copy(), np.empty(n), np.empty(n, np.int8)
+    tie = -1.0
     for at in range(n):
-        times[at], statuses[at] = abs(time[by_time[at]]), status[by_time[at]]  # no -0.0
-    unsettled = statuses.copy()
-    first = 0
-    while first < n:
-        last = first + 1
-        while last < n and times[last] <= times[first] * (1 + TIED):
-            last += 1
-        if last > first + 1:
+        own = abs(time[np.uint64(by_time[at])])  # no -0.0
+        tie = tie if own <= tie * (1 + TIED) else own
+        times[at], statuses[at] = tie, status[np.uint64(by_time[at])]
+    last = 1
+    while last < n:
+        if (times[last] == times[last - 1]) & (statuses[last] != statuses[last - 1]):
+            first = last - 1
+            while first and times[first - 1] == times[last]:
+                first -= 1
+            while last < n and times[last] == times[first]:
+                last += 1
             at = first
             for kind in (EVENT, COMPETING, CENSORED):
-                for tied in range(first, last):
-                    if unsettled[tied] == kind:
-                        order[at], times[at], statuses[at] = by_time[tied], times[first], kind
+                for row in by_time[first:last]:
+                    if status[row] == kind:
+                        order[at], statuses[at] = row, kind
                         at += 1
-        first = last
+        last += 1
     return order, times, statuses

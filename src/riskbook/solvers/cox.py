@@ -59,10 +59,16 @@ class CoxSolution(Solution):
         if not self.events:
             raise Unfittable("Nobody has the event, so no model can be fitted.")
         self.centre, self._observed = _centre_and_observed(self._columns, steps.failures, outcome.mass)
-        first = np.zeros(len(self.centre)) if start is None else start
-        self.coef = maximise(
-            self._slope, first, names, self._sets.mass.sum() / self.events, outcome.is_replicate
-        )
+        first, ahead = (np.zeros(len(self.centre)), self._scatter()) if start is None else (start, None)
+        unit = self._sets.mass.sum() / self.events
+        self.coef = maximise(self._slope, first, names, unit, outcome.is_replicate, ahead)
+
+    def _scatter(self) -> Floats:
+        """The scatter of the predictors among those who fail, which is near the information at the maximum."""
+        rows = self.steps.failures
+        mass = self._outcome.mass[rows]
+        mean = self.centre + self._observed / mass.sum()
+        return moments(self._columns.take(rows, axis=1), mean, mass, mass)[1][1:, 1:]
 
     def _relative(self, coef: Floats, mass: Floats) -> Floats:
         return relative_hazard(self._columns, self.centre, coef, mass)

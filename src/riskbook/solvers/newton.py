@@ -14,6 +14,7 @@ INTERCEPT = "Intercept"
 # Squared length of the last step, in standard errors. The error left after it is smaller still, in standard
 # errors; so a rough fit is off by far less than the Monte Carlo error of the bootstrap that it serves.
 PRECISE, ROUGH = 1e-6, 2e-2
+FAR = 100.0
 SINGULAR = 1e-11  # share of a term's information that the terms before it must leave unexplained
 FLATTENED = 1e-8  # fall in curvature along the step that marks a likelihood with no maximum
 ITERATIONS = 100
@@ -33,9 +34,18 @@ class Slope(NamedTuple):
 
 
 def maximise(
-    slope_at: Callable[[Floats], Slope], start: Floats, names: Sequence[str], unit: float, rough: bool = False
+    slope_at: Callable[[Floats], Slope],
+    start: Floats,
+    names: Sequence[str],
+    unit: float,
+    rough: bool = False,
+    ahead: Floats | None = None,
 ) -> Floats:
-    """Return the maximising coefficients. `unit` is the weight of a typical person."""
+    """Return the maximising coefficients. `unit` is the weight of a typical person.
+
+    `ahead` is a guess at the information at the maximum. A long first step takes the mean of that and the
+    information at `start`, which keeps it from overshooting.
+    """
     coef, tolerance = start, unit * (ROUGH if rough else PRECISE)
     if not len(coef):
         return coef
@@ -48,6 +58,8 @@ def maximise(
                 return coef + step
             if not length > FLATTENED * length_at_start:
                 break
+            if ahead is not None and here is first and length > FAR * unit:
+                step = lapack.dposv((first.information + ahead) / 2, first.gradient)[1]
             for _ in range(ITERATIONS):
                 there = slope_at(coef + step)
                 _, next_step, failed = lapack.dposv(there.information, there.gradient)
