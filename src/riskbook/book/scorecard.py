@@ -61,5 +61,5 @@ def draw_cohorts(
 
 def save_cohorts(paper: str, cohorts: pd.DataFrame, folder: Path) -> None:
     """Write the file that `analyses.scorecard.read_cohorts` reads."""
-    text = cohorts.map(lambda value: f"{value:.{DIGITS}g}", na_action="ignore")
-    write_csv(folder / f"{paper}.csv", text.reset_index())
+    rounded = cohorts.map(lambda value: float(f"{value:.{DIGITS}g}"))
+    write_csv(folder / f"{paper}.csv", rounded.reset_index())

@@ -51,5 +51,11 @@ def write_text(path: str | Path, text: str) -> None:
 
 def write_csv(path: str | Path, table: "pd.DataFrame") -> None:
     """Write a table as UTF-8 CSV, without its index."""
-    with replacing(path) as draft:
-        table.to_csv(draft, index=False, encoding="utf-8", lineterminator="\n")
+    import pyarrow as pa
+    from pyarrow import csv
+
+    # Arrow writes numbers ten times faster than pandas, which spells everything else.
+    columns = [pa.array(c if c.dtype.kind in "iuf" else c.astype("string")) for _, c in table.items()]
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write(table.head(0).to_csv(index=False, lineterminator="\n").encode())
+        csv.write_csv(pa.table(columns, [""] * len(columns)), file, csv.WriteOptions(include_header=False))
