@@ -105,6 +105,8 @@ def main() -> None:
     with ProcessPoolExecutor(options.jobs) as pool:
         print("Rejections of a true model at the 5% level, % ± Monte Carlo error")
         print(pd.concat(sizes(pool, options.size_cohorts), axis=1).to_string())
+        if not options.coverage_cohorts:
+            return
         print("\nCoverage of 95% intervals for the difference, 30% censored early, % ± Monte Carlo error")
         print(pd.concat(coverages(pool, options.coverage_cohorts, options.bootstrap), axis=1).to_string())
 
