@@ -21,7 +21,7 @@ sphinx:
     html_static_path: [book/_static]
     html_css_files: [book.css, print.css]
     mathjax_path: mathjax/tex-svg-full.js
-    bibtex_reference_style: author_year
+    bibtex_reference_style: author_year_round
     bibtex_default_style: plain
     html_context: {default_mode: auto}
     html_show_search_summary: false  # summaries are fetched, which a browser forbids from a folder
@@ -37,4 +37,8 @@ sphinx:
     nb_merge_streams: true
     autodoc_typehints: none
     autodoc_member_order: bysource
+    napoleon_use_ivar: true
+    napoleon_use_param: false
+    napoleon_use_rtype: false
+    default_role: code
     suppress_warnings: [myst.domains]

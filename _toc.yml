@@ -30,6 +30,21 @@ parts:
       - glob: book/references
   - caption: Manual
     chapters:
-      - glob: book/manual/quick*
+      - glob: book/manual/quick-start
+      - glob: book/manual/input
+      - glob: book/manual/analysis
+      - glob: book/manual/measures
+      - glob: book/manual/report
+      - glob: book/manual/model-file
+      - glob: book/manual/from-r-and-sas
       - glob: book/manual/building
+      - glob: book/manual/sweeps
+      - glob: book/manual/synthetic-whs
+      - glob: book/manual/breast-cancer-models
+      - glob: book/manual/commands
+      - glob: book/manual/python
+      - glob: book/manual/limits
+      - glob: book/manual/accuracy
+      - glob: book/manual/speed
+      - glob: book/manual/writing
       - glob: book/manual/*

@@ -46,7 +46,7 @@ def compare(
     bootstrap : int
         The number of replicates. With 0, only fixed risks get intervals, and only analytic ones.
     seed, jobs : int
-        A seed gives the same result with any number of threads; by default every core is used.
+        A seed gives the same result with any number of threads; by default every core is used, from 10,000 rows.
     measures : list of str, optional
         Compute only these measures, and those of the likelihood: much faster in a simulation.
     **outcome

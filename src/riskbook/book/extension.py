@@ -2,15 +2,23 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from docutils.nodes import make_id
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinxcontrib.bibtex.plugin import register_plugin
+from sphinxcontrib.bibtex.style.referencing import BracketStyle
+from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
+    # The chapters cite in round brackets, so the other pages do too.
+    brackets = BracketStyle("(", ")")
+    style: Any = partial(AuthorYearReferenceStyle, bracket_textual=brackets, bracket_parenthetical=brackets)
+    register_plugin("sphinxcontrib.bibtex.style.referencing", "author_year_round", style)
     app.add_config_value("riskbook_targets", "", "")
     app.connect("config-inited", _refuse_unexecuted, priority=0)
     app.connect("source-read", _link_to_notebooks)
