@@ -10,7 +10,7 @@ parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath, linkify, substitution]
 sphinx:
   extra_extensions:
-    - riskbook.book.extension
+    - riskbook.book.publishing.extension
     - riskbook.cli.reference
     - sphinx_exercise
     - sphinx_multitoc_numbering

@@ -6,12 +6,12 @@ from typing import Any
 # Imported on first use, so that the command line starts without NumPy or pandas.
 _HOMES = {
     "InputError": "errors",
-    "compare": "analyses.comparison",
-    "validate": "analyses.validation",
-    "concordance": "analyses.ranking",
-    "fit": "analyses.fitting",
-    "fit_cox": "analyses.fitting",
-    "fit_logistic": "analyses.fitting",
+    "compare": "analyses.cohort.comparison",
+    "validate": "analyses.cohort.validation",
+    "concordance": "analyses.cohort.ranking",
+    "fit": "analyses.cohort.fitting",
+    "fit_cox": "analyses.cohort.fitting",
+    "fit_logistic": "analyses.cohort.fitting",
     "load_model": "io.model_file",
     "save_model": "io.model_file",
     "read_table": "io.tables",

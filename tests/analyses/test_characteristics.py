@@ -3,7 +3,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from riskbook.analyses.characteristics import FEWEST, RARE, describe
+from riskbook.analyses.cohort.characteristics import FEWEST, RARE, describe
 from riskbook.io.options import OutcomeOptions
 
 BINARY = OutcomeOptions(event="y")

@@ -7,7 +7,7 @@ from lifelines import CoxPHFitter, WeibullAFTFitter
 from numpy.testing import assert_allclose
 
 import riskbook
-from riskbook.analyses.curves import Curves
+from riskbook.analyses.cohort.curves import Curves
 
 OUTCOME = {"time": "time", "event": "event", "horizon": 5}
 FORMULAS, COLUMNS = {"old": "x", "new": "x + z"}, {"old_risk": "old", "new_risk": "new"}

@@ -5,12 +5,12 @@ import pytest
 from jupytext import writes
 from jupytext.myst import myst_to_notebook
 
-from riskbook.book.citations import cite, read_bibliography
-from riskbook.book.editions import edition_of, tags
 from riskbook.book.errors import BuildError
 from riskbook.book.execution import run_chapter
 from riskbook.book.parameters import declared
-from riskbook.book.plain import plain_notebook
+from riskbook.book.publishing.citations import cite, read_bibliography
+from riskbook.book.publishing.editions import edition_of, tags
+from riskbook.book.publishing.plain import plain_notebook
 from riskbook.book.source import Book
 from riskbook.resources import locate
 

@@ -1,7 +1,7 @@
 import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from riskbook.book.plain import plain_notebook
+from riskbook.book.publishing.plain import plain_notebook
 
 TARGETS = {"eq-a": "2.1", "fig-a": "Fig. 2.3", "ex-a": "Exercise 2.1", "/book/glossary": "Glossary"}
 

@@ -17,8 +17,8 @@ import pytest
 import riskbook
 from riskbook.book.source import Book
 from riskbook.book.sweep import sweep, tidy
-from riskbook.book.sweep_grid import points_of, read_grid
-from riskbook.book.sweep_runs import Result
+from riskbook.book.sweep.grid import points_of, read_grid
+from riskbook.book.sweep.runs import Result
 from riskbook.errors import InputError
 from riskbook.resources import locate
 
@@ -315,7 +315,7 @@ class TestOnACluster:
 @pytest.mark.slow
 def test_an_absent_scheduler_is_refused(folder, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("riskbook.book.sweep_cluster.CONNECT_SECONDS", 1)
+    monkeypatch.setattr("riskbook.book.sweep.cluster.CONNECT_SECONDS", 1)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))  # held, but not listening
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

@@ -8,12 +8,13 @@ import pytest
 from matplotlib.figure import Figure
 
 import riskbook
-from riskbook.analyses.characteristics import describe
-from riskbook.analyses.result import LABELS
-from riskbook.report import curves, findings
-from riskbook.report.methods import methods
-from riskbook.report.participants import characteristics_table, flow_table
-from riskbook.report.specification import specification
+from riskbook.analyses.cohort.characteristics import describe
+from riskbook.analyses.cohort.result import LABELS
+from riskbook.report import curves
+from riskbook.report.cohort import findings
+from riskbook.report.cohort.methods import methods
+from riskbook.report.cohort.participants import characteristics_table, flow_table
+from riskbook.report.cohort.specification import specification
 
 TIMED = {"time": "time", "event": "event", "horizon": 5}
 FORMULAS = {"old": "x", "new": "x + z + g", "cuts": [0.3, 0.5], "bootstrap": 0}

@@ -3,7 +3,7 @@ import re
 import pandas as pd
 
 from riskbook.analyses.published import keyed
-from riskbook.report.published import NOT_COMPARABLE, beside_published
+from riskbook.report.papers.published import NOT_COMPARABLE, beside_published
 
 PAPER = "cook-ridker-2009"
 

@@ -4,8 +4,8 @@ import pytest
 
 from riskbook.analyses.published import published
 from riskbook.analyses.rosner import PAPER
-from riskbook.report.labels import LABELS
-from riskbook.report.rosner_tables import PUBLISHED_LABELS, with_se
+from riskbook.report.papers.labels import LABELS
+from riskbook.report.papers.rosner_tables import PUBLISHED_LABELS, with_se
 
 
 @pytest.mark.parametrize(

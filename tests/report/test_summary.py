@@ -3,7 +3,7 @@ import pytest
 
 import riskbook
 from riskbook.measures.table import ReclassificationTable
-from riskbook.report import summary, terminal
+from riskbook.report.cohort import summary, terminal
 
 GBSG = riskbook.load_example("gbsg")
 OUTCOME = {"time": "rfstime", "event": "status"}

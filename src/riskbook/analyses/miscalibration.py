@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from riskbook.analyses.comparison import compare
-from riskbook.analyses.result import Result
+from riskbook.analyses.cohort.comparison import compare
+from riskbook.analyses.cohort.result import Result
 
 HIGHEST_THRESHOLD = 0.9
 

@@ -70,7 +70,7 @@ def build(
     )
 
     # These take a second to import, which a refusal or an unchanged book should not wait for.
-    from riskbook.book.products import Products
+    from riskbook.book.publishing.products import Products
     from riskbook.book.runner import run_all
 
     products = Products(book, toc, edition, partial=bool(only), pdf=pdf)

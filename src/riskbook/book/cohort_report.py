@@ -17,7 +17,7 @@ from riskbook.io.output import check_output, write_text
 from riskbook.resources import locate
 
 if TYPE_CHECKING:
-    from riskbook.analyses.result import Result
+    from riskbook.analyses.cohort.result import Result
 
 CHAPTER = "13-your-cohort"
 TITLES = {"compare": "Comparison of two risk models", "validate": "Validation of a risk model"}
@@ -65,7 +65,7 @@ def write_report(
         "options": _given(options),
     }
     with ThreadPoolExecutor(1) as meanwhile:
-        meanwhile.submit(import_module, "riskbook.report.terminal")  # needed next, and slow to import
+        meanwhile.submit(import_module, "riskbook.report.cohort.terminal")  # needed next, and slow to import
         try:
             cells = run_chapter(text, parameters, name=CHAPTER, log=sys.stderr).notebook.cells
         except InputError as error:

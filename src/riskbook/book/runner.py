@@ -10,10 +10,10 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from riskbook.book.editions import edition_of
 from riskbook.book.execution import run_chapter
 from riskbook.book.kernel import cores, side_by_side
 from riskbook.book.plan import Job
+from riskbook.book.publishing.editions import edition_of
 from riskbook.io.output import write_text
 
 MAX_WORKERS = 6  # a chapter may need a gigabyte or two

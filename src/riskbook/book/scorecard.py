@@ -9,7 +9,7 @@ from riskbook.analyses.scorecard import FIRST_SEED, scored
 from riskbook.book.errors import BuildError
 from riskbook.book.fingerprint import library_digest
 from riskbook.book.plan import Job
-from riskbook.book.sweep_runs import run_many
+from riskbook.book.sweep.runs import run_many
 from riskbook.io.output import write_csv
 
 BATCH = 10  # cohorts a run, so that starting its kernel is a small part of it
@@ -41,7 +41,7 @@ def draw_cohorts(
 ) -> pd.DataFrame:
     """Reproduce a paper in many synthetic cohorts: a row for each value and a column for each seed.
 
-    The keywords are those of `sweep_runs.run_many`. Runs are kept in the user's cache folder by default.
+    The keywords are those of `sweep.runs.run_many`. Runs are kept in the user's cache folder by default.
 
     Raises
     ------

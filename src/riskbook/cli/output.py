@@ -12,7 +12,7 @@ from riskbook.cli.options import Json, Source, option
 from riskbook.errors import InputError
 
 if TYPE_CHECKING:
-    from riskbook.analyses.result import Result
+    from riskbook.analyses.cohort.result import Result
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Output:
             result = getattr(riskbook, command)(source.read(), **keywords)
         else:
             result = _reported(self.report, command, source, keywords)
-        from riskbook.report.terminal import print_result
+        from riskbook.report.cohort.terminal import print_result
 
         print_result(result, as_json=self.json, curves=self.curves)
         if self.report is not None:

@@ -52,7 +52,7 @@ def scorecard(
     import pandas as pd
 
     from riskbook.analyses.scorecard import PAPERS, read_cohorts, reproduce, score
-    from riskbook.report.scorecard_text import as_text
+    from riskbook.report.papers.scorecard_text import as_text
 
     cards = []
     for name in [paper] if paper else PAPERS:

@@ -35,7 +35,7 @@ def sweep(
     """
     from riskbook.book.source import Book
     from riskbook.book.sweep import KEPT, sweep
-    from riskbook.book.sweep_grid import read_grid
+    from riskbook.book.sweep.grid import read_grid
     from riskbook.io.output import check_output, write_csv
 
     settings = read_grid(grid)

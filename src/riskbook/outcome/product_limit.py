@@ -31,8 +31,8 @@ def risks_by_group(
     lanes = np.zeros((groups, 4))  # so that one sum need not wait for the last
     for at in range(np.uint64(within), np.uint64(len(order))):
         lanes[np.uint16(group[np.uint64(order[at])]), at & np.uint64(3)] += mass[at]
-    for g in range(groups):
-        total[g] = lanes[g, 0] + lanes[g, 1] + lanes[g, 2] + lanes[g, 3]
+    for k in range(groups):
+        total[k] = lanes[k, 0] + lanes[k, 1] + lanes[k, 2] + lanes[k, 3]
     for at in range(within - 1, -1, -1):
         g = np.uint16(group[np.uint64(order[at])])
         if time[at] < horizon and total[g] == 0 and mass[at] > 0:

@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from riskbook.analyses.characteristics import FEWEST
-from riskbook.analyses.result import Result
+from riskbook.analyses.cohort.characteristics import FEWEST
+from riskbook.analyses.cohort.result import Result
 from riskbook.arrays import Floats
 from riskbook.errors import InputError, Undefined
+from riskbook.report.prose import category_labels
 from riskbook.report.style import BLACK, GREY, NEW, OLD, new_figure, percent_axis
-from riskbook.report.summary import category_names
 
 Names = Mapping[str, str] | None
 COLOURS = {"old": OLD, "new": NEW}
@@ -123,7 +123,7 @@ def reclassification_plot(result: Result, *, names: Names = None) -> Figure:
     if not moved:
         raise Undefined("No group that changes category is large enough to draw.")
     cells = sorted(sorted(moved, key=lambda cell: -table.persons[tuple(cell)])[:MOST_CELLS])
-    at, rows, labels = tuple(np.transpose(cells)), np.arange(len(cells)), category_names(table.cuts)
+    at, rows, labels = tuple(np.transpose(cells)), np.arange(len(cells)), category_labels(table.cuts)
 
     figure, ax = new_figure(height=1.3 + 0.36 * len(cells), layout="constrained")
     ax.hlines(rows, table.mean_old[at], table.mean_new[at], color=GREY, linewidth=1)

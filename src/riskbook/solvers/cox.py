@@ -78,9 +78,8 @@ class CoxSolution(Solution):
         log_sums, outer_products = self._sets.expect(self._columns, self.centre, r)
         first, second = moments(self._columns, self.centre, r, r)
         information = second[1:, 1:] - outer_products
-        return Slope(
-            self._observed @ coef - log_sums, self._observed - first[1:], information, second.diagonal()[1:]
-        )
+        loglik = float(self._observed @ coef) - log_sums
+        return Slope(loglik, self._observed - first[1:], information, second.diagonal()[1:])
 
     def _baseline(self, r: Floats) -> tuple[float, Floats]:
         """The sum of the logs of the risk sets' sizes, and the hazard's jumps, which need no column."""

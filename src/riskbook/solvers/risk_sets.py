@@ -25,7 +25,8 @@ class RiskSets:
 
     def __init__(self, steps: Steps, outcome: Outcome, efron: bool, lingering: Lingering | None) -> None:
         entry = _NO_ENTRY if steps.entry is None else steps.entry
-        self._layout: Layout = (steps.ending, entry, steps.bounds, *(lingering or _NO_LINGERING))
+        row, step = lingering or _NO_LINGERING
+        self._layout: Layout = (steps.ending, entry, steps.bounds, row, step)
         rows = steps.failures
         self.count, self.mass = (
             np.bincount(steps.exit[rows], each[rows], len(steps)).astype(float, copy=False)

@@ -1,0 +1,1 @@
+"""`compare`, `validate` and `fit`: from a user's table to a result."""

@@ -1,0 +1,1 @@
+"""From executed chapters to editions, pages, plain notebooks and the PDF."""

@@ -1,0 +1,156 @@
+"""A chapter as an ordinary notebook: the Markdown that any Jupyter shows, with no MyST left in it."""
+
+import posixpath
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from riskbook.book.publishing.editions import SOLUTION, tags
+from riskbook.book.publishing.myst import Block, blocks
+
+_INLINE = re.compile(
+    r"\{(?P<role>[\w:]+)\}(?P<ticks>`+)(?P<content>.+?)(?P=ticks)"
+    r"|(?P<code>`+).+?(?P=code)"
+    r"|\$\$(?P<maths>.+?)\$\$(?:[ \t]*\((?P<label>[^)\s]+)\)(?=[ \t]*$))?"
+    r"|\$[^$]+\$"
+    r"|(?<!!)\[(?P<text>[^\]]*)\]\((?!\w+:)(?P<link>[^)\s]+)\)"
+    r"|(?P<unseen>^(?:\([\w:.-]+\)=|%[^\n]*)$\n?)",
+    re.DOTALL | re.MULTILINE,
+)
+_TITLED = re.compile(r"(?:(?P<title>.*?)\s*<)?(?P<target>[^<>]*)>?", re.DOTALL)
+_SOLUTION_HEADING = "**Solution**"
+_WITH_TITLE = {"admonition", "dropdown", "margin", "sidebar", "topic", "table", "card", "tab-item"}
+
+
+def plain_notebook(notebook: NotebookNode, targets: Mapping[str, str], folded: bool) -> NotebookNode:
+    """Convert an edition of a chapter whose citations are already written out.
+
+    Parameters
+    ----------
+    notebook : NotebookNode
+    targets : mapping
+        What the rendered book calls each label, and each page by its path from the root.
+    folded : bool
+        Whether solutions start out hidden.
+    """
+    markdown, cells = _Markdown(targets), []
+    for cell in notebook.cells:
+        hidden = folded and SOLUTION in tags(cell)
+        if cell.cell_type == "code":
+            cells.append(_code_cell(cell, hidden))
+            text = markdown.caption(cell.metadata.get("mystnb", {}).get("figure", {}))
+        else:
+            text = markdown.convert(cell.source)
+        if hidden and (secret := text.removeprefix(_SOLUTION_HEADING).strip()):
+            text = f"<details><summary>Show the solution</summary>\n\n{secret}\n\n</details>"
+        if text:
+            cells.append(new_markdown_cell(text))
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"
+    executed = [cell for cell in cells if cell.get("execution_count")]
+    for count, cell in enumerate(executed, start=1):
+        for numbered in (cell, *(output for output in cell.outputs if "execution_count" in output)):
+            numbered.execution_count = count
+    return new_notebook(cells=cells, metadata=notebook.metadata)
+
+
+def _code_cell(cell: NotebookNode, hidden: bool) -> NotebookNode:
+    metadata: dict[str, object] = {"tags": tags(cell)}
+    if hidden or {"hide-input", "remove-input", "hide-cell", "remove-cell"}.intersection(tags(cell)):
+        metadata["jupyter"] = {"source_hidden": True, "outputs_hidden": hidden}
+    return new_code_cell(
+        cell.source, metadata=metadata, outputs=cell.outputs, execution_count=cell.execution_count
+    )
+
+
+@dataclass(frozen=True)
+class _Markdown:
+    targets: Mapping[str, str]
+
+    def convert(self, text: str) -> str:
+        return "\n\n".join(filter(None, map(self._block, blocks(text)))).strip("\n")
+
+    def caption(self, figure: Mapping[str, str]) -> str:
+        name = self.targets.get(figure.get("name", ""))
+        return (f"**{name}** " if name else "") + self._inline(figure.get("caption", ""))
+
+    def _block(self, block: Block) -> str:
+        title, label = self._inline(block.argument), block.options.get("label", "")
+        match block.name:
+            case "":
+                return self._inline(block.source)
+            case "math":
+                return self._equation(f"\n{block.argument}{block.body}\n", label)
+            case "code" | "code-block":
+                return f"```{block.argument}\n{block.body}\n```"
+            case "image" | "figure":
+                caption = self.caption({"caption": block.body, **block.options})
+                return f"![{block.options.get('alt', '')}]({block.argument})\n\n{caption}"
+            case "list-table":
+                return self._inline(_pipe_table(block))
+            case "exercise" | "exercise-start":
+                heading = ": ".join(filter(None, [self.targets.get(label, "Exercise"), title]))
+                return f"### {heading}\n\n{self.convert(block.body)}"
+            case "solution" | "solution-start":
+                return f"{_SOLUTION_HEADING}\n\n{self.convert(block.body)}"
+            case "exercise-end" | "solution-end" | "index":
+                return ""
+        if block.name in _WITH_TITLE:
+            heading, body = title, block.body
+        else:
+            heading = block.name.capitalize().replace("Seealso", "See also")
+            body = f"{block.argument}\n{block.body}"
+        text = (f"**{heading}**\n\n" if heading else "") + self.convert(body)
+        return textwrap.indent(text, "> ", lambda _: True)
+
+    def _inline(self, text: str) -> str:
+        return _INLINE.sub(self._replace, text)
+
+    def _replace(self, found: re.Match[str]) -> str:
+        if found["role"]:
+            return self._role(found["role"], found["content"])
+        if found["maths"]:
+            return self._equation(found["maths"], found["label"])
+        if found["link"]:  # the book's other pages do not travel with a notebook
+            return self._inline(found["text"]) or f"*{self._name(found['link'])}*"
+        return "" if found["unseen"] else found[0]
+
+    def _role(self, role: str, content: str) -> str:
+        if role == "math":
+            return f"${content}$"
+        if role in ("sub", "sup", "kbd"):
+            return f"<{role}>{content}</{role}>"
+        parts = _TITLED.fullmatch(content)
+        title, target = (parts["title"], parts["target"]) if parts else (content, content)
+        match role:
+            case "eq":
+                return f"({self._name(target)})"
+            case "numref":
+                number = self._name(target).rpartition(" ")[2]
+                return re.sub(r"%s|\{number\}", number, title) if title else self._name(target)
+            case "ref" | "doc":
+                return title or f"*{self._name(target)}*"
+            case "term" | "abbr":
+                return title or target
+        return f"`{title or target.lstrip('~')}`"
+
+    def _name(self, target: str) -> str:
+        page = posixpath.normpath(posixpath.join("/chapters", target.partition("#")[0].removesuffix(".md")))
+        return self.targets.get(target.lstrip("#")) or self.targets.get(page, target)
+
+    def _equation(self, maths: str, label: str | None) -> str:
+        tag = rf" \tag{{{self.targets[label]}}} " if label and label in self.targets else ""
+        return f"$${maths.rstrip() if tag else maths}{tag}$$"
+
+
+def _pipe_table(block: Block) -> str:
+    rows = [re.split(r"(?m)^\s*- ", row)[1:] for row in re.split(r"(?m)^\* ", block.body)[1:]]
+    lines = [" | ".join(" ".join(cell.split()) for cell in row) for row in rows]
+    lines.insert(1, " | ".join(["---"] * len(rows[0])))
+    return (f"**{block.argument}**\n\n" if block.argument else "") + "\n".join(
+        f"| {line} |" for line in lines
+    )

@@ -1,0 +1,1 @@
+"""A user's result or model, for the terminal, the notebook and the report."""
