@@ -26,7 +26,9 @@ _MOST_BANDS = 20  # more such values than this are measurements, not the labels 
 def column(df: pd.DataFrame, name: str) -> pd.Series:
     """Return the column called `name`, or else the only one that differs from it in case or spacing."""
     if not isinstance(df, pd.DataFrame):
-        raise InputError(f"The data must be a pandas DataFrame, not {type(df).__name__}.")
+        raise InputError(
+            f"The data must be a pandas DataFrame, not {type(df).__name__}. riskbook.read_table reads a file."
+        )
     if not isinstance(name, str | int):
         raise InputError(f"Give the name of a column, not a {type(name).__name__}.")
     labels = df.columns.tolist()
@@ -39,6 +41,8 @@ def column(df: pd.DataFrame, name: str) -> pd.Series:
     by_folded = {fold(label): label for label in labels}
     nearest = difflib.get_close_matches(fold(name), by_folded, n=1)
     hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+    if str(name).startswith("i.") and fold(name)[2:] in by_folded:  # Stata's factor
+        hint = f" For categories, write C({str(name)[2:]})."
     if any("\\x" in label for label in by_folded):
         hint += " The file is not UTF-8, so name its encoding, such as --encoding cp1252."
     raise InputError(f"There is no column {name!r}.{hint} The columns are {listed(labels, limit=20)}.")
@@ -53,14 +57,24 @@ def numbers(df: pd.DataFrame, name: str) -> Floats:
     return _numbers(df, name, column(df, name))
 
 
-def levels(df: pd.DataFrame, name: str) -> pd.Categorical:
+def levels(df: pd.DataFrame, name: str, *, labelled: bool = True) -> pd.Categorical:
     """Return a column as a factor whose levels are text, sorted by value.
 
     Numbers sort as numbers and 1.0 is spelt "1". A Categorical keeps its order, less unused levels.
+    If `labelled`, codes give way to their `value_labels`.
     """
     series = column(df, name)
-    codes, labels = distinct(series)
-    return _factor(series, codes, labels)
+    factor = _factor(series, *distinct(series))
+    return factor.rename_categories(labels) if labelled and (labels := value_labels(df, name)) else factor
+
+
+def value_labels(df: pd.DataFrame, name: str) -> dict[str, str]:
+    """Return the label of each code in a column, if its file gave every one of them a label of its own."""
+    series = column(df, name)
+    if not (labels := df.attrs.get("value_labels", {}).get(series.name)):
+        return {}
+    found = {code: labels.get(code) for code in sorted(distinct(series)[1], key=by_value)}
+    return found if all(found.values()) and len(set(found.values())) == len(found) else {}
 
 
 def predictor(df: pd.DataFrame, name: str) -> Floats | pd.Categorical:
@@ -101,7 +115,8 @@ def refuse_rows(df: pd.DataFrame, bad: Bools, problem: str, values: ArrayLike | 
         shown = pd.Series(values).iloc[first]
         rows = [f"{row} ({_quoted(value)})" for row, value in zip(rows, shown, strict=True)]
     more = f" and {positions.size - first.size:,} more" if positions.size > first.size else ""
-    raise InputError(f"{problem.rstrip('.:')}. See {', '.join(rows)}{more}.")
+    stop = "" if problem.endswith("?") else "."
+    raise InputError(f"{problem.rstrip('.:')}{stop} See {', '.join(rows)}{more}.")
 
 
 def factorize(series: pd.Series) -> tuple[Ints, Any]:
@@ -139,6 +154,10 @@ def listed(values: Iterable[Any], limit: int = 8) -> str:
     values = list(values)
     more = f" and {len(values) - limit:,} more" if len(values) > limit else ""
     return ", ".join(map(_quoted, values[:limit])) + more
+
+
+def is_number(label: str) -> bool:
+    return bool(_NUMBER.fullmatch(label))
 
 
 def by_value(label: str) -> tuple[float, str]:

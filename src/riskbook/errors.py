@@ -7,3 +7,11 @@ class InputError(ValueError):
 
 class Undefined(ValueError):
     """A measure has no value for these data or this design. The message says why."""
+
+
+WARNING = "Warning: "
+
+
+def warning(note: str) -> str:
+    """Mark a note as one that points to a likely mistake. A result lists these first."""
+    return WARNING + note

@@ -185,3 +185,20 @@ def test_curves_agree_with_the_measures(df):
 def test_bad_options_are_refused(df, options, message):
     with pytest.raises(ValueError, match=message):
         compare(df, **options)
+
+
+def test_the_interval_of_a_calibration_index_near_zero_stays_near_zero():
+    rng = np.random.default_rng(3)
+    risk = rng.uniform(0.05, 0.5, 2000)
+    df = pd.DataFrame({"risk": risk, "event": rng.random(2000) < risk})
+    ici = riskbook.validate(df, event="event", risk="risk", bootstrap=50, measures=["ici"]).get("ici")
+    assert ici["upper"] == pytest.approx(ici["estimate"] + 1.96 * ici["se"], rel=1e-3)
+    assert ici["lower"] == pytest.approx(max(ici["estimate"] - 1.96 * ici["se"], 0), abs=1e-5)
+
+
+def test_a_likely_mistake_is_the_first_note():
+    df = riskbook.load_example("flchain").assign(risk=0.001)
+    notes = riskbook.validate(df, time="futime", event="death", horizon=10, risk="risk", bootstrap=0).notes
+    warned = [note.startswith("Warning: ") for note in notes]
+    assert warned == sorted(warned, reverse=True)
+    assert any(note.startswith("Warning: The horizon, 10, is very early") for note in notes)

@@ -169,3 +169,14 @@ def test_a_solution_opens_by_keyboard_and_a_slider_prints_as_one_frame(visit):
     page.emulate_media(media="print")
     expect(page.locator(".slider input").first).to_be_hidden()
     expect(page.locator(".slider").first.locator(".slider-frame:visible")).to_have_count(1)
+
+
+def test_the_download_button_saves_the_notebook(visit):
+    name = next(name for name in PAGES if name.startswith("chapters/"))
+    page = visit(name)
+    page.locator(".dropdown-download-buttons button").first.click()
+    with page.expect_download() as started:
+        page.locator("a.btn-download-source-button").click()
+    notebook = (HTML / "_sources" / name).with_suffix(".ipynb")
+    assert started.value.suggested_filename == notebook.name
+    assert started.value.path().read_text(encoding="utf-8") == notebook.read_text(encoding="utf-8")

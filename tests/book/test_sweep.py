@@ -166,12 +166,13 @@ def one_job(tmp_path_factory, library):
 class TestOnThisMachine:
     def test_rows_hold_parameters_and_recorded_values(self, one_job):
         assert [row["seed"] for row in rows(one_job)] == ["1", "2", "3", "4"]
-        assert rows(one_job)[0] == {
+        first = rows(one_job)[0]
+        assert float(first.pop("draw")) == -1e-6 * 0.13436424411240122
+        assert first == {
             "seed": "1",
             "seer_rates": "Köln rates.csv",
             "cuts": "[0.1, 0.3]",
             "label": "'=1+1",  # stays text in a spreadsheet
-            "draw": repr(-1e-6 * 0.13436424411240122),
             "pair.1": "1",
             "pair.2": "2",
             "rates": "first",

@@ -51,7 +51,7 @@ def build(
             raise InputError(
                 f"--out {out} is inside the book's own {source.name}/. Choose a folder outside it."
             )
-    only = set(only)
+    only = {Path(name).name.removesuffix(".md") for name in only}
     jobs, toc = plan(book, settings or {}, only), book.contents(only)
     inputs = digest(
         [job.digest for job in jobs], book.root / "book", book.root / "_config.yml", toc, edition, pdf
@@ -75,6 +75,12 @@ def build(
 
     products = Products(book, toc, edition, partial=bool(only), pdf=pdf)
     notebooks = run_all(jobs, edition, output.private / edition, reuse=cache)
+    before = [name for name in book.chapters if (out / "notebooks" / f"{name}.ipynb").exists()]
     with TemporaryDirectory(dir=output.private) as scratch:
         output.replace_with(products.make(notebooks, Path(scratch).resolve()), inputs)
+    if only and (dropped := sum(name not in only for name in before)):
+        print(
+            f"{out} no longer holds {dropped} other chapters. To bring them back, build without --only.",
+            file=sys.stderr,
+        )
     output.discard_all_but(output.private / edition)

@@ -67,7 +67,9 @@ def check(exercise: str, attempt: Any, decimals: int, key: str) -> None:
     elif _key(exercise, _spelt(_plain(attempt), decimals)) in key.split():
         print("Right.")
     else:
-        print(f"Not yet: {_spelt(_plain(attempt), decimals)} is not the answer for this class's cohort.")
+        print(
+            f"Not yet: the answer is not {_spelt(_plain(attempt), decimals)}. Check its scale too: 5% is 0.05."
+        )
 
 
 def publish(text: str = "", **message: Any) -> None:

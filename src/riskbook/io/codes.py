@@ -8,11 +8,22 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from riskbook.arrays import Bools
-from riskbook.columns import TRUTH, by_value, column, distinct, factorize, listed, refuse_rows, spell
-from riskbook.errors import InputError
+from riskbook.columns import (
+    TRUTH,
+    by_value,
+    column,
+    distinct,
+    factorize,
+    listed,
+    refuse_rows,
+    spell,
+    value_labels,
+)
+from riskbook.errors import InputError, warning
 from riskbook.io.options import Codes, MissingCodes, OutcomeOptions
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
+_SLIPS = 20
 _CENSORING_NAME = re.compile(r"cnsr|(?<![a-z])cens(?!us)|censor|alive|surviv(ed|or)", re.IGNORECASE)
 
 
@@ -42,8 +53,9 @@ def read_status(df: pd.DataFrame, options: OutcomeOptions) -> tuple[NDArray[np.i
     try:
         meaning = _meanings(sorted(labels, key=by_value), captions, options)
     except InputError as error:
-        if len(labels) > 2:  # the rarest value may be a slip, so say where it is
-            refuse_rows(df, rows == np.bincount(rows[rows >= 0]).argmin(), str(error), series)
+        counts = np.bincount(rows[rows >= 0])
+        if len(labels) > 2 and counts.min() <= _SLIPS:  # the rarest value may be a slip, so say where it is
+            refuse_rows(df, rows == counts.argmin(), str(error), series)
         raise
     status = np.array([*(meaning[label] for label in labels), CENSORED], dtype=np.int8)[rows]
 
@@ -57,21 +69,22 @@ def read_status(df: pd.DataFrame, options: OutcomeOptions) -> tuple[NDArray[np.i
         notes.append(f"Column {options.event!r} was read with {'; '.join(parts)}.")
     if options.event_code is None and _CENSORING_NAME.search(str(options.event)):
         notes.append(
-            f"The name {options.event!r} suggests a flag for censoring, but 1 (or yes, or true) was read as "
-            "the event. If 0 marks the event, give --event-code 0."
+            warning(
+                f"The name {options.event!r} suggests a flag for censoring, but 1 (or yes, or true) was read as "
+                "the event. If 0 marks the event, give --event-code 0."
+            )
         )
     return status, rows < 0, notes
 
 
 def note_labelled_numbers(df: pd.DataFrame, names: Iterable[str]) -> list[str]:
     """Warn of columns that are used as numbers, though their file labels them as several categories."""
-    captions = df.attrs.get("value_labels", {})
-    labelled = [column(df, name) for name in names] if captions else []
     return [
-        f"Column {series.name!r} has labelled codes, which were used as numbers. "
-        f"For categories, write C({series.name})."
-        for series in labelled
-        if len(found := set(distinct(series)[1])) > 2 and found <= captions.get(series.name, {}).keys()
+        warning(
+            f"Column {name!r} has labelled codes, which were used as numbers. For categories, write C({name})."
+        )
+        for name in names
+        if df.attrs and len(value_labels(df, name)) > 2
     ]
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from riskbook.arrays import Bools, Floats
 from riskbook.columns import column, factorize, levels, listed, numbers, refuse_rows
-from riskbook.errors import InputError
+from riskbook.errors import InputError, warning
 from riskbook.io.codes import EVENT, declare_missing, read_status
 from riskbook.io.dates import elapsed, read_dates
 from riskbook.io.options import OutcomeOptions
@@ -49,9 +49,10 @@ def read_follow_up(df: pd.DataFrame, options: OutcomeOptions) -> FollowUp:
         gaps[options.time] = np.isnan(time)
     elif options.start is not None and options.end is not None:
         start, end = (read_dates(df, name, options.date_format) for name in (options.start, options.end))
-        problem = f"Column {options.end!r} has dates before those in {options.start!r}. Correct them"
+        problem = f"Column {options.end!r} has dates before those in {options.start!r}. "
+        problem += "Are --start and --end swapped?" if not (end > start).any() else "Correct them"
         refuse_rows(df, end < start, problem, column(df, options.end))
-        time = elapsed(start, end, options.time_unit or "years")
+        time = elapsed(start, end, str(options.unit))
         gaps |= {options.start: np.isnat(start), options.end: np.isnat(end)}
         notes.append(f"Follow-up is in {options.time_source}, by the calendar.")
     if options.entry is not None and time is not None:
@@ -101,7 +102,7 @@ def check_horizon(time: Floats | None, status: NDArray[np.int8], options: Outcom
         everyone = f"Everyone has the event in column {name!r}. Check that its coding is right."
         if time is None:
             raise InputError(everyone)
-        notes.append(everyone)
+        notes.append(warning(everyone))
     if time is None:
         return notes
     if at_zero := np.count_nonzero(event & (time == 0)):
@@ -127,11 +128,19 @@ def _check_reach(time: Floats, event: Bools, horizon: float, source: str) -> lis
     followed = np.count_nonzero(time >= horizon * (1 - 1e-12))
     notes = [f"{followed:,} of {time.size:,} people were followed to the horizon, {horizon:g}."]
     if followed < FEW:
-        notes[0] += " With so few, risk at the horizon is poorly estimated; consider an earlier one."
+        notes = [
+            warning(
+                f"{notes[0]} With so few, risk at the horizon is poorly estimated; consider an earlier one."
+            )
+        ]
     if cases < FEW:
-        notes.append(f"Events by the horizon are few ({cases}), so estimates and intervals are unreliable.")
+        notes.append(
+            warning(f"Events by the horizon are few ({cases}), so estimates and intervals are unreliable.")
+        )
     if horizon < (mean := time.mean()) / 10:
-        notes.append(f"The horizon, {horizon:g}, is very early: mean follow-up is {mean:.4g}. Check {units}.")
+        notes.append(
+            warning(f"The horizon, {horizon:g}, is very early: mean follow-up is {mean:.4g}. Check {units}.")
+        )
     return notes
 
 
@@ -143,7 +152,7 @@ def _not_negative(df: pd.DataFrame, name: str, what: str) -> Floats:
 
 
 def _read_imputation(df: pd.DataFrame, name: str) -> pd.Categorical:
-    imputation = levels(df, name)
+    imputation = levels(df, name, labelled=False)
     refuse_rows(df, imputation.codes < 0, f"Column {name!r} must give every row the number of its imputation")
     sizes = np.unique(np.bincount(imputation.codes))
     if sizes.size > 1:

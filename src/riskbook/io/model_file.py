@@ -78,6 +78,8 @@ class _File(_Part):
     knots: dict[str, list[float]]
     strata: str | None = None
     strata_levels: list[str] = []
+    labels: dict[str, dict[str, str]] = {}
+    time_unit: Literal["years", "months", "days"] | None = None
     ties: Literal["efron", "breslow"] | None = None
     last_time: NonNegativeFloat | None = None
     n: int
@@ -138,7 +140,8 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     )
 
 
-_COPIED = ("strata", "strata_levels", "ties", "last_time", "n", "events", "loglik", "r2", "bic", "notes")
+_COPIED: tuple[str, ...] = ("strata", "strata_levels", "labels", "time_unit", "ties", "last_time")
+_COPIED += ("n", "events", "loglik", "r2", "bic", "notes")
 
 
 def _write_equation(equation: Equation, names: list[str]) -> _Equation:

@@ -81,11 +81,16 @@ class OutcomeOptions:
         return self.time is not None or self.start is not None
 
     @property
+    def unit(self) -> str | None:
+        """The unit of follow-up, which is known only if that comes from dates."""
+        return None if self.start is None else self.time_unit or "years"
+
+    @property
     def time_source(self) -> str:
         """Where follow-up comes from, for a message."""
         if self.start is None:
             return f"column {self.time!r}"
-        return f"{self.time_unit or 'years'} from {self.start!r} to {self.end!r}"
+        return f"{self.unit} from {self.start!r} to {self.end!r}"
 
     def require_horizon(self) -> None:
         """Refuse follow-up without a horizon, which every analysis of risks needs."""

@@ -49,6 +49,8 @@ class Measure:
         Whether it takes both models' risks. It then returns their difference, or a value for each.
     difference : bool
         Whether new − old is reported too.
+    folded : bool
+        Whether it is a distance that chance can bring to 0, where a logarithmic interval would explode.
     """
 
     function: Callable[..., Estimate | tuple[Estimate, Estimate]]
@@ -58,6 +60,7 @@ class Measure:
     pair: bool = False
     difference: bool = False
     needs_time: bool = False
+    folded: bool = False
 
     @property
     def name(self) -> str:
@@ -106,7 +109,7 @@ _LIST = [
     Measure(accuracy.scaled_brier, "Scaled Brier score", (-inf, 1), difference=True),
     Measure(calibration.oe_ratio, "Observed / expected", (0, inf)),
     Measure(calibration.calibration_slope, "Calibration slope", (-inf, inf)),
-    Measure(calibration.ici, "Integrated calibration index", (0, 1)),
+    Measure(calibration.ici, "Integrated calibration index", (0, 1), folded=True),
     Measure(goodness_of_fit.hl, "Hosmer–Lemeshow χ²", None, ("fitted",)),
     Measure(goodness_of_fit.rc, "Reclassification calibration χ²", None, ("cuts", "fitted"), pair=True),
     Measure(utility.net_benefit, "Net benefit", (-inf, inf), ("threshold",), difference=True),

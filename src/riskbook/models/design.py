@@ -38,7 +38,7 @@ class Design:
             if factor.kind in ("rcs", "ns"):
                 knots[factor.label] = _place_knots(factor, _numbers(factor, df))
             elif factor.kind == "C" or _is_text(factor, df):
-                levels[factor.label] = _list_levels(factor, _labels(factor, df))
+                levels[factor.label] = _list_levels(factor, _labels(factor, df), _value_labels(factor, df))
         return cls(formula, levels, knots)
 
     @cached_property
@@ -96,7 +96,7 @@ class Design:
     def _values(self, factor: Factor, term: Term, df: pd.DataFrame) -> list[np.ndarray]:
         if factor.label in self.levels:
             known = self.levels[factor.label]
-            code = encode(df, factor.inner, _labels(factor, df), known)
+            code = encode(df, factor.inner, _labels(factor, df), known, _value_labels(factor, df))
             return [code == known.index(level) for level in self._coded_levels(factor, term)]
         values = _numbers(factor, df)
         if factor.label in self.knots:
@@ -114,9 +114,15 @@ def gaps(df: pd.DataFrame, used: dict[str, bool]) -> dict[str, Bools]:
     return {name: rows for name, rows in found.items() if rows.any()}
 
 
-def encode(df: pd.DataFrame, name: str, labels: pd.Categorical, known: list[str]) -> Ints:
-    """Number labels by their place among a model's `known` levels, and refuse any other."""
-    code = pd.Index(known).get_indexer(labels.categories).astype(np.int64)[labels.codes]
+def encode(
+    df: pd.DataFrame, name: str, labels: pd.Categorical, known: list[str], coded: dict[str, str]
+) -> Ints:
+    """Number labels by their place among a model's `known` levels, and refuse any other.
+
+    `coded` is as from `columns.value_labels`; a model that was fitted without the labels knows their codes.
+    """
+    names = list(coded) if coded and not set(coded.values()) & set(known) else labels.categories
+    code = pd.Index(known).get_indexer(names).astype(np.int64)[labels.codes]
     problem = f"{name} has a level that the model was not fitted with; its levels are {', '.join(known[:12])}"
     columns.refuse_rows(df, code < 0, problem, labels)
     return code
@@ -134,6 +140,10 @@ def _labels(factor: Factor, df: pd.DataFrame) -> pd.Categorical:
     return columns.levels(pd.DataFrame({factor.inner: _numbers(factor, df)}), factor.inner)
 
 
+def _value_labels(factor: Factor, df: pd.DataFrame) -> dict[str, str]:
+    return columns.value_labels(df, factor.node.id) if isinstance(factor.node, ast.Name) else {}
+
+
 def _numbers(factor: Factor, df: pd.DataFrame) -> Floats:
     with np.errstate(all="ignore"):
         values = transforms.evaluate(factor.node, df)
@@ -144,8 +154,9 @@ def _numbers(factor: Factor, df: pd.DataFrame) -> Floats:
     return values
 
 
-def _list_levels(factor: Factor, labels: pd.Categorical) -> list[str]:
+def _list_levels(factor: Factor, labels: pd.Categorical, coded: dict[str, str]) -> list[str]:
     levels = list(labels.categories)
+    reference = factor.setting if factor.setting in levels else coded.get(str(factor.setting))
     if len(levels) > MOST_LEVELS:
         raise InputError(
             f"The factor {factor.label} has {len(levels):,} levels; the limit is {MOST_LEVELS}. "
@@ -153,11 +164,11 @@ def _list_levels(factor: Factor, labels: pd.Categorical) -> list[str]:
         )
     if len(levels) < 2:
         raise InputError(f"The term {factor.label} is constant: its only level is {levels[0]!r}. Remove it.")
-    if factor.setting is not None and factor.setting not in levels:
+    if factor.setting is not None and reference is None:
         raise InputError(
             f"{factor.label} names a reference that is none of its levels: {', '.join(levels[:12])}."
         )
-    return sorted(levels, key=lambda level: level != factor.setting)
+    return sorted(levels, key=lambda level: level != reference)
 
 
 def _place_knots(factor: Factor, values: Floats) -> list[float]:

@@ -10,6 +10,7 @@ from scipy import special
 from riskbook import columns
 from riskbook.arrays import Floats
 from riskbook.errors import InputError
+from riskbook.models.coding import Labels, recode
 from riskbook.models.design import Design, encode, gaps
 from riskbook.models.equations import CoxEquation, Equation
 from riskbook.outcome.timeline import TIED
@@ -44,9 +45,11 @@ class Model:
     r2: float | None
     bic: float | None
     last_time: float | None
+    time_unit: str | None  # known only if follow-up came from dates
     ties: str | None
     strata: str | None
     strata_levels: list[str]
+    labels: Labels
     notes: list[str]
 
     @property
@@ -92,6 +95,7 @@ class Model:
         it is the mean of their models' risks.
         """
         self._check(horizon)
+        df = recode(df, self.labels)
         complete = ~np.any([np.zeros(len(df), bool), *gaps(df, self.columns).values()], axis=0)
         risk = np.full(len(df), np.nan)
         if complete.any():
@@ -99,15 +103,13 @@ class Model:
         return pd.Series(risk, df.index, name="risk")
 
     def _risk(self, df: pd.DataFrame, horizon: float) -> Floats:
-        x = self.design.matrix(df)
-        stratum = (
-            encode(df, self.strata, columns.levels(df, self.strata), self.strata_levels)
-            if self.strata
-            else None
-        )
-        return sum((e.risk(x, stratum, horizon) for e in self.equations), np.zeros(len(df))) / len(
-            self.equations
-        )
+        x, stratum = self.design.matrix(df), None
+        if name := self.strata:
+            stratum = encode(
+                df, name, columns.levels(df, name), self.strata_levels, columns.value_labels(df, name)
+            )
+        total = sum((equation.risk(x, stratum, horizon) for equation in self.equations), np.zeros(len(df)))
+        return total / len(self.equations)
 
     def _check(self, horizon: float | None) -> None:
         if self.last_time is None:

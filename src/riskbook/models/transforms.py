@@ -13,6 +13,7 @@ from riskbook.errors import InputError
 FUNCTIONS: dict[str, Any] = {
     "I": np.positive,
     "log": np.log,
+    "ln": np.log,
     "log2": np.log2,
     "log10": np.log10,
     "log1p": np.log1p,

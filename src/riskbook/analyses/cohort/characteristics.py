@@ -48,7 +48,9 @@ def describe(df: pd.DataFrame, options: OutcomeOptions, used: Mapping[str, bool]
 
     rows, rare = [], {}
     for name, as_labels in (dict(used) | ({options.strata: True} if options.strata else {})).items():
-        values = columns.levels(df, name) if as_labels else columns.predictor(df, name)
+        values = (columns.levels if as_labels or columns.value_labels(df, name) else columns.predictor)(
+            df, name
+        )
         if isinstance(values, np.ndarray) and np.isin(values[~np.isnan(values)], (0, 1)).all():
             values = columns.levels(df, name)
         if isinstance(values, pd.Categorical):

@@ -16,6 +16,7 @@ from riskbook.analyses.cohort.result import Participants, Result
 from riskbook.analyses.cohort.rows import mean_table, measures_frame
 from riskbook.analyses.cohort.sample import Copy, Sample, select
 from riskbook.columns import refuse_rows
+from riskbook.errors import InputError, warning
 from riskbook.io.follow_up import OutcomeOptions, read_risk
 from riskbook.measures.risk import Risk
 from riskbook.measures.table import reclassification_table
@@ -58,6 +59,7 @@ def evaluate(
     used: dict[str, bool] = {}
     for source in (*formulas.values(), *fixed.values()):
         used |= {name: labels and used.get(name, True) for name, labels in source.columns.items()}
+    _check_units(fixed, options)
     sample = select(df, options, used)
 
     designs = {name: Design.learn(formula, sample.rows) for name, formula in formulas.items()}
@@ -86,15 +88,17 @@ def evaluate(
         measures=measures,
         table=table,
         curves=Curves([(copy.outcome, risks) for copy, risks in judged], plan),
-        notes=[
-            *notes.on_risks(judged[0][1], measures),
-            *_on_models(fixed, sample),
-            *sample.notes,
-            *notes.on_design(sample.copies[0], options, bool(designs)),
-            *notes.on_method(options, bool(designs), is_nested, plan.bootstrap),
-            *notes.on_gaps(performances, measures, plan.bootstrap),
-            *(notes.on_table(table, measures) if table else ()),
-        ],
+        notes=notes.warnings_first(
+            [
+                *notes.on_risks(judged[0][1], measures),
+                *_on_models(fixed, sample),
+                *sample.notes,
+                *notes.on_design(sample.copies[0], options, bool(designs)),
+                *notes.on_method(options, bool(designs), is_nested, plan.bootstrap),
+                *notes.on_gaps(performances, measures, plan.bootstrap),
+                *(notes.on_table(table, measures) if table else ()),
+            ]
+        ),
         participants=Participants.of(sample),
         models={name: formula.text for name, formula in formulas.items()}
         | {name: f"column {s.name}" if isinstance(s, RiskColumn) else s.formula for name, s in fixed.items()},
@@ -105,6 +109,15 @@ def evaluate(
         options=options,
         plan=plan,
     )
+
+
+def _check_units(fixed: Mapping[str, Fixed], options: OutcomeOptions) -> None:
+    for model in fixed.values():
+        if isinstance(model, Model) and options.unit and model.time_unit not in (None, options.unit):
+            raise InputError(
+                f"The model counts time in {model.time_unit}, but this follow-up is in {options.unit}. "
+                f"Give --time-unit {model.time_unit}, and the horizon in {model.time_unit}."
+            )
 
 
 def _predict(source: Fixed, copy: Copy, options: OutcomeOptions) -> Risk:
@@ -122,12 +135,12 @@ def _on_models(fixed: Mapping[str, Fixed], sample: Sample) -> Iterator[str]:
             continue
         which = f"The {name} model" if len(fixed) == 2 else "The model"
         if (model.n, model.events) == (sample.n, outcome.timeline.event.sum()):
-            yield (
+            yield warning(
                 f"{which} seems to have been fitted to these very people, so its results are optimistic and its "
                 "intervals too narrow. Give compare the formulas, and it will refit them in the bootstrap."
             )
         if model.has_competing != outcome.timeline.has_competing:
-            yield (
+            yield warning(
                 f"{which} {'allows for' if model.has_competing else 'ignores'} competing events, but this outcome "
                 f"{'has none' if model.has_competing else 'has them'}: predicted and observed risk differ in meaning."
             )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.analyses.cohort.sample import Sample, outcome_options, select
-from riskbook.columns import fold
+from riskbook.columns import fold, value_labels
 from riskbook.errors import InputError
 from riskbook.inference.pooling import pool
 from riskbook.io.follow_up import OutcomeOptions
@@ -89,6 +89,7 @@ def summarise(design: Design, fitted: list[Regression], sample: Sample, options:
     pooled = pool([f.solutions[0].coef for f in fits], [f.solutions[0].se for f in fits])
     terms = pd.Index([INTERCEPT] * outcome.is_binary + design.names, name="term")
     likelihood = outcome.weight is None  # a weighted one is no likelihood
+    used = [*design.formula.columns, *filter(None, [options.strata])]
     return Model(
         design=design,
         equations=[f.equation for f in fits],
@@ -101,8 +102,12 @@ def summarise(design: Design, fitted: list[Regression], sample: Sample, options:
         r2=float(np.mean([f.r2 for f in fits])) if likelihood else None,
         bic=float(np.mean([f.bic for f in fits])) if likelihood else None,
         last_time=None if outcome.is_binary else float(outcome.timeline.sorted_time[-1]),
+        time_unit=options.unit,
         ties=None if outcome.is_binary else options.ties,
         strata=options.strata,
         strata_levels=sample.strata,
+        labels={
+            name: labels for name in used if sample.rows.attrs and (labels := value_labels(sample.rows, name))
+        },
         notes=sample.notes,
     )

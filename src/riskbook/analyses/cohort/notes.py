@@ -8,6 +8,7 @@ import pandas as pd
 
 from riskbook.analyses.cohort.performance import Performance
 from riskbook.analyses.cohort.sample import Copy
+from riskbook.errors import WARNING, warning
 from riskbook.io.follow_up import OutcomeOptions
 from riskbook.measures.catalogue import MEASURES, Key
 from riskbook.measures.risk import Risk
@@ -63,7 +64,7 @@ def on_gaps(performances: Sequence[Performance], measures: pd.DataFrame, replica
     for caveat, names in _grouped({Key(m, model): c for m, model, c in rows if c}, set(MEASURES)).items():
         yield f"Take care with {names}: {caveat}."
     if failures := Counter(reason for each in performances for reason in each.failures):
-        yield (
+        yield warning(
             f"{failures.total():,} of {replicates * len(performances):,} bootstrap refits failed and were left out, "
             f"so intervals may be too narrow; if half fail, none is given. Most often: {failures.most_common(1)[0][0]}"
         )
@@ -76,9 +77,10 @@ def on_table(table: ReclassificationTable, measures: pd.DataFrame) -> Iterator[s
             "so the observed risk there is carried forward and may be too low."
         )
     if (measures["measure"] == "rc_paper").any():
+        also = f"; rc uses those with {SMALLEST_CELL} after censoring" * ("rc" in set(measures["measure"]))
         yield (
             f"rc_paper uses the {table.large.sum()} cells with at least {SMALLEST_CELL} people, which leaves out "
-            f"{table.persons[~table.large].sum():,.0f} people; rc uses those with {SMALLEST_CELL} after censoring."
+            f"{table.persons[~table.large].sum():,.0f} people{also}."
         )
 
 
@@ -94,16 +96,20 @@ def on_risks(risks: Mapping[str, Risk], measures: pd.DataFrame) -> Iterator[str]
         which = f"the {name} model" if len(risks) == 2 else "the model"
         c = found.get(("c_harrell", name), found.get(("auc", name), 0.5))
         if c < 0.5:
-            yield (
+            yield warning(
                 f"Concordance of {which} is {c:.3f}: higher values go with fewer events. Check their direction: "
                 "they must be risks, not survival probabilities, and the event must be coded as you meant."
             )
         ratio = found.get(("oe_ratio", name), 1)
         if not 1 / ABSURD_RATIO <= ratio <= ABSURD_RATIO:
-            yield (
-                f"Observed risk is {ratio:.3g} times the mean risk of {which}. Check that its risks are fractions, "
-                "not percentages, and are for this horizon."
+            yield warning(
+                f"Observed risk is {ratio:.3g} times the mean risk of {which}. Check that its risks are for this "
+                "horizon, in the same unit of time, and that a column of them holds fractions, not percentages."
             )
+
+
+def warnings_first(notes: list[str]) -> list[str]:
+    return sorted(notes, key=lambda note: not note.startswith(WARNING))
 
 
 def _grouped(reasons: Mapping[Key, str], by_model: set[str]) -> dict[str, str]:

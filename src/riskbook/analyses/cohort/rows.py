@@ -46,8 +46,8 @@ def measures_frame(performances: Sequence[Performance], fitted: bool, nested: bo
             p[at] = pool_chi_squares(estimates[:, at], df[at])
         elif not math.isnan(se):
             if not (paper and fitted):  # the paper's error ignores the fitting: too narrow for an interval
-                bounds = MEASURES[key.measure].range_of(key.model)
-                lower[at], upper[at] = interval(pooled.estimate[at], se, *bounds, critical[at])
+                bounds, plain = MEASURES[key.measure].range_of(key.model), MEASURES[key.measure].folded
+                lower[at], upper[at] = interval(pooled.estimate[at], se, *bounds, critical[at], plain)
             tested = key.model == "difference" and key.measure != "reclassified" and (paper or not nested)
             if tested and se > 0:
                 p[at] = against_zero[at]

@@ -46,6 +46,8 @@ class Products:
             text = nbformat.writes(plain_notebook(notebook, site.targets, folded=self.edition == "reader"))
             for folder in (finished / "notebooks", html / "_sources/chapters"):  # the download button's
                 (folder / f"{name}.ipynb").write_text(text, encoding="utf-8")
+            script = f"saveNotebook({json.dumps(name + '.ipynb')}, {json.dumps(text)});"  # see book.js
+            (html / f"_sources/chapters/{name}.ipynb.js").write_text(script, encoding="utf-8")
         runs = {name: Run(notebook) for name, notebook in notebooks.items()}
         _write_json(finished / "results.json", {name: run.values for name, run in runs.items()})
         if self.edition == "teacher":

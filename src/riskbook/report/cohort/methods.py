@@ -143,7 +143,8 @@ def _uncertainty(result: Result) -> Iterator[str]:
     else:
         yield "Standard errors were analytic; measures that need the bootstrap have no interval."
     if measures["lower"].notna().any():
-        yield "Intervals are 95% Wald intervals, on a logit or log scale where the measure is bounded."
+        yield "Intervals are 95% Wald intervals, on a logit or log scale where the measure is bounded,"
+        yield "except that those of the calibration index are cut at 0."
     if result.curves.calibration["lower"].notna().any():
         yield f"The calibration band is pointwise, from {BAND_REPLICATES} resamples with the risks held fixed."
     yield f"The random seed was {plan.seed}."

@@ -53,8 +53,9 @@ def _anonymous(model: Model, rare: Mapping[str, set[str]]) -> Model:
     design = replace(design, levels={k: renamed(v, columns.get(k)) for k, v in design.levels.items()})
     terms = pd.Index([*model.coef.index[: model.kind == "logistic"], *design.names])
     coef, se, df = (series.set_axis(terms) for series in (model.coef, model.se, model.df))
+    labels = {name: coded for name, coded in model.labels.items() if not rare.get(name)}
     strata = renamed(model.strata_levels, model.strata)
-    return replace(model, design=design, coef=coef, se=se, df=df, strata_levels=strata)
+    return replace(model, design=design, coef=coef, se=se, df=df, strata_levels=strata, labels=labels)
 
 
 def _coefficients(model: Model, title: str) -> Text:
@@ -73,6 +74,8 @@ def _coding(model: Model) -> Iterator[str]:
     for factor in design.formula.factors:
         if factor.label in design.levels:
             yield f"The reference level of {factor.inner} is {design.levels[factor.label][0]}."
+        elif coded := model.labels.get(factor.label):
+            yield f"{factor.label} is coded {listing([f'{code} for {label}' for code, label in coded.items()])}."
         elif factor.label in design.knots:
             knots = [format_value(knot, ".6g") for knot in design.knots[factor.label]]
             if factor.kind == "ns":  # each of its outer knots is one person's value

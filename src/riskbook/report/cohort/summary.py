@@ -36,7 +36,8 @@ def overview(result: Result) -> dict[str, str]:
     people, options = result.participants, result.options
     facts = {"People": f"{people.analysed:,}" + (f" of {people.given:,}" * (people.given > people.analysed))}
     if options.timed:
-        facts["Horizon"] = f"{options.horizon:g}, in the unit of {options.time_source}"
+        unit = f" {options.unit}" if options.unit else f", in the unit of {options.time_source}"
+        facts["Horizon"] = f"{options.horizon:g}{unit}"
         facts["Events"] = f"{people.cases:,} by the horizon; {people.all_events:,} in all follow-up"
         if options.competing_code is not None:
             facts["Competing events"] = f"{people.competing:,} by the horizon"

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from riskbook.errors import WARNING
 from riskbook.report.cohort import summary
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def print_result(result: "Result", as_json: bool = False, curves: bool = False) 
     if as_json:
         print(json.dumps(result.to_dict(curves), indent=2, allow_nan=False))
         for note in result.notes:
-            print("Note:", _text(note), file=sys.stderr)
+            print(_text(note if note.startswith(WARNING) else f"Note: {note}"), file=sys.stderr)
     else:
         _print(summary.overview(result), summary.sections(result), result.notes)
 
@@ -50,7 +51,7 @@ def _print(facts: dict[str, str], sections: list[summary.Section], notes: list[s
     if notes:
         console.print("", _text("Notes", "bold"), sep="\n")
         for note in notes:  # each on one line, so that it can be searched for and copied
-            console.print(_text(f"- {note}"), soft_wrap=True)
+            console.print(_text(f"- {note}", "bold" * note.startswith(WARNING)), soft_wrap=True)
 
 
 def _pairs(pairs: Iterable[tuple[str, str]]) -> Table:

@@ -1,0 +1,48 @@
+"""Carry a model between files whose labelled codes differ, as when 1 is "never" in one and "current" in another."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from riskbook import columns
+from riskbook.errors import InputError
+
+Labels = dict[str, dict[str, str]]  # by column, the label of each code
+
+
+def recode(df: pd.DataFrame, fitted: Labels) -> pd.DataFrame:
+    """Return the table with each of the `fitted` columns in the codes, and under the labels, that it had then.
+
+    Labels and text are matched by their words. Codes with no label are taken as they are.
+    """
+    if not fitted:
+        return df
+    recoded = df.copy(deep=False)
+    recoded.attrs = {"value_labels": dict(df.attrs.get("value_labels", {}))}
+    for name, known in fitted.items():
+        series = columns.column(df, name)
+        rows, values = columns.distinct(series)
+        labels = recoded.attrs["value_labels"].get(series.name, {})
+        is_text = not any(value in known or columns.is_number(value) for value in values)
+        words = {value: labels.get(value, value) for value in values if is_text or value in labels}
+        if (codes := _translate(name, values, words, known)) != values:
+            recoded[series.name] = np.array([*codes, None], dtype=object)[rows]
+        recoded.attrs["value_labels"][series.name] = known
+    return recoded
+
+
+def _translate(name: str, values: list[str], words: Mapping[str, str], known: Mapping[str, str]) -> list[str]:
+    code_of = {label.casefold(): code for code, label in known.items()}
+    found = {value: code_of.get(word.casefold()) for value, word in words.items()}
+    if len(found) == len(values) and all(found.values()):
+        return [str(code) for code in found.values()]
+    for value, code in found.items():
+        if code != value and (code or value in known or not columns.is_number(value)):
+            here = words[value] if words[value] == value else f"{value} = {words[value]}"
+            raise InputError(
+                f"Column {name!r} has {here!r}, but the model was fitted with "
+                f"{columns.listed(f'{code} = {label}' for code, label in known.items())}. "
+                "Give the column the same labels, so that its values can be matched."
+            )
+    return values

@@ -1,0 +1,81 @@
+"""A model must mean the same in a file whose labelled codes differ."""
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+
+import riskbook
+from riskbook.analyses.cohort.characteristics import describe
+from riskbook.io.options import OutcomeOptions
+
+OUTCOME = {"time": "time", "event": "event"}
+CODES = {"smoke": {1: "Never", 2: "Former", 3: "Current"}, "sex": {1: "Male", 2: "Female"}}
+REVERSED = {"smoke": {3: "never", 2: "former", 1: "current"}, "sex": {1: "Male", 0: "Female"}}
+
+
+@pytest.fixture(scope="module")
+def people():
+    rng = np.random.default_rng(1)
+    smoke, sex = (rng.choice(list(labels.values()), 600) for labels in CODES.values())
+    time = rng.exponential(1 / (1 + 2 * (smoke == "Current") + (sex == "Male")))
+    return pd.DataFrame({"smoke": smoke, "sex": sex, "time": time, "event": rng.integers(0, 2, 600)})
+
+
+def coded(people, codes):
+    numbers = {
+        name: {label.lower(): code for code, label in labels.items()} for name, labels in codes.items()
+    }
+    return people.assign(**{name: people[name].str.lower().map(numbers[name]) for name in codes})
+
+
+def stata(folder, table, labels):
+    pyreadstat.write_dta(table, folder / "cohort.dta", variable_value_labels=labels)
+    return riskbook.read_table(folder / "cohort.dta")
+
+
+@pytest.mark.parametrize(
+    ("formula", "strata"),
+    [("C(smoke) + sex", None), ("smoke + I(sex == 'Male')", None), ("C(sex, ref=2)", "smoke")],
+)
+def test_the_same_people_get_the_same_risks_however_they_are_coded(tmp_path, people, formula, strata):
+    development = stata(tmp_path, coded(people, CODES), CODES)
+    riskbook.save_model(riskbook.fit(development, formula, strata=strata, **OUTCOME), tmp_path / "model.json")
+    model = riskbook.load_model(tmp_path / "model.json")
+    expected = model.predict_risk(development, 0.5).to_numpy()
+    assert len(set(expected)) == 6
+    for table in (stata(tmp_path, coded(people, REVERSED), REVERSED), people, coded(people, CODES)):
+        np.testing.assert_array_equal(model.predict_risk(table, 0.5), expected)
+        np.testing.assert_array_equal(model.predict_risk(table.head(1), 0.5), expected[:1])
+
+
+def test_a_model_fitted_without_labels_reads_a_labelled_file(tmp_path, people):
+    labelled = stata(tmp_path, coded(people, CODES), CODES)
+    for table in (people, coded(people, CODES)):
+        model = riskbook.fit(table, "C(smoke)", strata="sex", **OUTCOME)
+        np.testing.assert_array_equal(model.predict_risk(labelled, 0.5), model.predict_risk(table, 0.5))
+
+
+def test_labels_that_cannot_be_matched_are_refused(tmp_path, people):
+    model = riskbook.fit(stata(tmp_path, coded(people, CODES), CODES), "sex", **OUTCOME)
+    other = stata(tmp_path, coded(people, CODES), {"sex": {1: "F", 2: "M"}})
+    with pytest.raises(ValueError, match=r"'sex' has '. = [FM]', but .* '1 = Male', '2 = Female'"):
+        model.predict_risk(other, 0.5)
+
+
+def test_results_name_levels_by_their_labels(tmp_path, people):
+    table = stata(tmp_path, coded(people, CODES), CODES)
+    model = riskbook.fit(table, "C(smoke, ref='Former') + sex", **OUTCOME)
+    assert list(model.coef.index) == ["smoke[Never]", "smoke[Current]", "sex"]
+    described = describe(table, OutcomeOptions(horizon=0.5, **OUTCOME), model.columns).table
+    counts = described.query("group == 'analysed' and column == 'sex'").set_index("level")["count"]
+    assert counts.to_dict() == people["sex"].value_counts().to_dict()
+
+
+def test_a_model_in_days_is_not_validated_in_years(people):
+    start = pd.Timestamp("2010-01-01")
+    dated = people.assign(first=start, last=start + pd.to_timedelta((2000 * people["time"]).round(), "D"))
+    dates = {"event": "event", "start": "first", "end": "last"}
+    model = riskbook.fit(dated, "sex", time_unit="days", **dates)
+    with pytest.raises(ValueError, match="Give --time-unit days"):
+        riskbook.validate(dated, model=model, horizon=2, bootstrap=0, **dates)
