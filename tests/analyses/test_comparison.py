@@ -127,6 +127,13 @@ def test_imputations_are_analysed_one_by_one_and_pooled(df):
     assert pooled.get("auc").se ** 2 == pytest.approx((each.se**2).mean() + 4 / 3 * each.estimate.var())
 
 
+def test_imputations_share_the_replicates_without_changing_the_error(df):
+    options = OUTCOME | {"risk": "new", "bootstrap": 600, "measures": ["oe_ratio"]}
+    stacked = pd.concat([df.assign(m=m) for m in range(1, 7)])
+    alone, pooled = riskbook.validate(df, **options), riskbook.validate(stacked, imputation="m", **options)
+    assert pooled.get("oe_ratio").se == pytest.approx(alone.get("oe_ratio").se, rel=0.15)
+
+
 def test_a_model_fitted_to_imputations_averages_risks(df):
     copies = [df.assign(m=m, x=df.x * m) for m in (1, 2)]
     fit = {"formula": "x + z", "time": "time", "event": "event"}

@@ -57,7 +57,7 @@ def read_dates(df: pd.DataFrame, name: str, date_format: str | None = None) -> D
             f'Give --date-format "{best}" or "{other}" (date_format= in Python)'
         )
         refuse_rows(df, np.append(differs, False)[rows], problem, series)
-    return np.append(readings[best], np.datetime64("NaT"))[rows]
+    return np.append(readings[best], np.datetime64("NaT", "D"))[rows]
 
 
 def elapsed(start: Dates, end: Dates, unit: str) -> Floats:
@@ -74,7 +74,7 @@ def elapsed(start: Dates, end: Dates, unit: str) -> Floats:
 
     def anniversary(count: Floats) -> Dates:
         target = month + step * count
-        last_day = (target + 1).astype("datetime64[D]") - day
+        last_day = (target + np.timedelta64(1, "M")).astype("datetime64[D]") - day
         return np.minimum(target.astype("datetime64[D]") + (start - month), last_day)
 
     whole = np.floor((end.astype("datetime64[M]") - month) / step)

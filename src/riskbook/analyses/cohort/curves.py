@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from riskbook.analyses.cohort.plan import Plan
+from riskbook.analyses.cohort.plan import Plan, replicates_each
 from riskbook.arrays import Floats
 from riskbook.errors import Undefined
 from riskbook.inference.pooling import pool
@@ -130,13 +130,10 @@ class Curves:
             return None
 
         estimate = logit(outcome)
-        replicates = bootstrap(
-            replicate, len(outcome), BAND_REPLICATES, (self._plan.seed, stream), self._plan.jobs
-        )
+        wanted = replicates_each(BAND_REPLICATES, len(self._models["new"]))
+        replicates = bootstrap(replicate, len(outcome), wanted, (self._plan.seed, stream), self._plan.jobs)
         draws = [each for each in replicates if each is not None]
-        return estimate, np.std(draws, axis=0, ddof=1) if 2 * len(
-            draws
-        ) > BAND_REPLICATES else estimate * np.nan
+        return estimate, np.std(draws, axis=0, ddof=1) if 2 * len(draws) > wanted else estimate * np.nan
 
     def _frame(
         self,

@@ -1,7 +1,7 @@
 """The one path that `compare` and `validate` share: rows, risks, measures, result."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from riskbook.analyses.cohort import fitting, notes
 from riskbook.analyses.cohort.curves import Curves
 from riskbook.analyses.cohort.likelihood import add_likelihood_rows, nested
 from riskbook.analyses.cohort.performance import assess
-from riskbook.analyses.cohort.plan import Plan
+from riskbook.analyses.cohort.plan import Plan, replicates_each
 from riskbook.analyses.cohort.result import Participants, Result
 from riskbook.analyses.cohort.rows import mean_table, measures_frame
 from riskbook.analyses.cohort.sample import Copy, Sample, select
@@ -67,12 +67,13 @@ def evaluate(
         designs["new"] = designs["old"]  # another order of terms would differ by rounding, and so move people
     regressions = {name: fitting.regressions(design, sample, options) for name, design in designs.items()}
 
+    share = replace(plan, bootstrap=replicates_each(plan.bootstrap, len(sample.copies)))
     judged, performances = [], []
     for number, copy in enumerate(sample.copies):
         fitted = {name: each[number] for name, each in regressions.items()}
         risks = {name: Risk(model.risk(model.fit)) for name, model in fitted.items()}
         risks |= {name: _predict(source, copy, options) for name, source in fixed.items()}
-        performances.append(assess(copy, risks, fitted, plan, number))
+        performances.append(assess(copy, risks, fitted, share, number))
         if fitted:
             add_likelihood_rows(performances[-1], fitted, designs)
         judged.append((copy, risks))
@@ -94,8 +95,8 @@ def evaluate(
                 *_on_models(fixed, sample),
                 *sample.notes,
                 *notes.on_design(sample.copies[0], options, bool(designs)),
-                *notes.on_method(options, bool(designs), is_nested, plan.bootstrap),
-                *notes.on_gaps(performances, measures, plan.bootstrap),
+                *notes.on_method(options, bool(designs), is_nested, share.bootstrap * len(sample.copies)),
+                *notes.on_gaps(performances, measures, share.bootstrap),
                 *(notes.on_table(table, measures) if table else ()),
             ]
         ),

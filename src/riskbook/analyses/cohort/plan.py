@@ -9,6 +9,7 @@ from riskbook.errors import InputError
 
 MOST_CUTS, MOST_THRESHOLDS, MOST_REPLICATES, MOST_JOBS = 30, 100, 100_000, 256
 Risks = str | float | Iterable[float | str]
+FEWEST_EACH = 50
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ class Plan:
     seed: int
     jobs: int | None
     measures: tuple[str, ...] | None  # None for all
+
+
+def replicates_each(replicates: int, imputations: int) -> int:
+    """Share replicates among imputations. Their variances are averaged, so it is the total that counts."""
+    return max(-(-replicates // imputations), min(replicates, FEWEST_EACH))
 
 
 def make_plan(

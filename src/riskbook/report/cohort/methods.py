@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from riskbook.analyses.cohort.curves import BAND_REPLICATES
+from riskbook.analyses.cohort.plan import replicates_each
 from riskbook.analyses.cohort.result import Result
 from riskbook.report.text import Text, counted, listing, paragraphs, percent
 
@@ -130,8 +131,9 @@ def _measures(result: Result) -> Iterator[str]:
 
 def _uncertainty(result: Result) -> Iterator[str]:
     plan, measures = result.plan, result.measures
-    each = " of each imputation" if result.participants.imputations > 1 else ""
-    resamples = f"{plan.bootstrap:,} bootstrap resamples{each}"
+    imputations = result.participants.imputations
+    each = " of each imputation" if imputations > 1 else ""
+    resamples = f"{replicates_each(plan.bootstrap, imputations):,} bootstrap resamples{each}"
     if result.apparent and plan.bootstrap:
         yield f"Performance is apparent. Its standard errors came from {resamples}, refitting both models in each."
         if measures["corrected"].notna().any():
@@ -146,7 +148,8 @@ def _uncertainty(result: Result) -> Iterator[str]:
         yield "Intervals are 95% Wald intervals, on a logit or log scale where the measure is bounded,"
         yield "except that those of the calibration index are cut at 0."
     if result.curves.calibration["lower"].notna().any():
-        yield f"The calibration band is pointwise, from {BAND_REPLICATES} resamples with the risks held fixed."
+        band = replicates_each(BAND_REPLICATES, imputations)
+        yield f"The calibration band is pointwise, from {band} resamples{each} with the risks held fixed."
     yield f"The random seed was {plan.seed}."
 
 
