@@ -16,6 +16,7 @@ from riskbook.analyses.scorecard import (
     scores_of_cohorts,
     tally,
 )
+from riskbook.resources import locate
 
 PAPER = "rosner-2013"
 OE = ("text", "oe_ratio", "cts")  # printed as 0.96
@@ -94,3 +95,10 @@ def test_every_input_has_a_known_standing():
     assert list(counts) == ["published", "illustrative", "tuned"]
     assert counts.loc["breast-cancer/rosner_colditz.csv", "published"] == 4
     assert counts.sum(axis=1).to_dict() == {name: len(table) for name, table in tables.items()}
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_the_readme_quotes_the_score(paper):
+    cohorts = read_cohorts(paper)
+    inside, tested = tally(score(paper, cohorts, cohorts.iloc[:, 0]))
+    assert f"**{inside} of {tested}** ({paper[-4:]})" in locate("README.md").read_text(encoding="utf-8")

@@ -46,7 +46,7 @@ def maximise(
     `ahead` is a guess at the information at the maximum. A long first step takes the mean of that and the
     information at `start`, which keeps it from overshooting.
     """
-    coef, tolerance = start, unit * (ROUGH if rough else PRECISE)
+    coef, tolerance, last = start, ROUGH if rough else PRECISE, 0.0
     if not len(coef):
         return coef
     with np.errstate(all="ignore"):  # a step that overflows is halved
@@ -54,7 +54,9 @@ def maximise(
         step = _first_step(first, names)
         for _ in range(ITERATIONS):
             length, length_at_start = step @ here.gradient, step @ first.information @ step
-            if max(length, length_at_start) < tolerance:
+            size = max(length, length_at_start) / unit
+            # Each size is about a constant times the square of the last, so two of them foretell the next.
+            if size < tolerance or size**3 < (PRECISE * last) ** 2:
                 return coef + step
             if not length > FLATTENED * length_at_start:
                 break
@@ -68,7 +70,7 @@ def maximise(
                 step = step / 2
             if failed:
                 break
-            coef, here, step = coef + step, there, next_step
+            coef, here, step, last = coef + step, there, next_step, min(size, FAR)
     _refuse_separation(np.abs(step) * np.sqrt(first.information.diagonal()), names)
 
 
