@@ -54,7 +54,7 @@ def maximise(
         step = _first_step(first, names)
         for _ in range(ITERATIONS):
             length, length_at_start = step @ here.gradient, step @ first.information @ step
-            size = max(length, length_at_start) / unit
+            size = float(max(length, length_at_start)) / unit
             # Each size is about a constant times the square of the last, so two of them foretell the next.
             if size < tolerance or size**3 < (PRECISE * last) ** 2:
                 return coef + step
