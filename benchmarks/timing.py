@@ -65,7 +65,7 @@ def command(*arguments: object, status: int = 0, folder: Path | None = None, **e
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+    return f"{seconds * 1e3:.3g}\xa0ms" if seconds < 0.9995 else f"{seconds:.3g}\xa0s"
 
 
 def verdict(met: bool) -> str:

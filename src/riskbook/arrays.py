@@ -1,7 +1,8 @@
 """Array types, and the decorator that compiles a loop over them."""
 
+import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar, cast, overload
 
 import numpy as np
@@ -31,8 +32,20 @@ def kernel(function: Any = None, *, reorder: bool = True) -> Any:
 
     settings = cast(Any, numba.config)
     configured, settings.CACHE_DIR = settings.CACHE_DIR, settings.CACHE_DIR or user_cache_dir("riskbook")
+    liberties = {"contract", "reassoc"} if reorder else {"contract"}
+    compiler = partial(numba.njit, nogil=True, error_model="numpy", fastmath=liberties)
     try:
-        liberties = {"contract", "reassoc"} if reorder else {"contract"}
-        return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=liberties)(function)
+        return compiler(cache=True)(function)
+    except RuntimeError:  # no folder can be written to
+        _say_uncached()
+        return compiler()(function)
     finally:
         settings.CACHE_DIR = configured
+
+
+@cache
+def _say_uncached() -> None:
+    print(
+        "Note: to avoid compiling on every run, set NUMBA_CACHE_DIR to a folder you can write to.",
+        file=sys.stderr,
+    )

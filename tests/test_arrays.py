@@ -1,0 +1,7 @@
+from riskbook.arrays import kernel
+
+
+def test_a_kernel_that_cannot_be_cached_still_runs_and_says_why(capsys):
+    double = eval("lambda x: 2 * x")  # with no source file, numba finds nowhere to keep it
+    assert kernel(double)(21) == 42
+    assert "NUMBA_CACHE_DIR" in capsys.readouterr().err
