@@ -14,6 +14,7 @@ from jupyter_client.manager import AsyncKernelManager
 K = TypeVar("K")
 T = TypeVar("T")
 _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+_LONGEST_SOCKET_FOLDER = 95  # a socket's whole path must fit in 103 bytes
 _running: list[AsyncKernelManager] = []
 
 
@@ -48,7 +49,7 @@ def private_kernel(threads: int) -> Iterator[type[AsyncKernelManager]]:
             kernel_spec = spec
 
             def __init__(self, **options: object) -> None:
-                super().__init__(**options, transport_encryption="auto")
+                super().__init__(**options, **_transport(profile))
                 mine.append(self)
                 _running.append(self)
 
@@ -57,6 +58,13 @@ def private_kernel(threads: int) -> Iterator[type[AsyncKernelManager]]:
         finally:
             for manager in mine:
                 _running.remove(manager)
+
+
+def _transport(folder: str) -> dict[str, str]:
+    """Sockets in the private `folder`, where possible: a TCP port may be taken between choosing and binding it."""
+    if os.name == "posix" and len(os.fsencode(folder)) <= _LONGEST_SOCKET_FOLDER:
+        return {"transport": "ipc", "ip": f"{folder}/k"}
+    return {"transport_encryption": "auto"}
 
 
 @contextmanager
