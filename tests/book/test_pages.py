@@ -91,6 +91,9 @@ def unfold(page):
 
 
 def serious_violations(page):
+    page.evaluate(
+        "document.getAnimations().forEach(animation => animation.cancel())"
+    )  # a fade lowers contrast
     violations = Axe().run(page, "article.bd-article", AXE_OPTIONS).response["violations"]
     serious = [violation for violation in violations if violation["impact"] in ("serious", "critical")]
     return [(v["id"], node["html"][:150], node["failureSummary"]) for v in serious for node in v["nodes"][:3]]
