@@ -79,3 +79,16 @@ def test_a_model_in_days_is_not_validated_in_years(people):
     model = riskbook.fit(dated, "sex", time_unit="days", **dates)
     with pytest.raises(ValueError, match="Give --time-unit days"):
         riskbook.validate(dated, model=model, horizon=2, bootstrap=0, **dates)
+
+
+def test_a_new_code_leaves_the_others_their_labels(tmp_path, people):
+    table = stata(tmp_path, coded(people, CODES), CODES)
+    model = riskbook.fit(table, "I(sex == 'Male')", **OUTCOME)
+    elsewhere = table.assign(sex=table["sex"].mask(table.index == 1, 9))
+    np.testing.assert_array_equal(model.predict_risk(elsewhere, 0.5)[1:], model.predict_risk(table, 0.5)[1:])
+
+
+def test_bare_codes_are_not_compared_with_a_word(people):
+    model = riskbook.fit(people, "I(sex == 'Male')", **OUTCOME)
+    with pytest.raises(ValueError, match="'sex' holds numbers, so none of them is 'Male'"):
+        model.predict_risk(coded(people, CODES), 0.5)

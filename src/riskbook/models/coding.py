@@ -28,7 +28,7 @@ def recode(df: pd.DataFrame, fitted: Labels) -> pd.DataFrame:
         words = {value: labels.get(value, value) for value in values if is_text or value in labels}
         if (codes := _translate(name, values, words, known)) != values:
             recoded[series.name] = np.array([*codes, None], dtype=object)[rows]
-        recoded.attrs["value_labels"][series.name] = known
+        recoded.attrs["value_labels"][series.name] = {code: code for code in codes} | known
     return recoded
 
 

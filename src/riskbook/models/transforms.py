@@ -76,7 +76,7 @@ def evaluate(node: ast.expr, df: pd.DataFrame) -> Any:
         case ast.Constant(int() | float() as number):
             return np.float64(number)
         case ast.Compare(ast.Name(name), [operator], [ast.Constant(str() as label)]):
-            return 1.0 * _OPERATORS[type(operator)](np.asarray(columns.levels(df, name) == label), True)
+            return 1.0 * _OPERATORS[type(operator)](_has_label(df, name, label), True)
         case ast.UnaryOp(_, operand):
             return -evaluate(operand, df)
         case ast.BinOp(left, operator, right) | ast.Compare(left, [operator], [right]):
@@ -85,6 +85,16 @@ def evaluate(node: ast.expr, df: pd.DataFrame) -> Any:
         case ast.Call(ast.Name(name), arguments):
             return FUNCTIONS[name](*(evaluate(argument, df) for argument in arguments))
     raise AssertionError(spell(node))
+
+
+def _has_label(df: pd.DataFrame, name: str, label: str) -> Any:
+    levels = columns.levels(df, name)
+    if not columns.is_number(label) and all(map(columns.is_number, levels.categories)):
+        raise InputError(
+            f"Column {name!r} holds numbers, so none of them is {label!r}. Compare it with a code, "
+            "or give every code a label."
+        )
+    return np.asarray(levels == label)
 
 
 def _numbers(df: pd.DataFrame, name: str) -> Any:
