@@ -12,12 +12,12 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.published import KEY, decimals, published
+from riskbook.analyses.papers.published import KEY, decimals, published
 from riskbook.analyses.rosner import PAPER, Study
 from riskbook.analyses.rosner.description import BAND_STARTS, incidence_by_age
 from riskbook.analyses.rosner.discrimination import Ranking
+from riskbook.analyses.rosner.nhs_cts import COHORTS, N_CTS, N_NHS, mechanism, read_recipe
 from riskbook.analyses.rosner.reproduction import QUOTED, coefficient_values, cohort_values, imputation_values
-from riskbook.cohorts.nhs_cts import COHORTS, N_CTS, N_NHS, mechanism, read_recipe
 from riskbook.io.output import write_csv
 from riskbook.models.life_history import read_histories, read_person_years
 from riskbook.models.rosner_colditz import LogIncidence, coefficient_table

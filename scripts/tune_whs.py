@@ -12,11 +12,10 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.cook_ridker import PAPER, Study
+from riskbook.analyses.cook_ridker import PAPER, Study, whs
 from riskbook.analyses.cook_ridker.reproduction import tuned_values
-from riskbook.analyses.published import KEY, decimals, published
+from riskbook.analyses.papers.published import KEY, decimals, published
 from riskbook.arrays import Floats
-from riskbook.cohorts import whs
 from riskbook.io.output import write_csv
 from riskbook.progress import track
 

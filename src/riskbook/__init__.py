@@ -6,20 +6,20 @@ from typing import Any
 # Imported on first use, so that the command line starts without NumPy or pandas.
 _HOMES = {
     "InputError": "errors",
-    "compare": "analyses.cohort.comparison",
-    "validate": "analyses.cohort.validation",
-    "concordance": "analyses.cohort.ranking",
-    "fit": "analyses.cohort.fitting",
-    "fit_cox": "analyses.cohort.fitting",
-    "fit_logistic": "analyses.cohort.fitting",
+    "compare": "api.comparison",
+    "validate": "api.validation",
+    "concordance": "api.ranking",
+    "fit": "api.fitting",
+    "fit_cox": "api.fitting",
+    "fit_logistic": "api.fitting",
     "load_model": "io.model_file",
     "save_model": "io.model_file",
     "read_table": "io.tables",
-    "load_example": "cohorts.examples",
+    "load_example": "io.examples",
     "gail_risk": "models.gail",
-    "simulate_whs": "cohorts.whs",
-    "simulate_nhs": "cohorts.nhs_cts",
-    "simulate_cts": "cohorts.nhs_cts",
+    "simulate_whs": "analyses.cook_ridker.whs",
+    "simulate_nhs": "analyses.rosner.nhs_cts",
+    "simulate_cts": "analyses.rosner.nhs_cts",
 }
 __all__ = list(_HOMES)
 

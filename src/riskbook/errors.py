@@ -1,17 +1,62 @@
-"""The two ways in which work is declined."""
+"""The two ways in which work is declined, and how a message names an option."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+WARNING = "Warning: "
+
+_FLAGS = "extrapolate|slope"
+_KEYWORDS = (
+    "time|event|horizon|(?:event|competing|censor)-code|weights|entry|strata|ties|imputation|impute|id|start|end"
+    "|date-format|time-unit|missing|where|censor-at|landmark|cuts|thresholds|bootstrap|seed|jobs|folds|by|within"
+    "|censoring|reference|each-term|(?:old|new)(?:-risk)?|risk|model|formula|label|sheet|header-row|separator"
+    "|decimal|encoding|ages|periods"
+)
+_WORDS = "blank|other|hours|days|months|years|auto|independent|efron|breslow"
+_OPTION = re.compile(
+    rf"""(?<![\w-])--(?:(?P<flag>{_FLAGS})|(?P<name>{_KEYWORDS}))(?![\w-])"""
+    rf"""(?:[ ](?=[-\d"'])|[ ](?P<word>{_WORDS})\b)?"""
+)
+_on_command_line = False
 
 
 class InputError(ValueError):
     """The user's input cannot work. The message names the cause, a value and the remedy."""
+
+    def __str__(self) -> str:
+        return spoken(super().__str__())
 
 
 class Undefined(ValueError):
     """A measure has no value for these data or this design. The message says why."""
 
 
-WARNING = "Warning: "
+class InputWarning(UserWarning):
+    """The input can be used, but points to a likely mistake. A result's `notes` say the same."""
 
 
 def warning(note: str) -> str:
     """Mark a note as one that points to a likely mistake. A result lists these first."""
     return WARNING + note
+
+
+def spoken(message: str) -> str:
+    """Messages are written with options, as in `--event-code 1`. In Python that reads `event_code=1`."""
+
+    def keyword(found: re.Match[str]) -> str:
+        value = "True" if found["flag"] else f'"{found["word"]}"' if found["word"] else ""
+        return f"{(found['flag'] or found['name']).replace('-', '_')}={value}"
+
+    return message if _on_command_line else _OPTION.sub(keyword, message)
+
+
+@contextmanager
+def command_line() -> Iterator[None]:
+    """While a command runs, messages keep their options."""
+    global _on_command_line
+    _on_command_line = True
+    try:
+        yield
+    finally:
+        _on_command_line = False

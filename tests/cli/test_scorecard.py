@@ -5,8 +5,8 @@ import sys
 import pandas as pd
 import pytest
 
-from riskbook.analyses.published import published
-from riskbook.analyses.scorecard import PAPERS, read_cohorts
+from riskbook.analyses.papers.published import published
+from riskbook.analyses.papers.scoring import PAPERS, read_cohorts
 
 PAPER = "cook-ridker-2009"
 

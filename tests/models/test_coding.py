@@ -6,7 +6,7 @@ import pyreadstat
 import pytest
 
 import riskbook
-from riskbook.analyses.cohort.characteristics import describe
+from riskbook.evaluation.characteristics import describe
 from riskbook.io.options import OutcomeOptions
 
 OUTCOME = {"time": "time", "event": "event"}

@@ -9,7 +9,7 @@ from scipy import stats
 
 from riskbook import InputError, simulate_cts, simulate_nhs
 from riskbook.analyses.rosner.examples import woman
-from riskbook.cohorts.nhs_cts import mechanism
+from riskbook.analyses.rosner.nhs_cts import mechanism
 from riskbook.models.life_history import read_histories, read_person_years
 from riskbook.models.rosner_colditz import (
     LogIncidence,

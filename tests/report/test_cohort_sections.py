@@ -8,8 +8,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import riskbook
-from riskbook.analyses.cohort.characteristics import describe
-from riskbook.analyses.cohort.result import LABELS
+from riskbook.api.result import LABELS
+from riskbook.evaluation.characteristics import describe
 from riskbook.report import curves
 from riskbook.report.cohort import findings
 from riskbook.report.cohort.methods import methods

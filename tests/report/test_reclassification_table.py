@@ -1,9 +1,9 @@
 import re
 
+from riskbook.analyses.cook_ridker.figures import cut_labels
 from riskbook.analyses.cook_ridker.reclassification import figure1
-from riskbook.report.papers.cook_ridker import cut_labels
-from riskbook.report.papers.reclassification_table import show_table, show_tables
 from riskbook.report.prose import category_labels
+from riskbook.report.reclassification_table import show_table, show_tables
 
 
 def rows(table):

@@ -1,1 +1,1 @@
-"""Whole analyses: a cohort goes in and a result comes out."""
+"""The book's studies: each paper's synthetic cohorts, tables and figures."""

@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from riskbook.book.build_folder import Output
 from riskbook.book.fingerprint import digest
-from riskbook.book.output import Output
 from riskbook.book.plan import plan
 from riskbook.book.source import Book
 from riskbook.errors import InputError

@@ -17,7 +17,7 @@ from riskbook.io.output import check_output, write_text
 from riskbook.resources import locate
 
 if TYPE_CHECKING:
-    from riskbook.analyses.cohort.result import Result
+    from riskbook.api.result import Result
 
 CHAPTER = "13-your-cohort"
 TITLES = {"compare": "Comparison of two risk models", "validate": "Validation of a risk model"}

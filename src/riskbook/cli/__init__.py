@@ -8,7 +8,7 @@ from importlib import import_module
 from typer import Typer
 
 from riskbook.cli.app import app
-from riskbook.errors import InputError
+from riskbook.errors import InputError, command_line
 
 
 def load_commands() -> Typer:
@@ -23,8 +23,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    try:
-        load_commands()(prog_name="riskbook")
-    except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+    with command_line():
+        try:
+            load_commands()(prog_name="riskbook")
+        except InputError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            sys.exit(2)

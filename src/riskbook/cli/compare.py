@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from riskbook.cli.app import app
+from riskbook.cli.delivery import Output
 from riskbook.cli.options import Analysis, Horizon, Outcome, Source, grouped, option
-from riskbook.cli.output import Output
 
 
 @app.command()

@@ -15,7 +15,7 @@ def example(
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="The file to write.")],
 ) -> None:
     """Write a real, public cohort as CSV."""
-    from riskbook.cohorts.examples import load_example
+    from riskbook.io.examples import load_example
     from riskbook.io.output import write_csv
 
     cohort = load_example(name)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from riskbook.analyses.cohort.plan import make_plan
+from riskbook.evaluation.plan import make_plan
 from riskbook.io.options import OutcomeOptions
 
 if TYPE_CHECKING:

@@ -51,14 +51,14 @@ def scorecard(
 
     import pandas as pd
 
-    from riskbook.analyses.scorecard import PAPERS, read_cohorts, reproduce, score
-    from riskbook.report.papers.scorecard_text import as_text
+    from riskbook.analyses.papers.score_text import as_text
+    from riskbook.analyses.papers.scoring import PAPERS, read_cohorts, reproduce, score
 
     cards = []
     for name in [paper] if paper else PAPERS:
         if cohorts:
             from riskbook.book.errors import BuildError
-            from riskbook.book.scorecard import draw_cohorts, save_cohorts
+            from riskbook.book.scorecard_runs import draw_cohorts, save_cohorts
 
             print(f"Drawing {cohorts:,} cohorts for {name}", file=sys.stderr)
             try:

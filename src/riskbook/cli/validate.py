@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Annotated
 
 from riskbook.cli.app import app
+from riskbook.cli.delivery import Output
 from riskbook.cli.options import Analysis, Horizon, Outcome, Source, grouped, option
-from riskbook.cli.output import Output
 
 
 @app.command()

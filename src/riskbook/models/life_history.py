@@ -103,7 +103,7 @@ def read_histories(df: pd.DataFrame, *, future: bool = True) -> Histories:
     if future and "future_hormones" not in df:
         raise InputError(
             "The histories have no column future_hormones. State future use in future_hormones and "
-            "future_years, or impute it with riskbook.inference.imputation.impute."
+            "future_years, or impute it with riskbook.models.hormone_use.impute."
         )
     planned = ["future_years"] if future else []
     x = {name: np.array(numbers(df, name)) for name in (*_RANGES, "bbd", "family_history", *planned)}

@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from riskbook.analyses.cohort.characteristics import FEWEST
-from riskbook.analyses.cohort.result import Result
+from riskbook.api.result import Result
 from riskbook.arrays import Floats
 from riskbook.errors import InputError, Undefined
+from riskbook.evaluation.characteristics import FEWEST
 from riskbook.report.prose import category_labels
 from riskbook.report.style import BLACK, GREY, NEW, OLD, new_figure, percent_axis
 

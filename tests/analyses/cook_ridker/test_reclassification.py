@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from riskbook.analyses.cook_ridker import CUTS, PAPER, reclassification
-from riskbook.analyses.published import printed
+from riskbook.analyses.papers.published import printed
 
 VALUES = printed(PAPER)
 

@@ -3,7 +3,7 @@ import pytest
 
 from riskbook.analyses.cook_ridker import PAPER, reproduce
 from riskbook.analyses.cook_ridker.reproduction import exact_values, tuned_values
-from riskbook.analyses.published import KEY, decimals, published
+from riskbook.analyses.papers.published import KEY, decimals, published
 
 ROWS = published(PAPER).set_index(KEY)
 

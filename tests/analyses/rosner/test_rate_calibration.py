@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from riskbook import InputError
-from riskbook.analyses.published import printed
+from riskbook.analyses.papers.published import printed
 from riskbook.analyses.rosner.calibration import Calibration, PooledCalibration, seer_table
 from riskbook.analyses.rosner.description import BANDS
 from riskbook.analyses.rosner.truth import Truth

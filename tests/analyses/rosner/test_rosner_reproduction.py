@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from riskbook.analyses.published import KEY, decimals, published
+from riskbook.analyses.papers.published import KEY, decimals, published
 from riskbook.analyses.rosner import PAPER, Study, reproduce
 from riskbook.analyses.rosner.discrimination import Ranking
 from riskbook.analyses.rosner.reproduction import exact_values

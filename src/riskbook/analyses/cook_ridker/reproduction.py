@@ -4,8 +4,8 @@ import pandas as pd
 
 from riskbook.analyses.cook_ridker import categories, cohort, improvement, reclassification, traditional
 from riskbook.analyses.cook_ridker.study import CUTS, PAPER, Study
-from riskbook.analyses.published import KEY, keyed, published
-from riskbook.cohorts.whs import WOMEN, simulate_whs
+from riskbook.analyses.cook_ridker.whs import WOMEN, simulate_whs
+from riskbook.analyses.papers.published import KEY, keyed, published
 from riskbook.measures.discrimination import c_harrell
 
 FOLDS = 10

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from riskbook.analyses.cook_ridker.whs import WOMEN
 from riskbook.arrays import Floats
-from riskbook.cohorts.whs import WOMEN
 from riskbook.measures.risk import Risk
 from riskbook.measures.table import ReclassificationTable, reclassification_table
 from riskbook.models import reynolds

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from riskbook.analyses.published import printed
+from riskbook.analyses.papers.published import printed
 from riskbook.analyses.rosner.description import BANDS
 from riskbook.analyses.rosner.study import PAPER, Study, pooled
 from riskbook.arrays import Floats, Ints

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from riskbook.analyses.rosner.study import Study
-from riskbook.inference.imputation import PREDICTORS, TYPES, predictors
 from riskbook.measures.discrimination import auc
+from riskbook.models.hormone_use import PREDICTORS, TYPES, predictors
 from riskbook.models.life_history import HORMONES, NONE, Histories, PersonYears
 from riskbook.outcome import Outcome
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.published import KEY, printed
+from riskbook.analyses.papers.published import KEY, printed
 from riskbook.analyses.rosner.calibration import PooledCalibration, calibrate
 from riskbook.analyses.rosner.description import (
     AGE_GROUPS,
@@ -18,8 +18,8 @@ from riskbook.analyses.rosner.description import (
 from riskbook.analyses.rosner.discrimination import ALL, SUBGROUPS, Ranking
 from riskbook.analyses.rosner.examples import woman
 from riskbook.analyses.rosner.hormone_use import ever_use_c
+from riskbook.analyses.rosner.nhs_cts import COHORTS, N_NHS
 from riskbook.analyses.rosner.study import IMPUTATIONS, PAPER, Study, pool_fits, pooled
-from riskbook.cohorts.nhs_cts import COHORTS, N_NHS
 from riskbook.errors import Undefined
 from riskbook.models.rosner_colditz import LogIncidence, terms_at_baseline
 

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from riskbook.analyses.rosner.nhs_cts import COHORTS, N_CTS, N_NHS, simulate_cts, simulate_nhs
 from riskbook.arrays import Floats
-from riskbook.cohorts.nhs_cts import COHORTS, N_CTS, N_NHS, simulate_cts, simulate_nhs
 from riskbook.columns import numbers
-from riskbook.inference.imputation import UseModels, fit_use_models, impute
 from riskbook.inference.pooling import Pooled, pool
 from riskbook.measures.estimate import Estimate
+from riskbook.models.hormone_use import UseModels, fit_use_models, impute
 from riskbook.models.life_history import Histories, PersonYears, read_histories, read_person_years
 from riskbook.models.rosner_colditz import NAMES, LogIncidence, fit_person_years
 

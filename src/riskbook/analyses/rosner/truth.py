@@ -5,7 +5,7 @@ import pandas as pd
 
 from riskbook.analyses.rosner.calibration import seer_table
 from riskbook.analyses.rosner.description import BANDS, age_band
-from riskbook.cohorts.nhs_cts import mechanism
+from riskbook.analyses.rosner.nhs_cts import mechanism
 from riskbook.models.life_history import Histories, read_histories, read_person_years
 from riskbook.models.rosner_colditz import LogIncidence, fit_person_years
 

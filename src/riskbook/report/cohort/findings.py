@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from riskbook.analyses.cohort.result import Result
+from riskbook.api.result import Result
 from riskbook.errors import Undefined
 from riskbook.measures.table import ReclassificationTable
 from riskbook.report.cohort import summary

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from riskbook.analyses.cohort.curves import BAND_REPLICATES
-from riskbook.analyses.cohort.plan import replicates_each
-from riskbook.analyses.cohort.result import Result
+from riskbook.api.result import Result
+from riskbook.evaluation.curves import BAND_REPLICATES
+from riskbook.evaluation.plan import replicates_each
 from riskbook.report.text import Text, counted, listing, paragraphs, percent
 
 _DISCRIMINATION = {

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from riskbook.analyses.cohort.characteristics import FEWEST, Characteristics
-from riskbook.analyses.cohort.result import Result
+from riskbook.api.result import Result
+from riskbook.evaluation.characteristics import FEWEST, Characteristics
 from riskbook.report.tables import MISSING, Table, assemble, cell, format_value, show
 from riskbook.report.text import Text, paragraphs
 

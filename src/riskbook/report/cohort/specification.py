@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.cohort.characteristics import FEWEST
-from riskbook.analyses.cohort.result import Result
+from riskbook.api.result import Result
 from riskbook.arrays import Floats
+from riskbook.evaluation.characteristics import FEWEST
 from riskbook.models.equations import CoxEquation, Hazard
 from riskbook.models.fitted import Model
 from riskbook.report.cohort import summary

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.cohort.result import LABELS, Result
+from riskbook.api.result import LABELS, Result
 from riskbook.measures.catalogue import MEASURES
 from riskbook.report.prose import category_labels
 from riskbook.report.tables import MISSING, assemble, cell, format_p, format_value

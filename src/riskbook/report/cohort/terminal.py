@@ -16,7 +16,7 @@ from riskbook.errors import WARNING
 from riskbook.report.cohort import summary
 
 if TYPE_CHECKING:
-    from riskbook.analyses.cohort.result import Result
+    from riskbook.api.result import Result
     from riskbook.models.fitted import Model
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")

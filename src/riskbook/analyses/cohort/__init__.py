@@ -1,1 +1,0 @@
-"""`compare`, `validate` and `fit`: from a user's table to a result."""

@@ -1,0 +1,1 @@
+"""What serves both papers: their published values, and how ours score against them."""

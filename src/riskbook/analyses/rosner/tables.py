@@ -1,0 +1,190 @@
+"""The tables of Part II."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+
+from riskbook.analyses.papers.beside import beside_published
+from riskbook.analyses.rosner import PAPER
+from riskbook.analyses.rosner.calibration import PooledCalibration
+from riskbook.analyses.rosner.description import AGE_GROUPS
+from riskbook.analyses.rosner.discrimination import SUBGROUPS
+from riskbook.models.rosner_colditz import coefficient_table
+from riskbook.report.tables import MISSING, Table, format_p, format_value, show
+
+COHORT_NAMES = {"nhs": "NHS", "cts": "CTS"}
+TERM_NAMES = coefficient_table().set_index("term")["label"].to_dict()
+SUBGROUP_NAMES = dict(
+    zip(
+        SUBGROUPS,
+        ["All", "Years 1–5, age 47–69", "Years 1–5, age 70–87", "Later, age 47–69", "Later, age 70–87"],
+        strict=True,
+    )
+)
+SCORE_NAMES = {
+    "log_incidence": "Log-incidence",
+    "gail": "Gail",
+    "updated": "Updated",
+    "difference": "Difference",
+}
+RISK_FACTORS = {
+    "women": "Women",
+    "age": "Age",
+    "menarche": "Age at menarche",
+    "menopause": "Age at menopause",
+    "surgical_pct": "Surgical menopause, %",
+    "nulliparous_pct": "No births, %",
+    "births": "Births",
+    "first_birth": "Age at first birth",
+    "current_hormones_pct": "Current hormone use, %",
+    "past_hormones_pct": "Past hormone use, %",
+    "years_of_current_use": "Years of use so far, current users",
+    "bmi": "BMI, kg/m²",
+    "height": "Height, cm",
+    "alcohol_g_day": "Alcohol, g a day",
+    "bbd_pct": "Benign breast disease, %",
+    "family_history_pct": "Family history, %",
+}
+_USE_TERMS = {
+    "intercept": "Intercept",
+    "surgical_menopause": "Surgical menopause",
+    "years_since_menopause": "Years since menopause",
+    "current_estrogen": "Now on oestrogen alone",
+    "current_combined": "Now on oestrogen with progestin",
+    "years_of_current_use": "Years of that use so far",
+    "past_user": "Past user",
+    "births": "Births",
+    "bmi_above_25": "BMI − 25",
+    "alcohol": "Alcohol, g a day",
+    "log_sd": "ln σ",
+}
+PUBLISHED_LABELS = {
+    **{
+        quantity.format(group): f"{name}, age {youngest}–{oldest}"
+        for group, (youngest, oldest) in AGE_GROUPS.items()
+        for quantity, name in {
+            "nulliparous_{}_pct": "No births, %",
+            "current_hormones_{}_pct": "Current hormone use, %",
+            "bmi_{}": "BMI",
+            "alcohol_g_day_{}": "Alcohol, g a day",
+        }.items()
+    },
+    **{
+        f"{cohort} {subgroup}": f"{name}, {words[0].lower()}{words[1:]}"
+        for cohort, name in COHORT_NAMES.items()
+        for subgroup, words in SUBGROUP_NAMES.items()
+    },
+    "cases": "Cases",
+    "person_years": "Person-years",
+    "age_adjusted_rate_ratio": "Age-adjusted rate ratio",
+    "cts/nhs": "CTS over NHS",
+    "cts_rate_per_100000": "CTS rate per 100,000",
+    "beta_birth_index": "Birth index",
+    "beta_ep_duration": "Years of oestrogen with progestin",
+    "beta_current_use": "Current use",
+    "beta_bmi2": "BMI × years off hormones",
+    "birth_index": "Birth index",
+    "births at 20 23 26 29; menopause 50": "Births at 20, 23, 26, 29",
+    "rr_birth_index_102": "RR for those four births",
+    "rr_current_ep_5y": "RR, 5 years into combined therapy",
+    "rr_current_ep_10y": "RR, 10 years into combined therapy",
+    "imputation_ever_use_c": "c for any future use",
+    "c_log_incidence": "c, log-incidence model",
+    "c_gail": "c, Gail model",
+    "c_imputed_hormones": "c, imputed hormone use",
+    "c_updated_hormones": "c, updated hormone use",
+    "c_se": "Standard error of c",
+    "alpha": "α",
+    "alpha_se": "Standard error of α",
+    "oe_ratio": "Observed over expected",
+    "top_to_bottom_decile_ratio": "Expected cases, top over bottom decile",
+}
+
+
+def beside_paper(reproduced: pd.Series, comparable: bool, caption: str, note: str = "") -> Table:
+    """Set reproduced values beside those that Rosner et al. print."""
+    return beside_published(
+        PAPER, reproduced, comparable, caption=caption, labels=PUBLISHED_LABELS, note=note
+    )
+
+
+def with_se(estimate: float, se: float) -> str:
+    """Write "estimate (SE)", to the error's second significant digit."""
+    if math.isnan(estimate):
+        return MISSING
+    form = f".{max(1 - math.floor(math.log10(se)), 0) if se > 0 else 3}f"
+    return f"{format_value(estimate, form)}\N{NO-BREAK SPACE}({format_value(se, form)})"
+
+
+def risk_factor_table(means: pd.DataFrame, caption: str) -> Table:
+    """Show risk factors (rows) by age group and cohort (columns)."""
+    table = means.drop("women").map("{:.1f}".format)
+    table = pd.concat([means.loc[["women"]].map("{:,.0f}".format), table])
+    groups = {group: f"Age {youngest}–{oldest}" for group, (youngest, oldest) in AGE_GROUPS.items()}
+    return show(
+        table.rename(index=RISK_FACTORS, columns=COHORT_NAMES | groups), caption, note="Means, or per cent."
+    )
+
+
+def coefficients_table(fits: Mapping[str, pd.DataFrame], caption: str, note: str = "") -> Table:
+    """Show fits side by side; each has an `estimate` and an `se` for every term."""
+    columns = {name: fit["estimate"].combine(fit["se"], with_se) for name, fit in fits.items()}
+    table = pd.DataFrame(columns).rename(index=TERM_NAMES, columns=COHORT_NAMES)
+    return show(table, caption, note=f"Coefficient (standard error). {note}".strip())
+
+
+def use_table(fit: pd.DataFrame, caption: str) -> Table:
+    """Show the two parts of one hormone type's imputation model."""
+    parts = {"use": "Log odds of any use", "duration": "ln(years), among users"}
+    columns = {name: fit[part, "estimate"].combine(fit[part, "se"], with_se) for part, name in parts.items()}
+    return show(pd.DataFrame(columns).rename(index=_USE_TERMS), caption, note="Coefficient (standard error).")
+
+
+def c_table(
+    comparisons: Mapping[str, pd.DataFrame], caption: str, names: Mapping[str, str] = SCORE_NAMES
+) -> Table:
+    """Show each cohort's comparison of two scores, by subgroup."""
+    results = pd.concat(comparisons)
+    table = pd.DataFrame({"Cases": results["cases", "count"]})
+    for score in results.columns.unique(0).drop("cases"):
+        estimates, ses = (
+            results[score, part].map(lambda x: format_value(x, ".3f")) for part in ("estimate", "se")
+        )
+        table[{**SCORE_NAMES, **names}[score]] = estimates + "\N{NO-BREAK SPACE}(" + ses + ")"
+    table["P"] = results["difference", "p"]
+    table = table.rename(index=COHORT_NAMES | SUBGROUP_NAMES)
+    return show(
+        table if len(comparisons) > 1 else table.droplevel(0),
+        caption,
+        {"Cases": ",.0f", "P": format_p},
+        "c (standard error). Ages are attained ages. A subgroup with under two cases is left out.",
+    )
+
+
+def decile_table(deciles: pd.DataFrame, caption: str) -> Table:
+    """Show observed and expected cases by decile, and in all."""
+    table = deciles.copy()
+    table.loc["All"] = table.sum()
+    table["ratio"] = table["observed"] / table["expected"]
+    table.columns = pd.Index(["Person-years", "Observed", "Expected", "O/E"])
+    formats = dict(zip(table, (",.0f", ",.1f", ",.1f", ".2f"), strict=True))
+    note = "Means over the imputations, between which a woman may change decile."
+    return show(table.rename_axis("Decile"), caption, formats, note)
+
+
+def calibration_table(results: Mapping[str, PooledCalibration], caption: str) -> Table:
+    """Show the pooled measures of several calibrations side by side."""
+    columns = {
+        name: {
+            "Observed over expected": f"{result.oe_ratio:.3f}",
+            "α (standard error)": with_se(result.alpha["estimate"], result.alpha["se"]),
+            "P for α = 0": format_p(result.alpha["p"]),
+            "Hosmer–Lemeshow χ²": f"{result.hosmer_lemeshow['estimate']:.1f}",
+            "P for that χ²": format_p(result.hosmer_lemeshow["p"]),
+            "Slope (standard error)": with_se(result.slope["estimate"], result.slope["se"]),
+            "P for a slope of 1": format_p(result.slope["p"]),
+        }
+        for name, result in results.items()
+    }
+    return show(pd.DataFrame(columns), caption, note="The slope does not depend on the steps that differ.")

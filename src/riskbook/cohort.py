@@ -1,0 +1,57 @@
+"""The people who are analysed. Their rows have been checked, so nothing that takes a cohort checks them again."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pandas as pd
+
+from riskbook.arrays import Ints
+from riskbook.outcome import Outcome
+
+
+class Copy(NamedTuple):
+    """The complete rows of one imputation, or of the whole table if there are none.
+
+    `rows` keeps the user's order, for messages. All else is about `rows.iloc[order]`, which is in time order,
+    so that every later pass reads memory in sequence.
+    """
+
+    rows: pd.DataFrame
+    order: Ints
+    outcome: Outcome
+    stratum: Ints | None
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """The rows that have the outcome and every column in use, and an account of the others.
+
+    Attributes
+    ----------
+    rows : pandas.DataFrame
+        Those of every copy, from which a formula learns its levels and knots.
+    copies : list of Copy
+    strata : list of str
+        The names that `Copy.stratum` numbers.
+    given : int
+        The rows that were offered.
+    missing, imputed : dict
+        By column, how many rows were left out for a gap in it, and how many values were filled in.
+    time_unit : str or None
+    titles : dict
+        By column, the description that its file gave it.
+    """
+
+    rows: pd.DataFrame
+    copies: list[Copy]
+    strata: list[str]
+    given: int
+    missing: dict[str, int]
+    notes: list[str]
+    imputed: dict[str, int] = field(default_factory=dict)
+    time_unit: str | None = None
+    titles: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def n(self) -> int:
+        return len(self.copies[0].outcome)

@@ -1,1 +1,0 @@
-"""Synthetic and public cohorts."""

@@ -1,0 +1,107 @@
+"""What the engine finds, as plain data that holds no one's row."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+
+from riskbook.evaluation.characteristics import Characteristics
+from riskbook.evaluation.curves import Curves
+from riskbook.evaluation.plan import Plan
+from riskbook.io.options import OutcomeOptions
+from riskbook.measures.table import ReclassificationTable
+from riskbook.models.fitted import Model
+
+
+class Origin(NamedTuple):
+    """Where a model's risks came from. The fields are those of `Candidate`."""
+
+    kind: str
+    source: str | None
+    refits: bool
+    slow: bool
+
+
+class Contrast(NamedTuple):
+    """A pair of models. A difference is `of` less `against`."""
+
+    of: str
+    against: str
+    nested: bool
+
+
+class Group(NamedTuple):
+    """Everyone (`all`) or a subgroup (`sex=F`), by one horizon. Counts are of rows, in the first imputation."""
+
+    name: str
+    by: str | None
+    level: str | None
+    horizon: float | None
+    people: int
+    cases: int
+    competing: int
+    censored_early: int
+    observed_risk: float | None  # None over person-years
+    person_years: float | None = None
+
+
+class Omission(NamedTuple):
+    """A row that has no value, and why: `reason` completes "because ..."."""
+
+    measure: str
+    model: str
+    group: str
+    horizon: float | None
+    reason: str
+
+
+class Resampling(NamedTuple):
+    """What was done, over all imputations; 0 for what was not. `failed` replicates are not among those `used`."""
+
+    folds: int
+    repeats: int
+    used: int
+    failed: int
+
+
+@dataclass(frozen=True)
+class Participants:
+    """Who was analysed. Counts are of rows, by the last horizon; with imputations they are those of the first."""
+
+    given: int
+    missing: dict[str, int]  # by column; a row may have several gaps
+    imputed: dict[str, int]
+    analysed: int
+    cases: int
+    competing: int
+    censored_early: int
+    all_events: int  # over all follow-up
+    observed_risk: float | None
+    follow_up_quartiles: list[float] | None  # from entry
+    entry_quartiles: list[float] | None
+    risk_from: float  # risks are those of people who are free of the event at this time
+    imputations: int
+
+
+@dataclass(frozen=True, repr=False)
+class Findings:
+    """The performance of some models in a cohort."""
+
+    measures: pd.DataFrame
+    models: dict[str, str]
+    origins: dict[str, Origin]
+    contrasts: list[Contrast]
+    groups: list[Group]
+    tables: dict[tuple[str, str, float | None], ReclassificationTable]  # by of, against and horizon
+    curves: Curves
+    deciles: pd.DataFrame | None  # over person-years
+    fits: dict[str, Model]
+    participants: Participants
+    characteristics: Characteristics
+    titles: dict[str, str]  # by column, the user's words for it
+    censoring: dict[float, str]  # by horizon with early censoring: independent, risk, or a formula
+    resampling: Resampling
+    omissions: list[Omission]
+    notes: list[str]
+    options: OutcomeOptions
+    plan: Plan

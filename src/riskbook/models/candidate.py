@@ -1,0 +1,45 @@
+"""What the engine asks of a model, whatever its kind."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from riskbook.arrays import Floats
+from riskbook.cohort import Cohort
+from riskbook.outcome import Outcome
+
+# A model bound to one copy of a cohort. It learns from the people whom the outcome counts, if it learns at all,
+# and returns every row's risks, in the outcome's order, for each horizon. It raises Unfittable if it cannot learn.
+Learner = Callable[[Outcome], Sequence[Floats]]
+
+
+class Candidate(ABC):
+    """A model that can be judged in a cohort."""
+
+    kind: str  # formula, estimator, update, risk, survival, score, cox, logistic, equation or rates
+    refits: ClassVar[bool] = False  # whether it learns from the cohort, and so again in each fold
+    slow: ClassVar[bool] = False  # too slow to refit in each bootstrap replicate
+    ranks_only: ClassVar[bool] = False  # its values order people, but are not risks
+
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """Its formula, column or name, for a reader."""
+
+    @property
+    def source(self) -> str | None:
+        """The name of the file that it came from."""
+        return None
+
+    @property
+    @abstractmethod
+    def columns(self) -> dict[str, bool]:
+        """The columns that it needs, and for each whether it is read only as labels."""
+
+    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
+        """Refuse a cohort that the model does not suit, and return what a reader should know of the two."""
+        return []
+
+    @abstractmethod
+    def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
+        """Return a learner for each copy. Horizons are in the cohort's unit; a binary outcome's is `[1]`."""

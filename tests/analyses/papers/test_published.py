@@ -1,0 +1,40 @@
+import re
+
+import pandas as pd
+
+from riskbook.analyses.papers.beside import NOT_COMPARABLE, beside_published
+from riskbook.analyses.papers.published import keyed
+
+PAPER = "cook-ridker-2009"
+
+
+def body(table):
+    rows = re.findall(r"<tr>(.*?)</tr>", table.html.split("</thead>")[1])
+    return [re.findall(r">([^<]*)</t[hd]>", row) for row in rows]
+
+
+def test_a_grid_has_both_lines_at_the_printed_precision():
+    ours = pd.DataFrame(
+        {"lr_p": [None, 1e-9], "c_index": [0.81234, 0.7], "bic": [14000.04, 15000.0]}, index=["full", "age"]
+    )
+    assert body(beside_published(PAPER, keyed("Table 1", ours), True)) == [
+        ["Full model", "published", "", "0.797", "14,416.8"],
+        ["reproduced", "", "0.812", "14,000.0"],
+        ["− Age", "published", "&lt;0.001", "0.760", "14,664.3"],
+        ["reproduced", "&lt;0.001", "0.700", "15,000.0"],
+    ]
+
+
+def test_one_subject_makes_a_list_and_an_unprinted_value_has_a_dash():
+    ours = keyed("text", pd.DataFrame({"events": [750], "median_age": [53.04]}, index=["cohort"]))
+    assert body(beside_published(PAPER, ours, True)) == [
+        ["Events in all follow-up", "766", "750"],
+        ["median age", "–", "53"],
+    ]
+
+
+def test_other_settings_are_declared():
+    ours = keyed("text", pd.DataFrame({"events": [150]}, index=["cohort"]))
+    warning = NOT_COMPARABLE.partition(":")[0]
+    assert warning in beside_published(PAPER, ours, False).html
+    assert warning not in beside_published(PAPER, ours, True).html
