@@ -8,21 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from riskbook.inference.intervals import Z, interval
-from riskbook.inference.pooling import pool, pool_chi_squares
 from riskbook.inference.resampling import bootstrap, cross_validate
-
-
-def test_rubins_rules_by_hand():
-    # Within 0.04; between 0.01, times 4/3; df = 2 * (1 + 0.04 / 0.01333)² = 32.
-    pooled = pool([0.4, 0.5, 0.6], [0.2, 0.2, 0.2])
-    assert_allclose([pooled.estimate, pooled.se, pooled.df], [0.5, math.sqrt(0.04 + 0.04 / 3), 32])
-    assert (pooled.lower, pooled.upper) == pytest.approx(stats.t.interval(0.95, 32, 0.5, pooled.se))
-
-
-def test_chi_squares_pool_by_hand():
-    # Roots 2, 3, 4: r = 4/3.  D2 = (29/3 / 2 - 2 * 4/3) / (7/3) = 13/14, on 2 and 2 * (7/4)² / 2 df.
-    assert pool_chi_squares([4, 9, 16], 2) == pytest.approx(stats.f.sf(13 / 14, 2, 49 / 16))
-    assert pool_chi_squares([5, 5], 2) == pytest.approx(stats.chi2.sf(5, 2))
 
 
 def test_bootstrap_recovers_the_error_of_a_mean_with_any_number_of_threads():

@@ -43,7 +43,7 @@ def measures_frame(performances: Sequence[Performance], fitted: bool, nested: bo
     for at, key in enumerate(keys):
         paper, se = key.measure.endswith("_paper"), pooled.se[at]
         if not math.isnan(df[at]):
-            p[at] = pool_chi_squares(estimates[:, at], df[at])
+            p[at] = pool_chi_squares(estimates[:, at], df[at]).p
         elif not math.isnan(se):
             if not (paper and fitted):  # the paper's error ignores the fitting: too narrow for an interval
                 bounds, plain = MEASURES[key.measure].range_of(key.model), MEASURES[key.measure].folded
