@@ -28,23 +28,34 @@ parts:
       - glob: book/notation
       - glob: book/teaching
       - glob: book/references
-  - caption: Manual
+  - caption: "Manual: judging models"
     chapters:
       - glob: book/manual/quick-start
       - glob: book/manual/input
       - glob: book/manual/analysis
+      - glob: book/manual/formulas
+      - glob: book/manual/missing-data
       - glob: book/manual/measures
       - glob: book/manual/report
+  - caption: "Manual: carrying a model elsewhere"
+    chapters:
       - glob: book/manual/model-file
+      - glob: book/manual/equations
       - glob: book/manual/from-r-and-sas
+      - glob: book/manual/breast-cancer-models
+      - glob: book/manual/person-years
+  - caption: "Manual: teaching and rerunning"
+    chapters:
       - glob: book/manual/building
       - glob: book/manual/sweeps
       - glob: book/manual/synthetic-whs
-      - glob: book/manual/breast-cancer-models
+      - glob: book/manual/writing
+  - caption: "Manual: reference"
+    chapters:
       - glob: book/manual/commands
       - glob: book/manual/python
+      - glob: book/manual/chapter-api
       - glob: book/manual/limits
       - glob: book/manual/accuracy
       - glob: book/manual/speed
-      - glob: book/manual/writing
       - glob: book/manual/*

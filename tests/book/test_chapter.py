@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
-from riskbook.book import chapter
+from riskbook.book import answers, chapter, recording
 
 
 @pytest.fixture
 def published(monkeypatch):
     messages = []
-    monkeypatch.setattr(chapter, "publish", lambda text="", **message: messages.append(message))
+    for module in (answers, recording):
+        monkeypatch.setattr(module, "publish", lambda text="", **message: messages.append(message))
     return messages
 
 

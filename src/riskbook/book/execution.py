@@ -20,7 +20,7 @@ from riskbook.errors import InputError
 
 _EVAL = re.compile(r"\{eval\}(`+)(.+?)\1", re.DOTALL)
 _PROGRESS = re.compile(r"^.*: \d+ of \d+\n", re.MULTILINE)
-_REFUSALS = ("InputError", "Unfittable")  # a kernel reports only the name of an error's class
+_REFUSALS = ("InputError", "Refusal", "Unfittable")  # a kernel reports only the name of an error's class
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are raised, not logged
@@ -147,7 +147,7 @@ def _probe(cell: NotebookNode) -> list[NotebookNode]:
     if not (roles := roles_of(cell)):
         return []
     items = "".join(f"    '{{}}'.format(({role})),\n" for role in roles)
-    code = f"__import__('importlib').import_module('riskbook.book.chapter').publish(prose=[\n{items}])"
+    code = f"__import__('importlib').import_module('riskbook.book.recording').publish(prose=[\n{items}])"
     return [new_code_cell(code, metadata={"tags": ["probe"], "line": cell.metadata.line})]
 
 

@@ -41,6 +41,10 @@ def _optional(kind: Any, allowed: str) -> tuple[Any, str]:
 
 
 _Risk = Annotated[float, Field(gt=0, lt=1)]
+_CUTS = (
+    Annotated[list[_Risk], Field(min_length=1, max_length=9), AfterValidator(_increasing)],
+    "a list of one to nine increasing risks between 0 and 1, such as [0.05, 0.1, 0.2]",
+)
 _Predictor = Literal["age", "hba1c", "smoker", "sbp", "hdl", "tc", "hscrp", "parental_mi"]
 _FILE = _optional(Annotated[str, AfterValidator(_existing)], "the path of a CSV file that exists")
 
@@ -52,10 +56,9 @@ RULES: dict[str, tuple[Any, str]] = {
     "n_cts": _optional(*_whole(2_000, 1_000_000)),
     "horizon": _years(1, 10),
     "display_horizon": _years(1, 30),
-    "cuts": (
-        Annotated[list[_Risk], Field(min_length=1, max_length=9), AfterValidator(_increasing)],
-        "a list of one to nine increasing risks between 0 and 1, such as [0.05, 0.1, 0.2]",
-    ),
+    "real_horizon": _years(1, 7),
+    "cuts": _CUTS,
+    "death_cuts": _CUTS,
     "bootstrap": _whole(2, 100_000),
     "folds": _whole(2, 100),
     "predictor": (_Predictor, f"one of {', '.join(get_args(_Predictor))}"),
@@ -122,6 +125,11 @@ def checked(values: Mapping[str, Any], defaults: Mapping[str, Any], guess: bool 
     """
     refuse_unknown(values, defaults)
     return {name: _checked(name, value, defaults[name], guess) for name, value in values.items()}
+
+
+def spelt_out(values: Mapping[str, Any]) -> str:
+    """Parameters as a message names them: "n_whs=3000 and horizon=1"."""
+    return " and ".join(f"{name}={value!r}" for name, value in values.items())
 
 
 def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:
