@@ -1,1 +1,7 @@
-"""What serves both papers: their published values, and how ours score against them."""
+"""What serves both papers: the values that they print, and tables that set ours beside them."""
+
+from riskbook.analyses.papers.beside import beside_published
+from riskbook.analyses.papers.labels import IN_PROSE, PREDICTORS
+from riskbook.analyses.papers.published import keyed, printed
+
+__all__ = ["IN_PROSE", "PREDICTORS", "beside_published", "keyed", "printed"]

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from riskbook.analyses.papers.assumptions import inputs, standings
-from riskbook.analyses.papers.scoring import (
+from riskbook.analyses.scorecard.assumptions import inputs, standings
+from riskbook.analyses.scorecard.scoring import (
     FIRST_SEED,
     PAPERS,
     positions,

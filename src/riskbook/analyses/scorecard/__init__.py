@@ -1,0 +1,1 @@
+"""How the synthetic cohorts score against both papers, and what they assume."""

@@ -1,0 +1,101 @@
+"""Set each published value against its range over many synthetic cohorts."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskbook.analyses.papers.published import KEY, decimals, published
+from riskbook.resources import locate
+
+PAPERS = {"cook-ridker-2009": "cook_ridker", "rosner-2013": "rosner"}
+FIRST_SEED = 1001  # clear of the seeds that readers try, and of those that tuned the generators
+CENTRAL = (0.025, 0.975)
+STORED = locate("data", "scorecard")
+
+
+def scored(paper: str) -> pd.DataFrame:
+    """Return the paper's published rows, but for its inputs, indexed by (where, quantity, subject)."""
+    return published(paper).query("role != 'input'").set_index(KEY)
+
+
+def reproduce(paper: str, seed: int, **sizes: Any) -> pd.Series:
+    """Return the `scored` values of one synthetic cohort; `sizes` go to the paper's own `reproduce`."""
+    values = import_module(f"riskbook.analyses.{PAPERS[paper]}").reproduce(seed, **sizes)
+    return values.reindex(scored(paper).index).astype(float)
+
+
+def read_cohorts(paper: str, folder: Path = STORED) -> pd.DataFrame:
+    """Return the values of many cohorts: a row for each published value and a column for each seed."""
+    table = pd.read_csv(folder / f"{paper}.csv", dtype=dict.fromkeys(KEY, str), encoding="utf-8")
+    return table.set_index(KEY).rename(columns=int).astype(float)
+
+
+def score(paper: str, cohorts: pd.DataFrame, reproduced: pd.Series) -> pd.DataFrame:
+    """Return the paper's scorecard.
+
+    Parameters
+    ----------
+    paper : {"cook-ridker-2009", "rosner-2013"}
+    cohorts : DataFrame
+        As from `read_cohorts`. Cohorts in which a value is undefined are left out of its range.
+    reproduced : Series
+        One cohort's values, which are shown but play no part in the score.
+
+    Returns
+    -------
+    DataFrame
+        The columns of `data/published.csv`, then `reproduced`, the central 95% range from `lower` to
+        `upper`, and `inside`: whether any number that rounds to the published value is in that range.
+    """
+    rows = scored(paper)
+    lower, upper = np.array(cohorts.reindex(rows.index).quantile(list(CENTRAL), axis=1))
+    rows = rows.assign(reproduced=reproduced, lower=lower, upper=upper)
+    rows["inside"] = _overlaps(rows["value"].astype(float), _rounding(rows), rows["lower"], rows["upper"])
+    rows = rows.reset_index()
+    return rows[["paper", *rows.columns.drop("paper")]]
+
+
+def tally(card: pd.DataFrame, role: str = "test") -> tuple[int, int]:
+    """Return how many values of a role are inside their range, and how many there are."""
+    inside = card.loc[card["role"] == role, "inside"]
+    return int(inside.sum()), len(inside)
+
+
+def positions(card: pd.DataFrame, cohorts: pd.DataFrame) -> pd.Series:
+    """Place each published value on a scale with the cohorts' median at 0 and the range's ends at ±1.
+
+    A value is first moved towards the median as far as its rounding allows, so it is `inside` exactly
+    when its position is within ±1.
+    """
+    median = cohorts.median(axis=1).reindex(pd.MultiIndex.from_frame(card[KEY])).to_numpy()
+    gap = card["value"].astype(float) - median
+    gap = np.sign(gap) * (gap.abs() - _rounding(card)).clip(lower=0)
+    half = (card["upper"] - median).where(gap > 0, median - card["lower"])
+    return (gap / half).where(gap != 0, 0.0)
+
+
+def scores_of_cohorts(paper: str, cohorts: pd.DataFrame) -> pd.Series:
+    """Count the `test` values inside if each synthetic cohort in turn were the paper, and the rest the range.
+
+    This is what the score of a perfect generator looks like, given that the values are correlated.
+    """
+    rows = scored(paper).query("role == 'test'")
+    values, rounding = cohorts.reindex(rows.index).to_numpy(), _rounding(rows).to_numpy()
+    quantile = np.nanquantile if np.isnan(values).any() else np.quantile
+    counts = []
+    for number, own in enumerate(values.T):
+        lower, upper = quantile(np.delete(values, number, axis=1), CENTRAL, axis=1)
+        as_printed = np.round(own / (2 * rounding)) * 2 * rounding
+        counts.append(_overlaps(as_printed, rounding, lower, upper).sum())
+    return pd.Series(counts, cohorts.columns)
+
+
+def _rounding(rows: pd.DataFrame) -> pd.Series:
+    return 0.5 * 10.0 ** -rows["value"].map(decimals)
+
+
+def _overlaps(value: Any, rounding: Any, lower: Any, upper: Any) -> Any:
+    return (value + rounding >= lower) & (value - rounding <= upper)
