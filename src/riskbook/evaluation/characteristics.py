@@ -2,18 +2,32 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from riskbook import columns
 from riskbook.arrays import Bools, Floats, Ints
-from riskbook.io.cohort import read_cohort
-from riskbook.io.follow_up import OutcomeOptions, declare_missing
+from riskbook.cohort import Cohort
 
 FEWEST = 5  # people, for a level to be named or a count to be given
 FEWEST_FOR_QUARTILES = 10
 RARE = "(rare levels)"
+
+
+class Trait(NamedTuple):
+    """A column of numbers, or one `level` of a column of labels, in one group.
+
+    `people` have the level, or have a number. A value that would describe too few people is None.
+    """
+
+    column: str
+    level: str | None
+    group: str
+    people: int | None
+    share: float | None = None
+    quartiles: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -24,74 +38,69 @@ class Characteristics:
     ----------
     sizes : dict
         The people in each group.
-    table : pandas.DataFrame
-        For each `column` and `group`: the `count` of values with `q1`, `median` and `q3`, or else a row for
-        each `level` with its `count` and `share`. A value that would describe too few people is NaN.
-    rare : dict
-        For each column of labels, and the strata, the levels that too few people have.
+    traits : list of Trait
+    ones : dict
+        For each yes/no column that a model reads as 0 and 1, the word for its 1.
     """
 
     sizes: dict[str, int]
-    table: pd.DataFrame
-    rare: dict[str, set[str]]
+    traits: list[Trait]
+    ones: dict[str, str]
 
 
-def describe(df: pd.DataFrame, options: OutcomeOptions, used: Mapping[str, bool]) -> Characteristics:
-    """Describe the columns in `used`, as in `Model.columns`: unweighted, and in the first imputation."""
-    df = declare_missing(df, options.missing).copy(deep=False)
-    df.index = pd.RangeIndex(len(df))
-    first = read_cohort(df, options, dict(used)).copies[0]
-    analysed = df.index.isin(first.rows.index)
-    groups = {"analysed": analysed, "cases": df.index.isin(first.rows.index[first.order][first.outcome.case])}
-    if options.imputation is None and not analysed.all():
-        groups["left out"] = ~analysed
+def describe(cohort: Cohort, used: Mapping[str, bool], horizon: float | None) -> Characteristics:
+    """Describe the columns in `used`, as in `Candidate.columns`: unweighted, and in the first imputation.
 
-    rows, rare = [], {}
-    for name, as_labels in (dict(used) | ({options.strata: True} if options.strata else {})).items():
-        values = (columns.levels if as_labels or columns.value_labels(df, name) else columns.predictor)(
-            df, name
-        )
-        if isinstance(values, np.ndarray) and np.isin(values[~np.isnan(values)], (0, 1)).all():
-            values = columns.levels(df, name)
-        if isinstance(values, pd.Categorical):
-            rare[name] = set(values.categories[_counts(values, analysed) < FEWEST])
-        if name in used:
-            found = (
-                _levels(values, groups) if isinstance(values, pd.Categorical) else _quartiles(values, groups)
-            )
-            rows += [{"column": name, **row} for row in found]
-    table = pd.DataFrame(rows, columns=["column", "level", "group", "count", "share", "q1", "median", "q3"])
-    return Characteristics({group: int(who.sum()) for group, who in groups.items()}, table, rare)
+    Cases have the event by `horizon`, or at any time if that is None.
+    """
+    first = cohort.copies[0]
+    line = first.outcome.timeline
+    case = np.zeros(cohort.n, bool)
+    case[first.order] = line.event & (line.time <= (np.inf if horizon is None else horizon))
+    groups = {"analysed": np.ones(cohort.n, bool), "cases": case}
+
+    traits: list[Trait] = []
+    ones = {}
+    for name, as_labels in used.items():
+        values = (columns.levels if as_labels else columns.predictor)(first.rows, name)
+        if isinstance(values, np.ndarray) and (_is_yes_no(values) or columns.value_labels(first.rows, name)):
+            numbers, values = values, columns.levels(first.rows, name)
+            if _is_yes_no(numbers) and numbers.sum() >= FEWEST and (word := values[numbers.argmax()]) != "1":
+                ones[name] = word
+        traits += (_levels if isinstance(values, pd.Categorical) else _quartiles)(name, values, groups)
+    return Characteristics({group: int(who.sum()) for group, who in groups.items()}, traits, ones)
 
 
-def _quartiles(values: Floats, groups: Mapping[str, Bools]) -> Iterator[dict]:
+def _is_yes_no(values: Floats) -> bool:
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+
+
+def _quartiles(name: str, values: Floats, groups: Mapping[str, Bools]) -> Iterator[Trait]:
     for group, who in groups.items():
-        known = values[who & ~np.isnan(values)]
-        found = np.quantile(known, [0.25, 0.5, 0.75]) if len(known) >= FEWEST_FOR_QUARTILES else [np.nan] * 3
-        quartiles = dict(zip(("q1", "median", "q3"), found, strict=True))
-        yield {"level": "", "group": group, "count": len(known), **quartiles}
+        known = np.sort(values[who & ~np.isnan(values)])
+        enough = len(known) >= FEWEST_FOR_QUARTILES
+        found = tuple(np.quantile(known, [0.25, 0.5, 0.75]).tolist()) if enough else None
+        yield Trait(name, None, group, len(known), quartiles=found)
 
 
-def _levels(values: pd.Categorical, groups: Mapping[str, Bools]) -> Iterator[dict]:
-    common = _counts(values, groups["analysed"]) >= FEWEST
-    counts = {group: _counts(values, who) for group, who in groups.items()}
-    merged = pd.DataFrame({group: [*n[common], n[~common].sum()] for group, n in counts.items()})
-    merged.index = pd.Index([*values.categories[common], RARE])
-    merged = merged[merged.any(axis=1)]
-    tiny = _small(merged["analysed"])
-    for group, count in merged.items():
+def _levels(name: str, values: pd.Categorical, groups: Mapping[str, Bools]) -> Iterator[Trait]:
+    codes, labels = values.codes, values.categories
+    counts = {g: np.bincount(codes[who & (codes >= 0)], minlength=len(labels)) for g, who in groups.items()}
+    common = counts["analysed"] >= FEWEST
+    levels = [*labels[common], RARE]
+    merged = {group: np.append(n[common], n[~common].sum()) for group, n in counts.items()}
+    present = np.flatnonzero(np.any(list(merged.values()), axis=0))
+    everyone = merged["analysed"][present]
+    for group, count in ((group, n[present]) for group, n in merged.items()):
         hidden = _small(count)
         if group == "cases":  # a subtraction would give the others
-            hidden |= tiny | _small(merged["analysed"] - count)
+            hidden |= _small(everyone) | _small(everyone - count)
         if hidden.sum() == 1 and len(count) > 1:  # and the total would give this one
-            hidden[count[~hidden].idxmin()] = True
-        for level, shown in count.mask(hidden).items():
-            yield {"level": level, "group": group, "count": shown, "share": shown / max(count.sum(), 1)}
+            hidden[np.where(hidden | (count == 0), np.inf, count).argmin()] = True
+        total = max(int(count.sum()), 1)
+        for at, people, hide in zip(present, count.tolist(), hidden, strict=True):
+            yield Trait(name, levels[at], group, *((None, None) if hide else (people, people / total)))
 
 
-def _counts(values: pd.Categorical, who: Bools) -> Ints:
-    return np.bincount(values.codes[who & (values.codes >= 0)], minlength=len(values.categories))
-
-
-def _small(counts: pd.Series) -> pd.Series:
+def _small(counts: Ints) -> Bools:
     return (counts > 0) & (counts < FEWEST)
