@@ -38,8 +38,13 @@ class Cohort:
     missing, imputed : dict
         By column, how many rows were left out for a gap in it, and how many values were filled in.
     time_unit : str or None
+    risk_from : float
+        The time from which risks run: 0, or the landmark, which everyone here has passed free of the event.
+        Times and horizons keep their origin.
     titles : dict
         By column, the description that its file gave it.
+    left_out : pandas.DataFrame or None
+        The rows that were left out for a gap. None if there are none, or if imputations came stacked.
     """
 
     rows: pd.DataFrame
@@ -51,6 +56,8 @@ class Cohort:
     imputed: dict[str, int] = field(default_factory=dict)
     time_unit: str | None = None
     titles: dict[str, str] = field(default_factory=dict)
+    risk_from: float = 0.0
+    left_out: pd.DataFrame | None = None
 
     @property
     def n(self) -> int:

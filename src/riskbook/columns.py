@@ -77,6 +77,11 @@ def value_labels(df: pd.DataFrame, name: str) -> dict[str, str]:
     return found if all(found.values()) and len(set(found.values())) == len(found) else {}
 
 
+def title(df: pd.DataFrame, name: str) -> str | None:
+    """Return the description that a Stata, SPSS or SAS file gave a column."""
+    return df.attrs["titles"].get(column(df, name).name) if "titles" in df.attrs else None
+
+
 def predictor(df: pd.DataFrame, name: str) -> Floats | pd.Categorical:
     """Return a column as numbers if it holds numbers or yes/no, and otherwise as a factor.
 

@@ -25,6 +25,9 @@ Horizon = Annotated[
     float | None, option("T", "The time by which risk is predicted, in the unit of follow-up.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result alone, as JSON.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file even if it is not an earlier output of this kind.")
+]
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,17 @@ class Outcome:
     """The keywords of `OutcomeOptions`, but for the horizon, which `fit` does not take."""
 
     event: Annotated[str, option("COL", "The event: 0/1, yes/no, true/false, or see --event-code.")]
-    time: Annotated[str | None, option("COL", "Length of follow-up. Without it the outcome is binary.")] = (
-        None
-    )
-    event_code: Annotated[str | None, option("V", "The value that marks the event.")] = None
-    competing_code: Annotated[str | None, option("V", "The value that marks a competing event.")] = None
-    censor_code: Annotated[str | None, option("V,V", "The values that mark censoring, if several.")] = None
+    time: Annotated[
+        str | None,
+        option("COL", "Length of follow-up: a column or an expression. Without it the outcome is binary."),
+    ] = None
+    event_code: Annotated[list[str] | None, option("V,V", "The values that mark the event.")] = None
+    competing_code: Annotated[
+        list[str] | None, option("V,V", "The values that mark a competing event; other for all the rest.")
+    ] = None
+    censor_code: Annotated[
+        list[str] | None, option("V,V", "The values that mark censoring, if several; blank for a blank.")
+    ] = None
     weights: Annotated[str | None, option("COL", "Sampling weights.")] = None
     entry: Annotated[str | None, option("COL", "Time of delayed entry, on the scale of follow-up.")] = None
     strata: Annotated[str | None, option("COL", "Groups that each have their own baseline hazard.")] = None
@@ -72,9 +80,22 @@ class Outcome:
     )
     end: Annotated[str | None, option("COL", "The date of the event or of last contact.")] = None
     date_format: Annotated[str | None, option("FORMAT", "Such as %d/%m/%Y; or excel, sas or stata.")] = None
-    time_unit: Annotated[str | None, option("years|months|days", "Between dates.  [default: years]")] = None
+    time_unit: Annotated[
+        str | None,
+        option("hours|days|months|years", "The unit of follow-up.  [default: years, between dates]"),
+    ] = None
     missing: Annotated[
         list[str] | None, option("COL=V,V", "Values that mean missing; * is every column. May be repeated.")
+    ] = None
+    where: Annotated[list[str] | None, option("CONDITION", "Keep only these rows: 'PARAMCD == \"OS\"'.")] = (
+        None
+    )
+    censor_at: Annotated[float | None, option("T", "Cut follow-up at this time.")] = None
+    landmark: Annotated[
+        float | None, option("T", "Let risks run from this time, for those still at risk.")
+    ] = None
+    impute: Annotated[
+        int | None, option("N", "Fill gaps in the predictors N times, and pool the results.")
     ] = None
 
     def keywords(self) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import typer
 
 import riskbook
 from riskbook.cli.app import app
+from riskbook.cli.options import Force
 
 
 class Cohort(StrEnum):
@@ -27,14 +28,15 @@ def simulate(
         int | None, typer.Option(metavar="N", help="Number of women.  [default: the study's size]")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same cohort.")] = 1,
+    force: Force = False,
 ) -> None:
     """Write a synthetic cohort, one row per woman. No row is a real person."""
-    from riskbook.io.output import check_output, write_csv
+    from riskbook.io.output import check_output, write_table
 
     check_output(out)
     size = {} if n is None else {"n": n}
     women = getattr(riskbook, f"simulate_{cohort}")(seed=seed, **size)
-    write_csv(out, women)
+    write_table(out, women, kind="synthetic cohort", force=force)
     typer.echo(
         f"Wrote {len(women):,} synthetic women, {women['event'].sum():,} with an event, to {out}.", err=True
     )

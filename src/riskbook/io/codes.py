@@ -138,7 +138,9 @@ def _spelt(codes: Codes, whole: Iterable[str] = ()) -> list[str]:
     """List one code, several, or text with commas, unless that text is itself one of `whole`."""
     if isinstance(codes, str):
         return [spell(code) for code in ([codes] if codes.strip() in whole else codes.split(","))]
-    return [spell(code) for code in (codes if isinstance(codes, Iterable) else [codes])]
+    return (
+        [c for code in codes for c in _spelt(code, whole)] if isinstance(codes, Iterable) else [spell(codes)]
+    )
 
 
 def _among(values: NDArray, codes: set[str]) -> Bools:

@@ -10,14 +10,22 @@ import pandas as pd
 
 from riskbook.arrays import Bools
 from riskbook.cohort import Cohort, Copy
+from riskbook.columns import title
 from riskbook.errors import InputError
 from riskbook.io.codes import note_labelled_numbers
-from riskbook.io.follow_up import FollowUp, OutcomeOptions, check_horizon, declare_missing, read_follow_up
+from riskbook.io.follow_up import (
+    FollowUp,
+    OutcomeOptions,
+    check_events,
+    check_reach,
+    declare_missing,
+    read_follow_up,
+)
+from riskbook.io.options import MOST_IMPUTATIONS
+from riskbook.io.tables import as_frame
 from riskbook.models.design import gaps
 from riskbook.outcome import Outcome
 from riskbook.vectors import argsort
-
-MOST_IMPUTATIONS = 200
 
 
 def outcome_options(given: Mapping[str, Any]) -> OutcomeOptions:
@@ -31,9 +39,9 @@ def outcome_options(given: Mapping[str, Any]) -> OutcomeOptions:
     return OutcomeOptions(**given)
 
 
-def read_cohort(df: pd.DataFrame, options: OutcomeOptions, used: dict[str, bool]) -> Cohort:
+def read_cohort(df: Any, options: OutcomeOptions, used: dict[str, bool], seed: int = 1) -> Cohort:
     """Keep the rows that have the outcome and every column in `used`, which is as in `Formula.columns`."""
-    df = declare_missing(df, options.missing)
+    df = declare_missing(as_frame(df), options.missing)
     follow_up = read_follow_up(df, options)
     missing = follow_up.missing | gaps(df, used)
     complete = ~np.any([np.zeros(len(df), bool), *missing.values()], axis=0)
@@ -55,7 +63,7 @@ def read_cohort(df: pd.DataFrame, options: OutcomeOptions, used: dict[str, bool]
 
     everyone, first = kept(complete & np.any(members, axis=0)), kept(complete & members[0])
     notes += note_labelled_numbers(df, [name for name, labels in used.items() if not labels])
-    notes += check_horizon(_part(follow_up.time, first), follow_up.status[first], options)
+    notes += check_events(_part(follow_up.time, first), follow_up.status[first], options)
     strata = (
         []
         if follow_up.strata is None
@@ -66,7 +74,32 @@ def read_cohort(df: pd.DataFrame, options: OutcomeOptions, used: dict[str, bool]
     for member in members:
         at = kept(complete & member)
         copies.append(_copy(rows_kept if len(members) == 1 else df.iloc[at], at, follow_up, strata, options))
-    return Cohort(rows_kept, copies, strata, given, counted, follow_up.notes + notes)
+    titles = {name: text for name in used if (text := title(df, name))}
+    cohort = Cohort(
+        rows_kept,
+        copies,
+        strata,
+        given,
+        counted,
+        follow_up.notes + notes,
+        {},
+        options.unit,
+        titles,
+        options.landmark or 0.0,
+    )
+    if options.horizon is not None:
+        cohort.notes.extend(check_horizon(cohort, options.horizon, options))
+    return cohort
+
+
+def check_horizon(cohort: Cohort, horizon: float, options: OutcomeOptions) -> list[str]:
+    """Refuse a horizon at which the cohort says nothing of risk, and return notes on any other."""
+    outcome = cohort.copies[0].outcome
+    if outcome.is_binary:
+        return []
+    return check_reach(
+        outcome.timeline.sorted_time, outcome.timeline.sorted_status == 1, horizon, options.time_source
+    )
 
 
 def _imputations(

@@ -67,8 +67,8 @@ def elapsed(start: Dates, end: Dates, unit: str) -> Floats:
     to the next. A fifth anniversary is then exactly 5, whether it comes after 1,826 days or 1,827.
     """
     day = np.timedelta64(1, "D")
-    if unit == "days":
-        return (end - start) / day
+    if unit in ("hours", "days"):
+        return (end - start) / (day if unit == "days" else np.timedelta64(1, "h"))
     step = np.timedelta64(12 if unit == "years" else 1, "M")
     month = start.astype("datetime64[M]")
 

@@ -13,7 +13,7 @@ from riskbook.io.codes import EVENT, declare_missing, read_status
 from riskbook.io.dates import elapsed, read_dates
 from riskbook.io.options import OutcomeOptions
 
-__all__ = ["FollowUp", "OutcomeOptions", "check_horizon", "declare_missing", "read_follow_up", "read_risk"]
+__all__ = ["FollowUp", "OutcomeOptions", "declare_missing", "read_follow_up", "read_risk"]
 
 FEW = 20  # events, or people followed to the horizon
 
@@ -89,7 +89,7 @@ def read_risk(df: pd.DataFrame, name: str) -> Floats:
     return risk
 
 
-def check_horizon(time: Floats | None, status: NDArray[np.int8], options: OutcomeOptions) -> list[str]:
+def check_events(time: Floats | None, status: NDArray[np.int8], options: OutcomeOptions) -> list[str]:
     """Refuse complete rows that say nothing of risk by the horizon, and return warnings about the others."""
     event, name = status == EVENT, options.event
     events = np.count_nonzero(event)
@@ -107,12 +107,10 @@ def check_horizon(time: Floats | None, status: NDArray[np.int8], options: Outcom
         return notes
     if at_zero := np.count_nonzero(event & (time == 0)):
         notes.append(f"Events at time 0 were kept ({at_zero:,}). Check that they are not prevalent cases.")
-    if options.horizon is not None:
-        notes += _check_reach(time, event, options.horizon, options.time_source)
     return notes
 
 
-def _check_reach(time: Floats, event: Bools, horizon: float, source: str) -> list[str]:
+def check_reach(time: Floats, event: Bools, horizon: float, source: str) -> list[str]:
     last = time.max()
     span = f"follow-up in {source} runs from {time.min():g} to {last:g}"
     units = "that both use the same unit (days against years?)"

@@ -3,13 +3,42 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
+from numbers import Integral, Real
+from typing import TypedDict
 
 from riskbook.errors import InputError
 
 Code = str | float | bool
 Codes = Code | Sequence[Code]
 MissingCodes = Mapping[str, Codes] | Sequence[str] | str
+
+MOST_IMPUTATIONS = 200
+TIME_UNITS = ("hours", "days", "months", "years")
+
+
+class DataKeywords(TypedDict, total=False):
+    """The fields of `OutcomeOptions`, for a function that takes them as keywords."""
+
+    event: str
+    time: str | None
+    event_code: Codes | None
+    competing_code: Codes | None
+    censor_code: Codes | None
+    weights: str | None
+    entry: str | None
+    strata: str | None
+    ties: str
+    imputation: str | None
+    id: str | None
+    start: str | None
+    end: str | None
+    date_format: str | None
+    time_unit: str | None
+    missing: MissingCodes | None
+    where: str | Sequence[str] | None
+    censor_at: float | None
+    landmark: float | None
+    impute: int | None
 
 
 @dataclass(frozen=True)
@@ -19,22 +48,35 @@ class OutcomeOptions:
     Attributes
     ----------
     event, time
-        Columns of the outcome. With neither `time` nor dates it is binary.
+        Columns of the outcome. `time` may be an expression of columns, such as ``"age_out - age_in"``.
+        With neither `time` nor dates the outcome is binary.
     horizon
         The time by which risks are predicted, in the unit of follow-up.
     event_code, competing_code, censor_code
-        Values of the event column: one, a list, or text with commas.
+        Values of the event column: one, a list, or text with commas. ``censor_code="blank"`` reads a
+        blank as censoring, and ``competing_code="other"`` makes every value that is not named compete.
     weights, entry, strata
         Columns of sampling weights, of times of delayed entry, and of strata.
     ties
         "efron" or "breslow".
     imputation, id
         Columns that number stacked imputations, and that identify people.
-    start, end, date_format, time_unit
-        Two date columns in place of `time`; their `strftime` format, or "excel", "sas" or "stata" for
-        counts of days; and the unit of follow-up, "years" (if not given), "months" or "days".
+    start, end, date_format
+        Two date columns in place of `time`; and their `strftime` format, or "excel", "sas" or "stata" for
+        counts of days.
+    time_unit
+        "hours", "days", "months" or "years": the unit of `time`, or in which to count between the dates
+        (years, if not given).
     missing
         Values that mean missing: ``{"age": [99, -9]}``, or ``["age=99,-9"]`` as on the command line.
+    where
+        A condition that rows must meet, such as ``'PARAMCD == "OS"'``, or a list of them.
+    censor_at
+        The time at which follow-up is cut: later events count as censored there.
+    landmark
+        The time from which risks run, for those who are still followed and free of the event then.
+    impute
+        The number of imputations with which to fill gaps in the predictors.
     """
 
     event: str
@@ -54,14 +96,20 @@ class OutcomeOptions:
     date_format: str | None = None
     time_unit: str | None = None
     missing: MissingCodes | None = None
+    where: str | Sequence[str] | None = None
+    censor_at: float | None = None
+    landmark: float | None = None
+    impute: int | None = None
 
     def __post_init__(self) -> None:
         if self.ties not in ("efron", "breslow"):
             raise InputError(f"--ties must be efron or breslow, not {self.ties!r}.")
-        if self.time_unit not in (None, "years", "months", "days"):
-            raise InputError(f"--time-unit must be years, months or days, not {self.time_unit!r}.")
+        if self.time_unit not in (None, *TIME_UNITS):
+            raise InputError(f"--time-unit must be hours, days, months or years, not {self.time_unit!r}.")
         if self.horizon is not None and not (isinstance(self.horizon, Real) and 0 < self.horizon < math.inf):
             raise InputError(f"--horizon must be a positive number, not {self.horizon!r}.")
+        self._check_window()
+        self._check_impute()
         if (self.start is None) != (self.end is None):
             raise InputError("Follow-up from dates needs both --start and --end.")
         if self.time is not None and self.start is not None:
@@ -69,11 +117,10 @@ class OutcomeOptions:
         if self.time == self.event:
             raise InputError(f"--time and --event both name column {self.event!r}. They must differ.")
         if self.start is None:
-            self._refuse_given(("date_format", "time_unit"), "dates, given with --start and --end")
+            self._refuse_given(("date_format",), "dates, given with --start and --end")
         if not self.timed:
-            self._refuse_given(
-                ("horizon", "competing_code", "entry", "strata"), "follow-up, given with --time"
-            )
+            timed = ("horizon", "competing_code", "entry", "strata", "time_unit", "censor_at", "landmark")
+            self._refuse_given(timed, "follow-up, given with --time")
 
     @property
     def timed(self) -> bool:
@@ -82,8 +129,8 @@ class OutcomeOptions:
 
     @property
     def unit(self) -> str | None:
-        """The unit of follow-up, which is known only if that comes from dates."""
-        return None if self.start is None else self.time_unit or "years"
+        """The unit of follow-up, if it was stated or comes from dates."""
+        return self.time_unit or (None if self.start is None else "years")
 
     @property
     def time_source(self) -> str:
@@ -98,6 +145,23 @@ class OutcomeOptions:
             raise InputError(
                 f"Give --horizon, the time by which risk is predicted, in the unit of {self.time_source}."
             )
+
+    def _check_window(self) -> None:
+        for option, value in (("--censor-at", self.censor_at), ("--landmark", self.landmark)):
+            if value is not None and not (isinstance(value, Real) and 0 < value < math.inf):
+                raise InputError(f"{option} must be a positive number, not {value!r}.")
+        if (self.landmark or 0) >= (self.censor_at or math.inf):
+            raise InputError(f"--landmark {self.landmark:g} must come before --censor-at {self.censor_at:g}.")
+
+    def _check_impute(self) -> None:
+        if not self.impute:
+            return
+        if not (isinstance(self.impute, Integral) and 2 <= self.impute <= MOST_IMPUTATIONS):
+            raise InputError(
+                f"--impute must be a whole number from 2 to {MOST_IMPUTATIONS}, such as 20, not {self.impute!r}."
+            )
+        if self.imputation is not None:
+            raise InputError("--impute makes imputations, and --imputation reads yours. Give one of them.")
 
     def _refuse_given(self, names: tuple[str, ...], needed: str) -> None:
         for name in names:

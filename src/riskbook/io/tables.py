@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -93,6 +94,22 @@ def read_table(
     return table
 
 
+def as_frame(data: Any) -> pd.DataFrame:
+    """Return a pandas, polars, Arrow or other frame as a pandas one. `data` itself is not changed."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    import narwhals
+
+    frame = narwhals.from_native(data, pass_through=True)
+    if isinstance(frame, narwhals.LazyFrame):
+        frame = frame.collect()
+    if not isinstance(frame, narwhals.DataFrame):
+        raise InputError(
+            f"The data must be a DataFrame, not {type(data).__name__}. riskbook.read_table reads a file."
+        )
+    return frame.to_pandas()
+
+
 def _read_parquet(path: Path) -> pd.DataFrame:
     import pyarrow as pa
     from pyarrow import parquet
@@ -128,4 +145,5 @@ def _read_stat(path: Path, kind: str, encoding: str | None) -> pd.DataFrame:
         name: {spell(code): spell(label) for code, label in labels.items()}
         for name, labels in about.variable_value_labels.items()
     }
+    table.attrs["titles"] = {name: title for name, title in about.column_names_to_labels.items() if title}
     return table
