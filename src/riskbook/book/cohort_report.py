@@ -11,7 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from riskbook.book.chapter import publish
+from riskbook.book.recording import publish
 from riskbook.errors import InputError
 from riskbook.io.output import check_output, write_text
 from riskbook.resources import locate

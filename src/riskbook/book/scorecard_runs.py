@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from platformdirs import user_cache_path
 
-from riskbook.analyses.papers.scoring import FIRST_SEED, scored
+from riskbook.analyses.scorecard.scoring import FIRST_SEED, scored
 from riskbook.book.errors import BuildError
 from riskbook.book.fingerprint import library_digest
 from riskbook.book.plan import Job
@@ -22,8 +22,8 @@ seeds = []
 ```
 
 ```{code-cell} ipython3
-from riskbook.analyses.papers.scoring import reproduce
-from riskbook.book.chapter import record
+from riskbook.analyses.scorecard.scoring import reproduce
+from riskbook.book.recording import record
 
 record(**{str(seed): reproduce(paper, seed) for seed in seeds})
 ```
@@ -60,6 +60,6 @@ def draw_cohorts(
 
 
 def save_cohorts(paper: str, cohorts: pd.DataFrame, folder: Path) -> None:
-    """Write the file that `analyses.scorecard.read_cohorts` reads."""
+    """Write the file that `analyses.scorecard.scoring.read_cohorts` reads."""
     rounded = cohorts.map(lambda value: float(f"{value:.{DIGITS}g}"))
     write_csv(folder / f"{paper}.csv", rounded.reset_index())

@@ -51,8 +51,8 @@ def scorecard(
 
     import pandas as pd
 
-    from riskbook.analyses.papers.score_text import as_text
-    from riskbook.analyses.papers.scoring import PAPERS, read_cohorts, reproduce, score
+    from riskbook.analyses.scorecard.text import as_text
+    from riskbook.analyses.scorecard.scoring import PAPERS, read_cohorts, reproduce, score
 
     cards = []
     for name in [paper] if paper else PAPERS:
