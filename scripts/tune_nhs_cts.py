@@ -16,7 +16,7 @@ from riskbook.analyses.papers.published import KEY, decimals, published
 from riskbook.analyses.rosner import PAPER, Study
 from riskbook.analyses.rosner.description import BAND_STARTS, incidence_by_age
 from riskbook.analyses.rosner.discrimination import Ranking
-from riskbook.analyses.rosner.nhs_cts import COHORTS, N_CTS, N_NHS, mechanism, read_recipe
+from riskbook.analyses.rosner.nhs_cts import COHORTS, N_NHS, mechanism, read_recipe
 from riskbook.analyses.rosner.reproduction import QUOTED, coefficient_values, cohort_values, imputation_values
 from riskbook.io.output import write_csv
 from riskbook.models.life_history import read_histories, read_person_years
@@ -33,11 +33,7 @@ TARGETS = PRINTED.astype(float)
 
 def analyse(recipe: pd.DataFrame, seed: int, imputations: int) -> tuple[Study, pd.Series]:
     """Return a study drawn from `recipe`, and its `tune` values."""
-    nhs, cts = (
-        mechanism(name, recipe[name]).simulate(n, seed)
-        for name, n in zip(COHORTS, (N_NHS, N_CTS), strict=True)
-    )
-    study = Study(nhs, cts, imputations, seed, as_printed=True)
+    study = Study(seed, imputations=imputations, as_printed=True, recipe=recipe)
     values = pd.concat([cohort_values(study), coefficient_values(study), imputation_values(study)])
     c = np.mean([one.estimate for one in Ranking(study, "nhs").c("log_incidence")])
     values["text", "c_log_incidence", "nhs"] = values["text", "c_imputed_hormones", "nhs"] = c

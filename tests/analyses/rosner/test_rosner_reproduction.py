@@ -13,7 +13,7 @@ ROWS = published(PAPER).set_index(KEY)
 
 @pytest.fixture(scope="module")
 def study():
-    return Study.simulated(seed=2, n_nhs=8000, n_cts=5000, imputations=2)
+    return Study(seed=2, n_nhs=8000, n_cts=5000, imputations=2)
 
 
 def test_the_exact_values_come_out_to_the_printed_digit():
@@ -54,7 +54,7 @@ def test_the_subgroups_divide_the_cases_and_the_two_variances_agree(study):
 
 def test_a_users_coefficients_are_validated_in_place_of_the_fit(study):
     useless = LogIncidence(0 * study.model.coef)
-    ranking = Ranking(Study(*study.women.values(), 2, model=useless), "cts")
+    ranking = Ranking(Study(2, 8000, 5000, 2, model=useless), "cts")
     assert [c.estimate for c in ranking.c("log_incidence")] == pytest.approx([0.5, 0.5])
 
 

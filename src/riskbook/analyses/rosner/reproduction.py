@@ -43,7 +43,7 @@ def reproduce(
     seed: int, n_nhs: int = N_NHS, n_cts: int | None = None, imputations: int = IMPUTATIONS
 ) -> pd.Series:
     """Return the paper's values in their printed units, indexed by (where, quantity, subject)."""
-    study = Study.simulated(seed, n_nhs, n_cts, imputations, as_printed=True)
+    study = Study(seed, n_nhs, n_cts, imputations, as_printed=True)
     return pd.concat(
         [
             cohort_values(study),

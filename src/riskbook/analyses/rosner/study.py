@@ -1,58 +1,55 @@
-"""Two cohorts, their imputed hormone use, and the models fitted to them."""
+"""The two synthetic cohorts, their imputed hormone use, and the models fitted to them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.rosner.nhs_cts import COHORTS, N_CTS, N_NHS, simulate_cts, simulate_nhs
+from riskbook.analyses.rosner.nhs_cts import COHORTS, FUTURE, N_CTS, N_NHS, mechanism, read_recipe
 from riskbook.arrays import Floats
 from riskbook.columns import numbers
+from riskbook.errors import InputError
 from riskbook.inference.pooling import Pooled, pool
 from riskbook.measures.estimate import Estimate
 from riskbook.models.hormone_use import UseModels, fit_use_models, impute
-from riskbook.models.life_history import Histories, PersonYears, read_histories, read_person_years
+from riskbook.models.life_history import Histories, read_histories, read_person_years
 from riskbook.models.rosner_colditz import NAMES, LogIncidence, fit_person_years
+from riskbook.solvers.newton import Unfittable
 
 PAPER = "rosner-2013"
 IMPUTATIONS = 5
 
 
 class Study:
-    """The paper's design. Each step is computed when it is first needed, and then kept.
+    """The paper's design, on synthetic cohorts. Each step is computed when it is first needed, and then kept.
+
+    To validate a model in a cohort of your own, use `riskbook.validate` or `riskbook.compare`.
 
     Parameters
     ----------
-    nhs, cts : DataFrame
-        Life histories with follow-up. The first cohort, in which models are developed, also has its
-        observed future hormone use.
-    imputations, seed : int
+    seed : int
+        Picks the cohorts and the imputations.
+    n_nhs, n_cts : int
+        Nurses and teachers. By default, the teachers' number is derived from the paper's person-years.
+    imputations : int
     as_printed : bool
         Impute as Appendix 2 does: parameters held fixed, and durations fitted as if none were censored.
     model : LogIncidence, optional
-        The model to validate, in place of the one fitted in the first cohort.
+        The model to validate, in place of the one fitted to the nurses.
+    recipe : DataFrame, optional
+        The generators' settings, in place of `read_recipe()`.
+
+    Attributes
+    ----------
+    women, histories, years : dict
+        For "nhs" and "cts": the table of life histories, the same as arrays, and their person-years.
+        As in the paper, only the nurses' hormone use after baseline is known.
     """
 
     def __init__(
         self,
-        nhs: pd.DataFrame,
-        cts: pd.DataFrame,
-        imputations: int = IMPUTATIONS,
-        seed: int = 1,
-        *,
-        as_printed: bool = False,
-        model: LogIncidence | None = None,
-    ) -> None:
-        self.women = {"nhs": nhs, "cts": cts}
-        self.histories = {"nhs": read_histories(nhs), "cts": read_histories(cts, future=False)}
-        self.years: dict[str, PersonYears] = {name: read_person_years(df) for name, df in self.women.items()}
-        self.imputations, self.seed, self.as_printed, self._given = imputations, seed, as_printed, model
-        self._fits: dict[str, list[LogIncidence]] = {}
-
-    @classmethod
-    def simulated(
-        cls,
         seed: int = 1,
         n_nhs: int = N_NHS,
         n_cts: int | None = None,
@@ -60,16 +57,41 @@ class Study:
         *,
         as_printed: bool = False,
         model: LogIncidence | None = None,
-    ) -> "Study":
-        """Return the study of the two synthetic cohorts."""
-        cohorts = simulate_nhs(n_nhs, seed), simulate_cts(n_cts, seed)
-        return cls(*cohorts, imputations, seed, as_printed=as_printed, model=model)
+        recipe: pd.DataFrame | None = None,
+    ) -> None:
+        if isinstance(seed, pd.DataFrame):
+            raise InputError(
+                "Study reproduces the 2013 paper on synthetic cohorts: it takes a seed and their sizes, not "
+                'tables. For a cohort of your own, call riskbook.validate(df, time="time", event="event", '
+                'model="rosner-colditz").'
+            )
+        recipe = read_recipe() if recipe is None else recipe
+        nhs = mechanism("nhs", recipe["nhs"]).simulate(n_nhs, seed)
+        cts = mechanism("cts", recipe["cts"]).simulate(N_CTS if n_cts is None else n_cts, seed)
+        self.women = {"nhs": nhs, "cts": cts.drop(columns=FUTURE)}
+        self.histories = {"nhs": read_histories(nhs), "cts": read_histories(cts, future=False)}
+        self.years = {cohort: read_person_years(women) for cohort, women in self.women.items()}
+        self.imputations, self.seed, self.as_printed, self._given = imputations, seed, as_printed, model
+        self._fits: dict[str, list[LogIncidence]] = {}
+
+    @contextmanager
+    def fitting(self, cohort: str) -> Iterator[None]:
+        """Blame the cohort's size if a model cannot be fitted to it: the paper's terms are not ours to remove."""
+        try:
+            yield
+        except Unfittable as error:
+            women = self.women[cohort]
+            raise InputError(
+                f"With n_{cohort}={len(women)} and seed={self.seed}, the synthetic {cohort.upper()} has "
+                f"{women['event'].sum():,} cases, too few to fit every term of the model. Raise n_{cohort}."
+            ) from error
 
     @cached_property
     def use_models(self) -> UseModels:
         """The models of future hormone use, fitted in the NHS."""
         time = numbers(self.women["nhs"], "time")
-        return fit_use_models(self.histories["nhs"], time, censoring=not self.as_printed)
+        with self.fitting("nhs"):
+            return fit_use_models(self.histories["nhs"], time, censoring=not self.as_printed)
 
     @cached_property
     def imputed(self) -> dict[str, list[Histories]]:
@@ -84,8 +106,10 @@ class Study:
         """Return the log-incidence model fitted to each of a cohort's imputations."""
         if cohort not in self._fits:
             first, *others = self.imputed[cohort]
-            start = fit_person_years(first, self.years[cohort])
-            self._fits[cohort] = [start, *(fit_person_years(h, self.years[cohort], start) for h in others)]
+            years = self.years[cohort]
+            with self.fitting(cohort):
+                start = fit_person_years(first, years)
+                self._fits[cohort] = [start, *(fit_person_years(h, years, start) for h in others)]
         return self._fits[cohort]
 
     @cached_property
@@ -96,7 +120,8 @@ class Study:
     @cached_property
     def updated_fit(self) -> LogIncidence:
         """The model fitted to the NHS with its observed hormone use."""
-        return fit_person_years(self.histories["nhs"], self.years["nhs"])
+        with self.fitting("nhs"):
+            return fit_person_years(self.histories["nhs"], self.years["nhs"])
 
     def log_rates(self, cohort: str) -> list[Floats]:
         """Return the model's log incidence in each of a cohort's person-years, for each imputation."""

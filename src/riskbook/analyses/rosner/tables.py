@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from riskbook.analyses.papers.beside import beside_published
-from riskbook.analyses.rosner import PAPER
 from riskbook.analyses.rosner.calibration import PooledCalibration
 from riskbook.analyses.rosner.description import AGE_GROUPS
 from riskbook.analyses.rosner.discrimination import SUBGROUPS
+from riskbook.analyses.rosner.study import PAPER
 from riskbook.models.rosner_colditz import coefficient_table
 from riskbook.report.tables import MISSING, Table, format_p, format_value, show
 
