@@ -1,0 +1,225 @@
+"""Multiple imputation by chained equations.
+
+Every gap takes the value of a donor: someone who has the value, and whose predicted value is among the nearest
+(predictive mean matching). So whatever holds for all of a column, such as being positive or whole, still holds.
+Each imputation weighs the people by its own Bayesian bootstrap, in the regressions and as donors, which
+carries the uncertainty of both into the spread between imputations.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from riskbook import columns
+from riskbook.arrays import Bools, Floats, Ints
+from riskbook.errors import InputError
+from riskbook.outcome import COMPETING, EVENT, Outcome, Steps
+from riskbook.progress import track
+from riskbook.solvers.cox import CoxSolution
+from riskbook.solvers.moments import moments
+from riskbook.solvers.newton import Unfittable
+from riskbook.solvers.predictor import linear_predictor
+
+ROUNDS = 10
+DONORS = 5
+FEWEST_VALUES = 10
+MOST_STRATA = 50  # the largest get an indicator each
+SKEWED = 1.0
+RIDGE = 1e-4  # in people: enough to settle collinear predictors, too little to shrink the others
+
+
+def impute(
+    df: pd.DataFrame,
+    used: Mapping[str, bool],
+    outcome: Outcome,
+    stratum: Ints | None,
+    imputations: int,
+    seed: int,
+) -> list[pd.DataFrame]:
+    """Return copies of `df` in which the columns in `used` have no gaps. They share all other columns.
+
+    `used` says of each column whether it is read only as labels. Each is predicted from the others, the
+    outcome and the design. `outcome` and `stratum` are in the order of the rows, and complete.
+    """
+    as_labels: dict[str, bool] = {}
+    for name, labels in used.items():  # two spellings may name one column
+        own_name = columns.column(df, name).name
+        as_labels[own_name] = as_labels.get(own_name, True) and labels
+    variables = [_Variable(df, name, labels) for name, labels in as_labels.items()]
+    complete = [variable.terms for variable in variables if not len(variable.gaps)]
+    chain = _Chain(
+        [variable for variable in variables if len(variable.gaps)],
+        [*complete, *_outcome_predictors(outcome, stratum, complete), *_design_predictors(outcome, stratum)],
+    )
+
+    def completed(number: int) -> pd.DataFrame:
+        rng = np.random.default_rng([seed, number, *b"impute"])  # apart from the streams of resampling
+        copy = df.copy(deep=False)
+        for name, source in chain.run(outcome.mass, rng).items():
+            copy[name] = df[name].array.take(source)
+        return copy
+
+    return list(track(map(completed, range(imputations)), imputations, "Imputation"))
+
+
+class _Variable:
+    """A column as numbers to regress on: an indicator for each level, or its values on a common scale."""
+
+    def __init__(self, df: pd.DataFrame, name: str, as_labels: bool) -> None:
+        values = columns.levels(df, name) if as_labels else columns.predictor(df, name)
+        self.name, self.missing = name, np.asarray(pd.isna(values))
+        self.gaps, self.known = np.flatnonzero(self.missing), np.flatnonzero(~self.missing)
+        if len(self.gaps) and len(self.known) < FEWEST_VALUES:
+            raise InputError(
+                f"Column {name!r} has a value in only {len(self.known)} of {len(df):,} rows, and imputing it "
+                f"takes at least {FEWEST_VALUES}. Leave it out of the model."
+            )
+        self.is_factor = isinstance(values, pd.Categorical)
+        self.variety = len(pd.unique(values))
+        if isinstance(values, pd.Categorical):
+            self.terms = 1.0 * (values.codes == np.unique(values.codes[self.known])[:, None])
+        else:
+            scales = _scales(values[self.known])
+            self.terms = np.zeros((len(scales), len(values)))
+            self.terms[:, self.known] = scales
+
+
+class _Chain:
+    """The incomplete columns, in the order in which they are drawn, and all that predicts them."""
+
+    def __init__(self, incomplete: list[_Variable], fixed: list[Floats]) -> None:
+        self._incomplete = sorted(
+            incomplete,
+            key=lambda variable: (len(variable.gaps), variable.missing.tobytes(), -variable.variety),
+        )
+        self._terms = np.vstack([*(variable.terms for variable in self._incomplete), *fixed])
+        self._starts = np.cumsum([0, *(len(variable.terms) for variable in self._incomplete)])
+        # Where the next column is missing whenever this one is, it can only echo this one's last draw. Leaving
+        # it out keeps a column and a function of it from holding each other at their starting values.
+        nested = [after.missing[one.gaps].all() for one, after in pairwise(self._incomplete)]
+        self._ends = [
+            self._starts[[*nested, False].index(False, at) + 1] for at in range(len(self._incomplete))
+        ]
+        self._rounds = 1 if all(nested) else ROUNDS  # no draw then depends on an earlier round
+
+    def run(self, mass: Floats, rng: np.random.Generator) -> dict[str, Ints]:
+        """Make one imputation. Return, for each incomplete column, the row from which each row has its value."""
+        terms, weight = self._terms.copy(), mass / mass.mean() * rng.standard_exponential(len(mass))
+        sources = {}
+        for round_number in range(self._rounds + 1):
+            for at, variable in enumerate(self._incomplete):
+                own = np.arange(self._starts[at], self._starts[at + 1])
+                others = np.r_[: own[0], self._ends[at] : len(terms)]
+                if not round_number:
+                    donors = rng.choice(variable.known, len(variable.gaps))
+                elif variable.is_factor:
+                    donors = _draw_levels(terms, own, others, weight, variable, rng)
+                else:
+                    predicted = _predict(terms, own[:1], others, weight * ~variable.missing)[1]
+                    donors = _match(predicted, weight, variable.known, variable.gaps, rng)
+                terms[own[:, None], variable.gaps] = variable.terms[:, donors]
+                sources.setdefault(variable.name, np.arange(len(mass)))[variable.gaps] = donors
+        return sources
+
+
+def _draw_levels(
+    terms: Floats, levels: Ints, others: Ints, weight: Floats, variable: _Variable, rng: np.random.Generator
+) -> Ints:
+    """Find donors for a factor by a series of yes/no questions: this level, or one of those that are left?
+
+    The level that is best predicted goes first, so that a middle one is never set against both extremes.
+    """
+    donors = np.full(len(weight), variable.known[0])
+    undecided = np.ones(len(weight), bool)
+    while len(levels) > 1 and len(takers := np.flatnonzero(undecided & variable.missing)):
+        givers: Bools = undecided & ~variable.missing
+        level, predicted = _predict(terms, levels, others, weight * givers)
+        donors[takers] = _match(predicted, weight, np.flatnonzero(givers), takers, rng)
+        undecided &= terms[level, np.where(variable.missing, donors, np.arange(len(weight)))] == 0
+        levels = levels[levels != level]
+    return donors[variable.gaps]
+
+
+def _predict(terms: Floats, targets: Ints, predictors: Ints, weight: Floats) -> tuple[int, Floats]:
+    """Regress some of the terms on others. Return the target that is best explained, and its predictions."""
+    origin = np.zeros(len(terms))
+    sums = moments(terms, origin, weight, weight)[1]
+    scatter = sums[1:, 1:] - np.outer(sums[0, 1:], sums[0, 1:]) / sums[0, 0] + RIDGE * np.eye(len(terms))
+    with_targets = scatter[np.ix_(predictors, targets)]
+    slopes = np.linalg.solve(scatter[np.ix_(predictors, predictors)], with_targets)
+    best = np.argmax((slopes * with_targets).sum(axis=0) / scatter[targets, targets])
+    coef = np.zeros(len(terms))
+    coef[predictors] = slopes[:, best]
+    return int(targets[best]), linear_predictor(terms, origin, coef)
+
+
+def _match(predicted: Floats, weight: Floats, givers: Ints, takers: Ints, rng: np.random.Generator) -> Ints:
+    """Draw for each taker, by weight, one of the givers nearest in prediction, with all who tie with those."""
+    givers = givers[np.argsort(predicted[givers], kind="stable")]
+    ladder, nearest = predicted[givers], min(DONORS, len(givers))
+    first = np.searchsorted((ladder[:-nearest] + ladder[nearest:]) / 2, predicted[takers])
+    low, high = (
+        np.searchsorted(ladder, ladder[first]),
+        np.searchsorted(ladder, ladder[first + nearest - 1], "right"),
+    )
+    below = np.r_[0, np.cumsum(weight[givers])]
+    drawn = np.searchsorted(below, rng.uniform(below[low], below[high]), "right") - 1
+    return givers[np.clip(drawn, low, high - 1)]
+
+
+def _scales(values: Floats) -> list[Floats]:
+    """Standardise numbers. Skewed ones come first as normal scores, so that a few do not rule a regression."""
+    standard = (values - values.mean()) / (values.std() or 1)
+    if abs(np.mean(standard**3)) < SKEWED:
+        return [standard]
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    scores = special.ndtri((np.cumsum(counts) - counts / 2) / len(values))
+    return [scores[level], standard] if len(counts) > 2 else [standard]
+
+
+def _outcome_predictors(outcome: Outcome, stratum: Ints | None, complete: list[Floats]) -> Iterator[Floats]:
+    """For each cause, who had it, and its Nelson–Aalen hazard over their time at risk (White and Royston 2009).
+
+    With those alone, strong effects come out several per cent too weak. So the hazard is given a second time,
+    as a Cox model on the `complete` columns has it for each person.
+    """
+    line = outcome.timeline
+    for cause in (EVENT, COMPETING):
+        failed = 1.0 * (line.status == cause)
+        yield failed
+        if outcome.is_binary or not failed.any():
+            continue
+        steps = line.steps(cause, stratum)
+        before_entry, at_risk = _hazards(np.empty((len(line), 0)), outcome, steps, stratum)
+        yield from _scales(at_risk)
+        if line.entry is not None:  # those who enter late have survived a selection
+            yield from _scales(before_entry)
+        # One score stands for all the columns, so that it does not matter if they are collinear or sparse.
+        terms = np.vstack([failed - at_risk, *complete])
+        score = _predict(terms, np.array([0]), np.arange(1, len(terms)), outcome.mass / outcome.mass.mean())[
+            1
+        ]
+        with suppress(Unfittable):  # the score is constant, or tells exactly who fails
+            yield from _scales(_hazards(score[:, None], outcome, steps, stratum)[1])
+
+
+def _hazards(x: Floats, outcome: Outcome, steps: Steps, stratum: Ints | None) -> tuple[Floats, Floats]:
+    """Each person's cumulative hazard before entry and while at risk, by a Cox model on `x`."""
+    fit = CoxSolution(x, outcome, steps, ["score"], efron=False)
+    baseline, relative = np.cumsum(fit.hazard), np.exp((x - fit.centre) @ fit.coef)
+    at_start = baseline[steps.bounds[0 if stratum is None else stratum]]
+    at_entry = at_start if steps.entry is None else baseline[steps.entry]
+    return relative * (at_entry - at_start), relative * (baseline[steps.exit] - at_entry)
+
+
+def _design_predictors(outcome: Outcome, stratum: Ints | None) -> Iterator[Floats]:
+    """The sampling weights, and the strata."""
+    if outcome.weight is not None:
+        yield from _scales(outcome.weight)
+    if stratum is not None:
+        for one in np.argsort(-np.bincount(stratum), kind="stable")[:MOST_STRATA]:
+            yield 1.0 * (stratum == one)
