@@ -1,7 +1,87 @@
-"""The analyses of Rosner et al. (2013): a model fitted in one cohort and validated in another."""
+"""The analyses of Rosner et al. (2013) on synthetic cohorts, and all else that chapters 6 to 10 need."""
 
-from riskbook.analyses.rosner.nhs_cts import N_CTS, mechanism
-from riskbook.analyses.rosner.reproduction import reproduce
-from riskbook.analyses.rosner.study import PAPER, Study, at_paper_settings
+from riskbook.analyses.rosner.description import adjusted_log_rate_ratio, incidence_by_age, risk_factors
+from riskbook.analyses.rosner.examples import incidence_curve, woman
+from riskbook.analyses.rosner.figures import (
+    chain_trace,
+    contrasting_curves,
+    curve_against_reference,
+    life_lines,
+    rates_by_age,
+    recovery,
+    use_over_time,
+)
+from riskbook.analyses.rosner.hormone_use import ever_use_c, share_on_hormones
+from riskbook.analyses.rosner.nhs_cts import N_CTS, mechanism, read_recipe
+from riskbook.analyses.rosner.reproduction import (
+    coefficient_values,
+    cohort_values,
+    exact_values,
+    imputation_values,
+    reproduce,
+)
+from riskbook.analyses.rosner.study import PAPER, Study, at_paper_settings, pool_fits
+from riskbook.analyses.rosner.tables import (
+    TERM_NAMES,
+    beside_paper,
+    coefficients_table,
+    incidence_table,
+    risk_factor_table,
+    use_table,
+)
+from riskbook.analyses.rosner.truth import Truth
+from riskbook.models.hormone_use import impute, kept, outcome_chain, predictors
+from riskbook.models.rosner_colditz import (
+    LogIncidence,
+    coefficient_table,
+    fit_person_years,
+    person_year_design,
+    terms_at_baseline,
+)
+from riskbook.solvers.glm import fit_poisson
 
-__all__ = ["N_CTS", "PAPER", "Study", "at_paper_settings", "mechanism", "reproduce"]
+__all__ = [
+    "N_CTS",
+    "PAPER",
+    "TERM_NAMES",
+    "LogIncidence",
+    "Study",
+    "Truth",
+    "adjusted_log_rate_ratio",
+    "at_paper_settings",
+    "beside_paper",
+    "chain_trace",
+    "coefficient_table",
+    "coefficient_values",
+    "coefficients_table",
+    "cohort_values",
+    "contrasting_curves",
+    "curve_against_reference",
+    "ever_use_c",
+    "exact_values",
+    "fit_person_years",
+    "fit_poisson",
+    "imputation_values",
+    "impute",
+    "incidence_by_age",
+    "incidence_curve",
+    "incidence_table",
+    "kept",
+    "life_lines",
+    "mechanism",
+    "outcome_chain",
+    "person_year_design",
+    "pool_fits",
+    "predictors",
+    "rates_by_age",
+    "read_recipe",
+    "recovery",
+    "reproduce",
+    "risk_factor_table",
+    "risk_factors",
+    "share_on_hormones",
+    "terms_at_baseline",
+    "use_over_time",
+    "use_table",
+    "woman",
+]

@@ -13,14 +13,14 @@ BANDS = ("45-49", "50-54", "55-59", "60-64", "65-69", "70-74", "75-79", "80-87")
 BAND_STARTS = np.array([int(band[:2]) for band in BANDS])
 
 
-def risk_factors(study: Study, group: str) -> pd.DataFrame:
-    """Return the mean of each risk factor (rows) in each cohort, among one of the `AGE_GROUPS` at baseline."""
-    youngest, oldest = AGE_GROUPS[group]
+def risk_factors(study: Study) -> pd.DataFrame:
+    """Return the mean of each risk factor (rows) by age at baseline, "47_59" or "60_74", and cohort."""
+    cohorts = {cohort: _risk_factors(histories) for cohort, histories in study.histories.items()}
     means = {}
-    for cohort, histories in study.histories.items():
-        women = _risk_factors(histories)
-        women = women[women["age"].between(youngest, oldest)]
-        means[cohort] = {"women": len(women), **women.mean()}
+    for group, (youngest, oldest) in AGE_GROUPS.items():
+        for cohort, women in cohorts.items():
+            inside = women[women["age"].between(youngest, oldest)]
+            means[group, cohort] = {"women": len(inside), **inside.mean()}
     return pd.DataFrame(means)
 
 

@@ -63,11 +63,11 @@ def cohort_values(study: Study) -> pd.Series:
         values |= {
             ("text", quantity, cohort): getattr(study.years[cohort], field).sum() for cohort in COHORTS
         }
+    means = risk_factors(study)
     for group in AGE_GROUPS:
-        means = risk_factors(study, group)
         for factor in ("nulliparous_pct", "current_hormones_pct", "bmi", "alcohol_g_day"):
             quantity = factor.replace("_pct", f"_{group}_pct") if "_pct" in factor else f"{factor}_{group}"
-            values |= {("text", quantity, cohort): means.loc[factor, cohort] for cohort in COHORTS}
+            values |= {("text", quantity, cohort): means[group, cohort][factor] for cohort in COHORTS}
     values["text", "age_adjusted_rate_ratio", "cts/nhs"] = np.exp(adjusted_log_rate_ratio(study).estimate)
     rates = incidence_by_age(study.years["cts"])["rate"]
     return _keyed(

@@ -9,7 +9,8 @@ from riskbook.analyses.papers.beside import beside_published
 from riskbook.analyses.rosner.calibration import PooledCalibration
 from riskbook.analyses.rosner.description import AGE_GROUPS
 from riskbook.analyses.rosner.discrimination import SUBGROUPS
-from riskbook.analyses.rosner.study import PAPER
+from riskbook.analyses.rosner.hormone_use import use_model_table
+from riskbook.analyses.rosner.study import PAPER, Study
 from riskbook.models.rosner_colditz import coefficient_table
 from riskbook.report.tables import MISSING, Table, format_p, format_value, show
 
@@ -127,6 +128,15 @@ def risk_factor_table(means: pd.DataFrame, caption: str) -> Table:
     )
 
 
+def incidence_table(rates: Mapping[str, pd.DataFrame], caption: str) -> Table:
+    """Show each cohort's `incidence_by_age`, and the ratio of their rates."""
+    names = {"cases": "Cases", "person_years": "Person-years", "rate": "Rate"}
+    table = pd.concat(rates, axis=1).rename(columns=names | COHORT_NAMES).rename_axis("Age")
+    formats = dict.fromkeys(table, ",.0f") | {("CTS / NHS", "Ratio"): ".2f"}
+    table["CTS / NHS", "Ratio"] = table["CTS", "Rate"] / table["NHS", "Rate"].replace(0, math.nan)
+    return show(table, caption, formats, "Rates are per 100,000 person-years.")
+
+
 def coefficients_table(fits: Mapping[str, pd.DataFrame], caption: str, note: str = "") -> Table:
     """Show fits side by side; each has an `estimate` and an `se` for every term."""
     columns = {name: fit["estimate"].combine(fit["se"], with_se) for name, fit in fits.items()}
@@ -134,8 +144,9 @@ def coefficients_table(fits: Mapping[str, pd.DataFrame], caption: str, note: str
     return show(table, caption, note=f"Coefficient (standard error). {note}".strip())
 
 
-def use_table(fit: pd.DataFrame, caption: str) -> Table:
-    """Show the two parts of one hormone type's imputation model."""
+def use_table(study: Study, hormones: str, caption: str) -> Table:
+    """Show the two parts of the imputation model for "estrogen" or "combined"."""
+    fit = use_model_table(study, hormones)
     parts = {"use": "Log odds of any use", "duration": "ln(years), among users"}
     columns = {name: fit[part, "estimate"].combine(fit[part, "se"], with_se) for part, name in parts.items()}
     return show(pd.DataFrame(columns).rename(index=_USE_TERMS), caption, note="Coefficient (standard error).")
