@@ -98,7 +98,7 @@ def test_area_under_the_roc_curve_is_the_auc(draw_cohort, seed):
         (([1, 2], [1, 0], [0.1]), "risk has shape"),
         (([1, 2], [1, 0], [0.1, np.nan]), "risk has missing values"),
         (([1, 2], [1, 2], [0.1, 0.2]), "event"),
-        (([1, 2], [0, 1], [0.1, 0.2]), "no event can be compared"),
+        (([1, 2], [0, 1], [0.1, 0.2]), "no case can be compared"),
     ],
 )
 def test_bad_arrays_are_refused(arguments, message):

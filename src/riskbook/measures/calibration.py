@@ -1,5 +1,6 @@
 """Do people who are given a risk of 10% have the event 10% of the time?"""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -13,7 +14,7 @@ from riskbook.outcome import COMPETING, Outcome, Timeline
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.glm import fit_binary
 from riskbook.solvers.newton import Unfittable
-from riskbook.solvers.predictor import exponentiate, linear_predictor
+from riskbook.solvers.predictor import linear_predictor
 from riskbook.solvers.risk_sets import Lingering
 from riskbook.solvers.solution import Solution
 from riskbook.solvers.splines import knot_quantiles, spline_columns
@@ -24,10 +25,43 @@ _KNOTS = knot_quantiles(3)
 
 def oe_ratio(outcome: Outcome, risk: RiskLike) -> Estimate:
     """Observed risk over mean predicted risk. Above 1, the model underestimates."""
-    expected = dot(outcome.mass, as_risk(risk).values) / outcome.total
+    values = as_risk(risk).values
+    expected = dot(outcome.mass, values) / outcome.total
     if not expected:
         raise Undefined("every predicted risk is 0")
-    return Estimate(outcome.observed_risk / expected)
+    ratio = outcome.observed_risk / expected
+    return Estimate(
+        ratio, lambda: (outcome.observed_influence - ratio * _mean_influence(outcome, values)) / expected
+    )
+
+
+def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
+    """The shift that makes the mean risk equal the observed. Above 0, the model underestimates.
+
+    It is on the scale of `calibration_slope`. For a binary outcome it is a logistic intercept beside an offset.
+    """
+    observed, binary = outcome.observed_risk, outcome.is_binary
+    if not 0 < observed < 1:
+        raise Undefined(f"there are no {'controls' if observed else 'cases'} by the horizon")
+    score, caveat = _score(as_risk(risk), outcome.timeline, binary)
+    scale = np.exp(score)  # odds, or cumulative hazards
+    # The mean risk is concave in their factor, so Newton's method climbs to the root from any start beneath it.
+    factor = observed * outcome.total / dot(outcome.mass, scale)
+    for _ in range(200):
+        shifted = factor * scale
+        spared = 1 / (1 + shifted) if binary else np.exp(-shifted)
+        rise = dot(outcome.mass, shifted * spared * (spared if binary else 1)) / outcome.total
+        step = (observed - 1 + dot(outcome.mass, spared) / outcome.total) / rise
+        factor *= 1 + step
+        if abs(step) < 1e-5:  # which leaves its square
+            break
+
+    def error() -> float | Floats:
+        if binary and outcome.weight is None:
+            return 1 / math.sqrt(rise * outcome.total)
+        return (outcome.observed_influence + _mean_influence(outcome, spared)) / rise
+
+    return Estimate(math.log(factor), error, caveat=caveat)
 
 
 def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
@@ -43,10 +77,20 @@ def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
 
 def ici(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The integrated calibration index: the mean absolute gap between risk and `calibration_curve`."""
-    risk = as_risk(risk)
-    score, caveat = _score(risk, outcome.timeline, outcome.is_binary)
-    gap = _smoother(outcome, risk)(score) - risk.values
-    return Estimate(dot(outcome.mass, np.abs(gap, out=gap)) / outcome.total, caveat=caveat)
+    gap, _, caveat = _gaps(as_risk(risk), outcome)
+    return Estimate(dot(outcome.mass, gap) / outcome.total, caveat=caveat)
+
+
+def e50(outcome: Outcome, risk: RiskLike) -> Estimate:
+    """The median of the gaps whose mean is the `ici`."""
+    _, (median, _), caveat = _gaps(as_risk(risk), outcome)
+    return Estimate(float(median), caveat=caveat)
+
+
+def e90(outcome: Outcome, risk: RiskLike) -> Estimate:
+    """The 90th percentile of the gaps whose mean is the `ici`."""
+    _, (_, highest), caveat = _gaps(as_risk(risk), outcome)
+    return Estimate(float(highest), caveat=caveat)
 
 
 def calibration_curve(outcome: Outcome, risk: RiskLike, at: Floats) -> Floats:
@@ -56,7 +100,18 @@ def calibration_curve(outcome: Outcome, risk: RiskLike, at: Floats) -> Floats:
     90th percentiles (Austin, Harrell and van Klaveren 2020).
     """
     risk = as_risk(risk)
-    return _smoother(outcome, risk)(_link(_inside(at, risk), outcome.is_binary))
+    return _smoother(risk, outcome)(_link(_inside(at, risk), outcome.is_binary))
+
+
+@shared
+def _gaps(risk: Risk, outcome: Outcome) -> tuple[Floats, Floats, str | None]:
+    score, caveat = _score(risk, outcome.timeline, outcome.is_binary)
+    gap = np.abs(_smoother(risk, outcome)(score) - risk.values)
+    return gap, Risk(gap).quantiles(outcome, [0.5, 0.9], weighted=True), caveat
+
+
+def _mean_influence(outcome: Outcome, values: Floats) -> Floats:
+    return outcome.influence((values - dot(outcome.mass, values) / outcome.total) / outcome.total)
 
 
 def _link(values: Floats, is_binary: bool) -> Floats:
@@ -88,7 +143,7 @@ def _recalibrate(outcome: Outcome, columns: Floats) -> Solution:
     lingering = None
     if line.has_competing:
         lingering = Lingering(
-            (line.status == COMPETING) * outcome.censoring_weight, outcome.uncensored_at_steps
+            (line.status == COMPETING) * outcome.independent.censoring_weight, outcome.uncensored_at_steps
         )
 
     def fit(slope: float) -> Solution:
@@ -106,7 +161,8 @@ def _recalibrate(outcome: Outcome, columns: Floats) -> Solution:
     raise Undefined("the risks take too few values, or separate the cases from the controls")
 
 
-def _smoother(outcome: Outcome, risk: Risk) -> Callable[[Floats], Floats]:
+@shared
+def _smoother(risk: Risk, outcome: Outcome) -> Callable[[Floats], Floats]:
     score, _ = _score(risk, outcome.timeline, outcome.is_binary)
     knots = _link(_inside(risk.quantiles(outcome, _KNOTS), risk), outcome.is_binary)
     if not knots[0] < knots[2]:
@@ -114,13 +170,15 @@ def _smoother(outcome: Outcome, risk: Risk) -> Callable[[Floats], Floats]:
     if not knots[0] < knots[1] < knots[2]:
         knots[1] = (knots[0] + knots[2]) / 2
     fit = _recalibrate(outcome, spline_columns(score, knots))
+    # The curve keeps numbers only: a fit would keep its outcome alive, and with it this memo.
+    coef, centre = fit.coef, fit.centre if isinstance(fit, CoxSolution) else np.zeros(2)
+    baseline = fit.hazard.sum() if isinstance(fit, CoxSolution) else None
 
     def observed(at: Floats) -> Floats:
-        columns = spline_columns(at, knots)
-        if not isinstance(fit, CoxSolution):
-            return special.expit(fit.coef[0] + linear_predictor(columns, np.zeros(2), fit.coef[1:]))
+        eta = linear_predictor(spline_columns(at, knots), centre, coef[-2:])
+        if baseline is None:
+            return special.expit(coef[0] + eta)
         with np.errstate(over="ignore"):
-            hazard = fit.hazard.sum() * exponentiate(linear_predictor(columns, fit.centre, fit.coef), 0)
-        return -exponentiate(-hazard, 1)
+            return -np.expm1(-baseline * np.exp(eta))
 
     return observed

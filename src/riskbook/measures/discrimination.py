@@ -1,5 +1,6 @@
 """Does a model give higher risks to those who have the event, or have it sooner?"""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,44 +10,54 @@ from riskbook.errors import Undefined
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.pairs import Side, compare_with_later, levels
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
+from riskbook.measures.within import Tally, Within, pooled
 from riskbook.outcome import COMPETING, Outcome
+from riskbook.outcome.dropout import Dropout
+from riskbook.outcome.outcome import NO_WEIGHTS
 from riskbook.vectors import dot
 
+_KNOTS = 9  # over the baseline hazard of drop-out
 
-def c_harrell(outcome: Outcome, risk: RiskLike) -> Estimate:
+
+def c_harrell(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estimate:
     """Harrell's concordance over all follow-up, with its infinitesimal-jackknife standard error.
 
     Tied risks count one half. Tied events are not a pair; an event and a tied censoring are. People who
     had a competing event remain comparators for ever.
     """
-    return _concordance(outcome, as_risk(risk), censoring_weighted=False)
+    return _concordance(outcome, as_risk(risk), within, censoring_weighted=False)
 
 
-def c_uno(outcome: Outcome, risk: RiskLike) -> Estimate:
+def c_uno(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estimate:
     """Uno's concordance: events up to the horizon, each pair weighted by 1/G(T−)². The error holds G fixed."""
-    return _concordance(outcome, as_risk(risk), censoring_weighted=True)
+    return _concordance(outcome, as_risk(risk), within, censoring_weighted=True)
 
 
-def auc(outcome: Outcome, risk: RiskLike) -> Estimate:
+def auc(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estimate:
     """The chance that a case has a higher risk than a control, ties counting one half.
 
     Both are censoring-weighted, and the standard error allows for that. For a binary outcome it is DeLong's.
     """
-    level, cases, controls = _shares_by_level(outcome, as_risk(risk))
-    beaten = np.cumsum(controls) - controls / 2
-    area = dot(cases, beaten)
+    outcome.shares  # noqa: B018  # raises Undefined, with its reason, if there are no cases or controls at all
+    return pooled(_cases_and_controls, outcome, as_risk(risk), within)
 
-    def influence() -> Floats:
+
+def _cases_and_controls(outcome: Outcome, risk: Risk) -> Tally:
+    level, cases, controls = _shares_by_level(outcome, risk)
+    beaten = np.cumsum(controls) - controls / 2
+    pairs = outcome.total**2 * outcome.observed_risk * (1 - outcome.observed_risk)
+
+    def influence(area: float) -> Floats:
         beating = 1 - np.cumsum(cases) + cases / 2
         derivative = np.zeros(len(outcome))
         for group, placement in ((outcome.case, beaten), (outcome.control, beating)):
             size = dot(outcome.weighted_mass, group)
             if outcome.is_binary and outcome.weight is None and size > 1:
                 size = np.sqrt(size * (size - 1))  # DeLong's sample variances
-            derivative += group * ((placement - area) / size).take(level)
+            derivative += group * ((placement - area) * (pairs / size)).take(level)
         return outcome.weighted_influence(derivative)
 
-    return Estimate(area, influence)
+    return Tally(pairs * dot(cases, beaten), pairs, influence)
 
 
 def roc_curve(outcome: Outcome, risk: RiskLike) -> tuple[Floats, Floats]:
@@ -92,37 +103,45 @@ def _pairs_at_risk(risk: Risk, outcome: Outcome) -> list[_Pairs]:
     return pairs
 
 
-def _concordance(outcome: Outcome, risk: Risk, censoring_weighted: bool) -> Estimate:
-    line, mass = outcome.timeline, outcome.mass
-    n_levels = levels(risk, line)[1]
-    inverse_g = outcome.censoring_weight if censoring_weighted else np.broadcast_to(1.0, len(mass))
-
-    def event_weight(events: Side, power: int) -> Floats:
-        return (
-            inverse_g[events.rows] ** power * (line.case if censoring_weighted else line.event)[events.rows]
-        )
-
-    # Sets of pairs, with the factors by which the event and the comparator weigh each pair.
-    at_risk = _pairs_at_risk(risk, outcome)
-    sets: list[tuple[_Pairs, Floats, Floats | float]] = [(p, event_weight(p.events, 2), 1.0) for p in at_risk]
-    if line.has_competing:
-        if line.entry is not None:
+def _concordance(outcome: Outcome, risk: Risk, within: Within | None, censoring_weighted: bool) -> Estimate:
+    if outcome.timeline.entry is not None:
+        if censoring_weighted:
+            raise Undefined(NO_WEIGHTS)
+        if outcome.timeline.has_competing:
             raise Undefined("concordance is not defined with both competing events and delayed entry")
-        events = at_risk[0].events.reversed()
-        gone = Side(*(part[line.sorted_status == COMPETING] for part in at_risk[0].comparators)).reversed()  # type: ignore[arg-type]
+    return pooled(partial(_events_and_comparators, censoring_weighted), outcome, risk, within)
+
+
+# A set of pairs, with the factors by which the event and the comparator weigh each pair.
+_Weighted = tuple[_Pairs, Floats, Floats | float]
+
+
+def _events_and_comparators(censoring_weighted: bool, outcome: Outcome, risk: Risk) -> Tally:
+    line, mass = outcome.timeline, outcome.mass
+    n_levels, at_risk = levels(risk, line)[1], _pairs_at_risk(risk, outcome)
+    events, everyone = at_risk[0].events, at_risk[0].comparators
+    dropout = outcome.dropout if censoring_weighted else None
+    if not censoring_weighted:
+        inverse_g, counted = np.broadcast_to(1.0, len(mass)), np.ones(len(events.rows))
+    else:
+        inverse_g = outcome.censoring_weight if dropout is None else dropout.inverse()
+        counted = inverse_g[events.rows] * line.case[events.rows]
+    sets: list[_Weighted] = (
+        [(p, counted * inverse_g[events.rows], 1.0) for p in at_risk]
+        if dropout is None
+        else _own_curves(events, everyone, counted, mass, dropout, n_levels)
+    )
+    if line.has_competing:
+        gone = Side(*(part[line.sorted_status == COMPETING] for part in everyone)).reversed()  # type: ignore[arg-type]
         factor = inverse_g[gone.rows]
         sets.append(
-            (_pair(events, gone, mass[gone.rows] * factor, n_levels), event_weight(events, 1), factor)
+            (_pair(events.reversed(), gone, mass[gone.rows] * factor, n_levels), counted[::-1], factor)
         )
-
     lead = sum(p.sign * dot(mass[p.events.rows] * weight, p.lead) for p, weight, _ in sets)
     total = sum(p.sign * dot(mass[p.events.rows] * weight, p.total) for p, weight, _ in sets)
-    if not total > 0:
-        raise Undefined("no event can be compared with anyone who outlasts it")
-    somers_d = lead / total
 
-    def influence() -> Floats:
-        derivative = np.zeros(len(mass))
+    def influence(c: float) -> Floats:
+        derivative, somers_d = np.zeros(len(mass)), 2 * c - 1
         for p, weight, factor in sets:
             derivative[p.events.rows] += p.sign * weight * (p.lead - somers_d * p.total)
             earlier = (mass[p.events.rows] * weight)[::-1].copy()
@@ -130,6 +149,27 @@ def _concordance(outcome: Outcome, risk: Risk, censoring_weighted: bool) -> Esti
                 p.comparators.reversed(), p.events.reversed(), earlier, n_levels
             )
             derivative[p.comparators.rows] -= p.sign * factor * (behind + somers_d * seen)[::-1]
-        return outcome.influence(derivative / (2 * total))
+        return outcome.influence(derivative / 2)
 
-    return Estimate((1 + somers_d) / 2, influence)
+    return Tally((total + lead) / 2, total, influence)
+
+
+def _own_curves(
+    events: Side, everyone: Side, counted: Floats, mass: Floats, dropout: Dropout, n_levels: int
+) -> list[_Weighted]:
+    """Weigh each comparator by their own 1/G at the event's time (Gerds and colleagues 2013).
+
+    That depends on both of the pair, so it is interpolated between a few times, at each of which it does not.
+    """
+    reached = dropout.baseline[events.rows]
+    knots = np.linspace(0, reached.max(where=counted > 0, initial=1e-12), _KNOTS)
+    sets: list[_Weighted] = []
+    for knot in knots:
+        nearness, factor = (
+            np.maximum(1 - np.abs(reached - knot) / knots[1], 0),
+            dropout.inverse(knot)[everyone.rows],
+        )
+        sets.append(
+            (_pair(events, everyone, mass[everyone.rows] * factor, n_levels), counted * nearness, factor)
+        )
+    return sets

@@ -1,6 +1,6 @@
 """χ² tests of calibration over groups: deciles of risk, or the cells of a reclassification table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from riskbook.arrays import Bools, Floats
 from riskbook.errors import Undefined
 from riskbook.measures.estimate import CARRIED, Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
-from riskbook.measures.table import SMALLEST_CELL, ReclassificationTable, reclassification_table
+from riskbook.measures.table import SMALLEST_CELL, ReclassificationTable, cells, reclassification_table
 from riskbook.outcome import Outcome
 from riskbook.solvers.predictor import exponentiate
 from riskbook.vectors import dot
@@ -38,14 +38,14 @@ def hl_paper(outcome: Outcome, risk: RiskLike, cuts: Sequence[float] | None = No
 
     Its binomial variance ignores censoring, so it rejects too often when many are censored early.
     """
-    return _binomial_test(outcome, calibration_groups(outcome, risk, cuts))
+    return _binomial_test(outcome, calibration_groups(outcome.independent, risk, cuts))
 
 
 def rc_paper(
     outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]
 ) -> tuple[Estimate, Estimate]:
     """The reclassification calibration statistic of the old and the new model: `hl_paper` over cells of 20."""
-    first, second = _by_cell(reclassification_table(outcome, old, new, cuts))
+    first, second = _by_cell(reclassification_table(outcome.independent, old, new, cuts))
     large = first.people >= SMALLEST_CELL
     return _binomial_test(outcome, first.where(large)), _binomial_test(outcome, second.where(large))
 
@@ -55,21 +55,31 @@ def hl(outcome: Outcome, risk: RiskLike, *, fitted: bool = False) -> Estimate:
 
     It has K degrees of freedom for fixed risks, and K − 1 for risks `fitted` to these people.
     """
-    return _censored_test(outcome, calibration_groups(outcome, risk), fitted)
+    risk = as_risk(risk)
+    return _censored_test(
+        outcome, calibration_groups(outcome, risk), lambda: _groups(risk, outcome, None), fitted
+    )
 
 
 def rc(
     outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float], *, fitted: bool = False
 ) -> tuple[Estimate, Estimate]:
     """The test of `hl` over the cells of the reclassification table, for the old and the new model."""
-    first, second = _by_cell(reclassification_table(outcome, old, new, cuts))
-    return _censored_test(outcome, first, fitted), _censored_test(outcome, second, fitted)
+    old, new = as_risk(old), as_risk(new)
+    first, second = (
+        _censored_test(outcome, groups, lambda: cells(old, new, cuts), fitted)
+        for groups in _by_cell(reclassification_table(outcome, old, new, cuts))
+    )
+    return first, second
+
+
+def _groups(risk: Risk, outcome: Outcome, cuts: tuple[float, ...] | None) -> NDArray:
+    return risk.categories(risk.quantiles(outcome, np.arange(1, 10) / 10) if cuts is None else cuts)
 
 
 @shared
 def _by_risk(risk: Risk, outcome: Outcome, cuts: tuple[float, ...] | None) -> Groups:
-    edges = risk.quantiles(outcome, np.arange(1, 10) / 10) if cuts is None else cuts
-    group, size = risk.categories(edges), len(edges) + 1
+    group, size = _groups(risk, outcome, cuts), 10 if cuts is None else len(cuts) + 1
     observed = outcome.observed_risks(group, size)
     with np.errstate(invalid="ignore"):
         predicted = np.bincount(group, outcome.mass * risk.values, size) / observed.mass
@@ -91,7 +101,9 @@ def _binomial_test(outcome: Outcome, groups: Groups) -> Estimate:
     )
 
 
-def _censored_test(outcome: Outcome, groups: Groups, fitted: bool) -> Estimate:
+def _censored_test(
+    outcome: Outcome, groups: Groups, members: Callable[[], NDArray], fitted: bool
+) -> Estimate:
     r"""Use the variance that a group's Kaplan–Meier risk has if the model is true.
 
     That is :math:`(1 - p)^2 / n \int d\Lambda / (e^{-\Lambda} G)`, where :math:`\Lambda` has the shape of the
@@ -100,6 +112,8 @@ def _censored_test(outcome: Outcome, groups: Groups, fitted: bool) -> Estimate:
     outcome.require_simple_sample()
     if outcome.timeline.has_competing:
         raise Undefined("its variance is not known with competing events")
+    if outcome.dropout is not None:
+        return _weighted_test(outcome, groups, members(), fitted)
     steps = outcome.timeline.steps_to_horizon
     leaving = np.bincount(steps.exit, outcome.count, len(steps))
     failing = np.bincount(steps.exit[steps.failures], outcome.count[steps.failures], len(steps))
@@ -114,6 +128,28 @@ def _censored_test(outcome: Outcome, groups: Groups, fitted: bool) -> Estimate:
         powers = (exponentiate(log_survival * (2 - shape), 1) for log_survival in np.log1p(-groups.predicted))
     variance = np.array([dot(np.diff(power), inverse_g) for power in powers])
     return _chi_square(groups, variance / groups.people, len(groups.people) - fitted)
+
+
+def _weighted_test(outcome: Outcome, groups: Groups, member: NDArray, fitted: bool) -> Estimate:
+    """Use the variance of a censoring-weighted share, where each person has a curve of their own.
+
+    That is the binomial variance times `(1 − p)·w₁ + p·w₀`, from the weights typical of cases and of controls.
+    """
+    occupied, weight = np.bincount(member, outcome.count) > 0, outcome.censoring_weight
+    with np.errstate(invalid="ignore"):
+        cases, controls = (
+            np.bincount(member, outcome.weighted_mass * weight * who)[occupied]
+            / np.bincount(member, outcome.weighted_mass * who)[occupied]
+            for who in (outcome.case, outcome.control)
+        )
+    cases, controls, p = (
+        np.where(cases > 0, cases, controls),
+        np.where(controls > 0, controls, cases),
+        groups.predicted,
+    )
+    variance = p * (1 - p) * ((1 - p) * cases + p * controls) / groups.people
+    large = groups.people / controls >= SMALLEST_CELL
+    return _chi_square(groups.where(large), variance[large], int(large.sum()) - fitted)
 
 
 def _chi_square(groups: Groups, variance: Floats, df: int) -> Estimate:

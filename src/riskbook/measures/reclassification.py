@@ -12,6 +12,8 @@ from riskbook.measures.table import reclassification_table
 from riskbook.outcome import Outcome
 from riskbook.vectors import dot
 
+ROUNDING = 1e-10  # of a risk
+
 
 def reclassified(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
     """The share of people whose category changes."""
@@ -45,8 +47,11 @@ def nri_km(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]
 
 
 def nri_free(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:
-    """The category-free NRI: any rise is a move up, any fall a move down."""
-    return Estimate(_contrast(outcome.shares, np.sign(_change(old, new))))
+    """The category-free NRI: any rise is a move up, any fall a move down. Rounding is neither."""
+    change = _change(old, new)
+    return Estimate(
+        _contrast(outcome.shares, np.sign(change) * (np.abs(change) > ROUNDING * as_risk(old).values))
+    )
 
 
 def idi(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:

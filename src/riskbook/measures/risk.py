@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from riskbook.arrays import Floats, Ints, kernel
+from riskbook.errors import InputError
 from riskbook.outcome import Outcome
 from riskbook.vectors import argsort
 
@@ -37,9 +38,14 @@ class Risk:
             category += self.values >= cut
         return category
 
-    def quantiles(self, outcome: Outcome, probabilities: ArrayLike) -> Floats:
-        """Linearly interpolated quantiles, each row repeated as often as the outcome counts it."""
-        people = _running_count(outcome.count, self.order)
+    def quantiles(self, outcome: Outcome, probabilities: ArrayLike, weighted: bool = False) -> Floats:
+        """Linearly interpolated quantiles, each row repeated as often as the outcome counts it.
+
+        If `weighted`, the same number of people is shared out by the sampling weights.
+        """
+        people = _running_count(outcome.mass if weighted else outcome.count, self.order)
+        if weighted and outcome.weight is not None:
+            people = np.round(people * (outcome.count.sum() / people[-1]), 7)
         position = np.round((people[-1] - 1) * np.asarray(probabilities), 7)
         below, above = (
             self.sorted[np.searchsorted(people, at, "right")] for at in (position // 1, np.ceil(position))
@@ -60,7 +66,13 @@ RiskLike = Risk | ArrayLike
 
 
 def as_risk(risk: RiskLike) -> Risk:
-    return risk if isinstance(risk, Risk) else Risk(risk)
+    """Wrap plain values, unless one is missing."""
+    if isinstance(risk, Risk):
+        return risk
+    wrapped = Risk(risk)
+    if (missing := np.flatnonzero(np.isnan(wrapped.values))).size:
+        raise InputError(f"The risk at position {missing[0]} (from 0) is missing. Remove those people.")
+    return wrapped
 
 
 def shared(function: F) -> F:

@@ -100,10 +100,15 @@ def reclassification_table(
     return _tabulate(as_risk(new), outcome, as_risk(old), tuple(cuts))
 
 
+def cells(old: Risk, new: Risk, cuts: Sequence[float]) -> Ints:
+    """Number each row's cell, along the table's rows."""
+    return (old.categories(cuts) * (len(cuts) + 1) + new.categories(cuts)).astype(np.intp)
+
+
 @shared
 def _tabulate(new: Risk, outcome: Outcome, old: Risk, cuts: tuple[float, ...]) -> ReclassificationTable:
     k = len(cuts) + 1
-    cell = (old.categories(cuts) * k + new.categories(cuts)).astype(np.intp)
+    cell = cells(old, new, cuts)
 
     def square(by_cell: np.ndarray) -> np.ndarray:
         return by_cell.reshape(k, k)

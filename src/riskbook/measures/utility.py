@@ -1,8 +1,15 @@
 """Would treating those above a threshold do more good than harm?"""
 
+from typing import TypeVar
+
+import numpy as np
+
+from riskbook.arrays import Floats
 from riskbook.measures.estimate import CARRIED, Estimate
-from riskbook.measures.risk import RiskLike, as_risk
+from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import Outcome
+
+T = TypeVar("T", float, Floats)
 
 
 def net_benefit(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
@@ -10,7 +17,30 @@ def net_benefit(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
 
     Everyone whose risk is at least `threshold` is treated, and their observed risk splits them into the two.
     """
-    groups = outcome.observed_risks(as_risk(risk).categories([threshold]), 2)
-    treated, observed = groups.mass[1] / outcome.total, groups.risk[1]
-    benefit = treated * (observed - (1 - observed) * threshold / (1 - threshold)) if treated else 0.0
+    return _net_benefit(as_risk(risk), outcome, threshold)
+
+
+def benefit_over_all(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
+    """`net_benefit`, less that of treating everyone."""
+    own = net_benefit(outcome, risk, threshold)
+    return Estimate(own.estimate - benefit_of_treating(outcome.observed_risk, threshold), caveat=own.caveat)
+
+
+def benefit_of_treating(observed: float | T, threshold: T) -> T:
+    """The net benefit, for each person treated, of treating a group with this observed risk."""
+    return (observed - threshold) / (1 - threshold)
+
+
+def decision_curve(outcome: Outcome, risk: RiskLike, thresholds: Floats) -> Floats:
+    """`net_benefit` at each of many rising thresholds."""
+    band = np.searchsorted(thresholds, as_risk(risk).values, "right")
+    observed, mass = (each[1:] for each in outcome.observed_risks_above(band, len(thresholds) + 1))
+    return mass / outcome.total * benefit_of_treating(observed, thresholds)
+
+
+@shared
+def _net_benefit(risk: Risk, outcome: Outcome, threshold: float) -> Estimate:
+    groups = outcome.observed_risks(risk.categories([threshold]), 2)
+    treated = groups.mass[1] / outcome.total
+    benefit = treated * benefit_of_treating(groups.risk[1], threshold) if treated else 0.0
     return Estimate(float(benefit), caveat=CARRIED if groups.carried[1] else None)

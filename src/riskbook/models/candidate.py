@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
+import pandas as pd
+
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort
 from riskbook.outcome import Outcome
@@ -19,7 +21,7 @@ class Candidate(ABC):
     kind: str  # formula, estimator, update, risk, survival, score, cox, logistic, equation or rates
     refits: ClassVar[bool] = False  # whether it learns from the cohort, and so again in each fold
     slow: ClassVar[bool] = False  # too slow to refit in each bootstrap replicate
-    ranks_only: ClassVar[bool] = False  # its values order people, but are not risks
+    ranks_only: bool = False  # its values order people, but are not risks
 
     @property
     @abstractmethod
@@ -35,6 +37,10 @@ class Candidate(ABC):
     @abstractmethod
     def columns(self) -> dict[str, bool]:
         """The columns that it needs, and for each whether it is read only as labels."""
+
+    def suited_to(self, df: pd.DataFrame) -> "Candidate":
+        """The model as it reads this table, if it can read several layouts."""
+        return self
 
     def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
         """Refuse a cohort that the model does not suit, and return what a reader should know of the two."""

@@ -1,15 +1,27 @@
 """A cohort's outcome: its timeline, and how much each row weighs."""
 
+from enum import Enum
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from riskbook.arrays import Bools, Floats
-from riskbook.errors import Undefined
+from riskbook.arrays import Bools, Floats, Ints
+from riskbook.errors import InputError, Undefined
 from riskbook.outcome import product_limit
+from riskbook.outcome.dropout import Dropout
 from riskbook.outcome.timeline import Timeline
+
+NO_WEIGHTS = "it needs censoring weights, which are not defined with delayed entry"
+
+
+class Role(Enum):
+    """What an outcome's counts stand for, which tells a solver how to fit to them."""
+
+    COHORT = "exactly, or not at all"
+    REPLICATE = "roughly: the last iteration would change nothing that the bootstrap can see"
+    FOLD = "whatever happens, since those who were held out need a risk"
 
 
 class ObservedRisks(NamedTuple):
@@ -42,6 +54,8 @@ class Outcome:
         How many people each row stands for: 1, unless resampled.
     mass : ndarray
         `count` times the sampling weight.
+    leaving : ndarray or None
+        Each row's relative hazard of being censored early, if that differs between people.
     """
 
     def __init__(
@@ -53,15 +67,28 @@ class Outcome:
         entry: ArrayLike | None = None,
         weight: ArrayLike | None = None,
     ) -> None:
+        if np.isnan(time := _floats(time)).any():
+            raise InputError("time has missing values. Remove those people, or use riskbook.validate.")
         timeline = Timeline(
-            _floats(time), np.array(event, np.int8), None if entry is None else _floats(entry), float(horizon)
+            time, np.array(event, np.int8), None if entry is None else _floats(entry), float(horizon)
         )
-        self._hold(timeline, None if weight is None else _floats(weight), np.ones(len(timeline)), False)
+        self._hold(timeline, None if weight is None else _floats(weight), np.ones(len(timeline)), False, None)
 
-    def _hold(self, timeline: Timeline, weight: Floats | None, count: Floats, is_binary: bool) -> None:
+    def _hold(
+        self,
+        timeline: Timeline,
+        weight: Floats | None,
+        count: Floats,
+        is_binary: bool,
+        leaving: Floats | None,
+    ) -> Self:
         self.timeline, self.weight, self.count, self.is_binary = timeline, weight, count, is_binary
-        self.is_replicate = False
+        self.leaving, self.role = leaving, Role.COHORT
         self.mass = count if weight is None else count * weight
+        return self
+
+    def _like(self, timeline: Timeline, count: Floats, leaving: Floats | None) -> Self:
+        return object.__new__(type(self))._hold(timeline, self.weight, count, self.is_binary, leaving)
 
     @classmethod
     def binary(cls, event: ArrayLike, *, weight: ArrayLike | None = None) -> Self:
@@ -70,17 +97,29 @@ class Outcome:
         outcome.is_binary = True
         return outcome
 
-    def resampled(self, counts: ArrayLike) -> Self:
+    def resampled(self, counts: ArrayLike, role: Role = Role.COHORT) -> Self:
         """The outcome of a cohort in which row `i` appears `counts[i]` times, without copying or sorting."""
-        outcome = object.__new__(type(self))
-        outcome._hold(self.timeline, self.weight, _floats(counts), self.is_binary)
+        outcome = self._like(self.timeline, _floats(counts), self.leaving)
+        outcome.role = role
         return outcome
 
     def replicate(self, counts: ArrayLike) -> Self:
-        """`resampled`, for one of many bootstrap replicates: models fitted to it may skip their last iteration."""
-        outcome = self.resampled(counts)
-        outcome.is_replicate = True
-        return outcome
+        """`resampled`, for one of many bootstrap replicates."""
+        return self.resampled(counts, Role.REPLICATE)
+
+    def at(self, horizon: float) -> Self:
+        """The same outcome, judged at another horizon."""
+        return self._like(self.timeline.at(float(horizon)), self.count, None)
+
+    def with_dropout(self, leaving: Floats | None) -> Self:
+        """The same outcome, where each row's hazard of being censored early is proportional to `leaving`."""
+        return self if leaving is self.leaving else self._like(self.timeline, self.count, leaving)
+
+    def among(self, rows: Ints) -> Self:
+        """The outcome of a subgroup, which has its own censoring weights."""
+        weight, leaving = (None if each is None else each[rows] for each in (self.weight, self.leaving))
+        line = self.timeline.among(rows)
+        return object.__new__(type(self))._hold(line, weight, self.count[rows], self.is_binary, leaving)
 
     def __len__(self) -> int:
         return len(self.timeline)
@@ -130,14 +169,53 @@ class Outcome:
             np.asarray(group, np.int16),
             groups,
         )
+        if self.dropout is not None:
+            risk = _ratio(*self._weighted_counts(group, groups))
         return ObservedRisks(np.where(mass > 0, risk, np.nan), mass, carried > 0)
+
+    def observed_risks_above(self, band: Ints, bands: int) -> tuple[Floats, Floats]:
+        """For each band, the observed risk (0 if empty) and the mass of those in it or in a higher one."""
+
+        def above(by_band: Floats) -> Floats:
+            return np.cumsum(by_band[::-1])[::-1]
+
+        line, mass = self.timeline, above(np.bincount(band, self.mass, bands))
+        if self.dropout is not None:
+            return _ratio(*map(above, self._weighted_counts(band, bands))), mass
+        sweep = line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon, *line.entries
+        return product_limit.risks_above(*sweep, band[line.order], bands), mass
+
+    def _weighted_counts(self, group: NDArray, groups: int) -> list[NDArray]:
+        return [np.bincount(group, self.weighted_mass * who, groups) for who in (self.case, 1)]
+
+    @cached_property
+    def observed_influence(self) -> Floats:
+        """Each row's influence on `observed_risk`."""
+        line = self.timeline
+        if line.entry is None:
+            return self.weighted_influence((self.case - self.observed_risk) / self.total)
+        steps = line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon
+        return self.influence(line.unsort(product_limit.risk_derivative(*steps, *line.entries)))
+
+    @cached_property
+    def dropout(self) -> Dropout | None:
+        return None if self.leaving is None else Dropout(self.timeline, self.mass, self.leaving)
+
+    @cached_property
+    def _independent(self) -> Self:
+        return self.with_dropout(None)
+
+    @property
+    def independent(self) -> Self:
+        """The same outcome, with censoring taken to be independent of risk."""
+        return self if self.leaving is None else self._independent
 
     @cached_property
     def uncensored(self) -> Floats:
         """G(min(T, horizon)−) for cases and controls, where G is the reverse Kaplan–Meier curve."""
         line = self.timeline
         if line.entry is not None:
-            raise Undefined("it needs censoring weights, which are not defined with delayed entry")
+            raise Undefined(NO_WEIGHTS)
         return line.unsort(
             product_limit.uncensored(line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon)
         )
@@ -153,7 +231,10 @@ class Outcome:
     @cached_property
     def censoring_weight(self) -> Floats:
         """1/G for cases and controls, and 0 for those censored early."""
-        return ~self.censored_early / self.uncensored
+        if self.dropout is None:
+            return ~self.censored_early / self.uncensored
+        weight = ~self.censored_early * self.dropout.inverse()
+        return weight * (self.total / ((self.mass * weight).sum() or 1))
 
     @cached_property
     def weighted_mass(self) -> Floats:
@@ -198,6 +279,8 @@ class Outcome:
         """The same, from the derivative by `weighted_mass`, allowing for the estimation of G."""
         line = self.timeline
         direct = self.censoring_weight * derivative
+        if self.dropout is not None:
+            return self.influence(direct + self.dropout.derivative(self.mass * direct))
         through_g = product_limit.censoring_derivative(
             line.sorted_time,
             line.sorted_status,
@@ -206,6 +289,10 @@ class Outcome:
             (self.mass * direct)[line.order],
         )
         return self.influence(direct + line.unsort(through_g))
+
+
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
 
 
 def _floats(values: ArrayLike) -> Floats:

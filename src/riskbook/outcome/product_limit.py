@@ -48,6 +48,53 @@ def risks_by_group(
 
 
 @kernel
+def risks_above(
+    time: Floats,
+    status: NDArray,
+    mass: Floats,
+    horizon: float,
+    entrants: Ints,
+    entry_time: Floats,
+    band: Ints,
+    bands: int,
+) -> Floats:
+    """The same risk for groups that overlap: group `k` has everyone in band `k` or higher."""
+    risk, present, entered = np.zeros(bands), np.zeros(bands), len(entrants)
+    for at in range(len(time) - 1, -1, -1):
+        present[band[at]] += mass[at]
+        if status[at] != CENSORED and time[at] <= horizon and mass[at] > 0:
+            while entered and entry_time[entered - 1] >= time[at]:
+                entered -= 1
+                present[band[entrants[entered]]] -= mass[entrants[entered]]
+            at_risk = 0.0
+            for k in range(bands - 1, -1, -1):
+                at_risk += present[k]
+                if k <= band[at]:
+                    risk[k] += min(mass[at] / at_risk, 1.0) * ((status[at] == EVENT) - risk[k])
+    return risk
+
+
+def risk_derivative(
+    time: Floats, status: NDArray, mass: Floats, horizon: float, entrants: Ints, entry_time: Floats
+) -> Floats:
+    """Differentiate everyone's risk by each row's mass, under delayed entry."""
+    failing = np.flatnonzero((status != CENSORED) & (time <= horizon) & (mass > 0))
+    to_enter = np.r_[np.cumsum(mass[entrants][::-1])[::-1], 0][np.searchsorted(entry_time, time[failing])]
+    at_risk = np.cumsum(mass[::-1])[::-1][failing] - to_enter
+    hazard = np.minimum(mass[failing] / at_risk, 1)
+    gain = np.r_[1, np.cumprod(1 - hazard)][:-1] * (status[failing] == EVENT)
+    later = np.cumsum((gain * hazard)[::-1])[::-1] - gain * hazard
+    by_failure = (gain - later / np.maximum(1 - hazard, 1e-300)) / at_risk
+    exposure = np.r_[
+        0, np.cumsum(by_failure * hazard)
+    ]  # what being at risk for the first k failures takes off
+    derivative = -exposure[np.searchsorted(failing, np.arange(len(time)), "right")]
+    derivative[failing] += by_failure
+    derivative[entrants] += exposure[np.searchsorted(time[failing], entry_time, "right")]
+    return derivative
+
+
+@kernel
 def uncensored(time: Floats, status: NDArray, mass: Floats, horizon: float) -> Floats:
     """Return G(min(T, horizon)−) for each row that is not censored early."""
     curve = np.empty(len(time))

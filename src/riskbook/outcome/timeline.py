@@ -31,7 +31,23 @@ class Timeline:
         self.entry = None if entry is None else entry * (1 + TIED)  # after a tied event, rounding or not
         by_time = np.arange(len(time)) if (time[:-1] <= time[1:]).all() else argsort(time)
         self.order, self.sorted_time, self.sorted_status = _settle_ties(time, status, by_time)
-        nearest = min(int(np.searchsorted(self.sorted_time, horizon * (1 - TIED))), len(time) - 1)
+        self._aim(horizon)
+
+    def at(self, horizon: float) -> "Timeline":
+        """The same follow-up, judged at another horizon."""
+        line = object.__new__(Timeline)
+        line.status, line.entry = self.status, self.entry
+        line.order, line.sorted_time, line.sorted_status = self.order, self.sorted_time, self.sorted_status
+        line._aim(horizon)
+        return line
+
+    def among(self, rows: Ints) -> "Timeline":
+        """The follow-up of some of the rows."""
+        entry = None if self.entry is None else self.entry[rows]
+        return Timeline(self.time[rows], self.status[rows], entry, self.horizon)
+
+    def _aim(self, horizon: float) -> None:
+        nearest = min(int(np.searchsorted(self.sorted_time, horizon * (1 - TIED))), len(self) - 1)
         close = abs(self.sorted_time[nearest] - horizon) <= TIED * self.sorted_time[nearest]
         self.horizon = float(self.sorted_time[nearest] if close else horizon)
 
@@ -96,6 +112,11 @@ class Timeline:
     @cached_property
     def steps_to_horizon(self) -> Steps:
         return self.steps(until=self.horizon)
+
+    @cached_property
+    def dropout_steps(self) -> Steps:
+        """The risk sets for being censored early. Events of either kind leave them before tied censorings."""
+        return Steps(self.order, self.sorted_time, self.censored_early[self.order], None, None)
 
 
 @kernel

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from riskbook.arrays import Floats, Ints, kernel
-from riskbook.outcome import Outcome, Steps
+from riskbook.outcome import Outcome, Role, Steps
 from riskbook.solvers.moments import moments
-from riskbook.solvers.newton import Slope, Unfittable, maximise
+from riskbook.solvers.newton import Slope, Unfittable, maximise_for
 from riskbook.solvers.predictor import as_columns, relative_hazard
 from riskbook.solvers.risk_sets import Lingering, RiskSets
 from riskbook.solvers.solution import Solution, invert
@@ -39,6 +39,8 @@ class CoxSolution(Solution):
         Coefficients to start from.
     lingering : Lingering, optional
         Makes it a model of the subdistribution hazard.
+    offset : ndarray, optional
+        A part of the linear predictor whose coefficient is 1. Centre it: the baseline is for an offset of 0.
     """
 
     def __init__(
@@ -51,17 +53,21 @@ class CoxSolution(Solution):
         efron: bool = True,
         start: Floats | None = None,
         lingering: Lingering | None = None,
+        offset: Floats | None = None,
     ) -> None:
         self._columns, self._outcome = as_columns(x), outcome
+        self._scale = 1.0 if offset is None else np.exp(offset)
+        self._exposure = outcome.mass if offset is None else outcome.mass * self._scale
+        self._constant = 0.0 if offset is None else float((outcome.mass * offset)[steps.failures].sum())
         self._sets, self.steps = RiskSets(steps, outcome, efron, lingering), steps
         self.robust = outcome.weight is not None or lingering is not None
         self.events = float(self._sets.count.sum())
-        if not self.events:
+        if not self.events and outcome.role is not Role.FOLD:
             raise Unfittable("Nobody has the event, so no model can be fitted.")
         self.centre, self._observed = _centre_and_observed(self._columns, steps.failures, outcome.mass)
         first, ahead = (np.zeros(len(self.centre)), self._scatter()) if start is None else (start, None)
-        unit = self._sets.mass.sum() / self.events
-        self.coef = maximise(self._slope, first, names, unit, outcome.is_replicate, ahead)
+        unit = self._sets.mass.sum() / self.events if self.events else 1.0
+        self.coef = maximise_for(outcome.role, self._columns, self._slope, first, names, unit, ahead)
 
     def _scatter(self) -> Floats:
         """The scatter of the predictors among those who fail, which is near the information at the maximum."""
@@ -74,7 +80,7 @@ class CoxSolution(Solution):
         return relative_hazard(self._columns, self.centre, coef, mass)
 
     def _slope(self, coef: Floats) -> Slope:
-        r = self._relative(coef, self._outcome.mass)
+        r = self._relative(coef, self._exposure)
         log_sums, outer_products = self._sets.expect(self._columns, self.centre, r)
         first, second = moments(self._columns, self.centre, r, r)
         information = second[1:, 1:] - outer_products
@@ -88,11 +94,11 @@ class CoxSolution(Solution):
 
     @cached_property
     def _optimum(self) -> tuple[float, Floats]:
-        return self._baseline(self._relative(self.coef, self._outcome.mass))
+        return self._baseline(self._relative(self.coef, self._exposure))
 
     @property
     def loglik(self) -> float:
-        return float(self._observed @ self.coef - self._optimum[0])
+        return float(self._constant + self._observed @ self.coef - self._optimum[0])
 
     @property
     def hazard(self) -> Floats:
@@ -100,8 +106,15 @@ class CoxSolution(Solution):
         return self._optimum[1]
 
     @cached_property
+    def breslow_hazard(self) -> Floats:
+        """The same jumps by Breslow's formula, whatever the method for ties."""
+        r = self._relative(self.coef, self._exposure)
+        at_risk = self._sets.sums(self._columns[:0], self.centre, r)[0][:, 0]
+        return np.divide(self._sets.mass, at_risk, out=np.zeros(len(at_risk)), where=self._sets.mass > 0)
+
+    @cached_property
     def null_loglik(self) -> float:  # type: ignore[override]
-        return -self._baseline(self._outcome.mass)[0]
+        return self._constant - self._baseline(self._exposure)[0]
 
     @cached_property
     def model_covariance(self) -> Floats:  # type: ignore[override]
@@ -109,7 +122,7 @@ class CoxSolution(Solution):
 
     def influence(self) -> Floats:
         steps, sets = self.steps, self._sets
-        relative = self._relative(self.coef, np.ones(len(self._outcome)))
+        relative = self._relative(self.coef, np.ones(len(self._outcome)) * self._scale)
         at_risk, failing, _, terms = sets.sums(self._columns, self.centre, relative * self._outcome.mass)
         hazard, rebate, a, b, c = terms
         expected = sets.weigh(relative.copy(), hazard, rebate)

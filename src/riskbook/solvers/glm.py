@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from riskbook.arrays import Floats
-from riskbook.outcome import Outcome
+from riskbook.outcome import Outcome, Role
 from riskbook.solvers.moments import moments
-from riskbook.solvers.newton import INTERCEPT, Slope, Unfittable, maximise
+from riskbook.solvers.newton import INTERCEPT, Slope, Unfittable, maximise, maximise_for
 from riskbook.solvers.predictor import as_columns, exponentiate, linear_predictor
 from riskbook.solvers.solution import Solution, invert
 from riskbook.vectors import dot
@@ -42,7 +42,7 @@ def fit_logistic(
     start : ndarray, optional
         Coefficients to start from, the intercept first as in the result.
     """
-    return GlmSolution(_bernoulli, x, y, names, None, weight, count, start, False)
+    return GlmSolution(_bernoulli, x, y, names, None, weight, count, start, Role.COHORT)
 
 
 def fit_poisson(
@@ -59,13 +59,15 @@ def fit_poisson(
 
     The log-likelihood leaves out the constant `ln y!`, which is 0 for counts of 0 and 1.
     """
-    return GlmSolution(_poisson, x, y, names, offset, weight, count, start, False)
+    return GlmSolution(_poisson, x, y, names, offset, weight, count, start, Role.COHORT)
 
 
-def fit_binary(x: ArrayLike, outcome: Outcome, names: Sequence[str], start: Floats | None) -> "GlmSolution":
+def fit_binary(
+    x: ArrayLike, outcome: Outcome, names: Sequence[str], start: Floats | None, offset: Floats | None = None
+) -> "GlmSolution":
     """`fit_logistic` for a binary outcome, under its weights and counts."""
     return GlmSolution(
-        _bernoulli, x, outcome.case, names, None, outcome.weight, outcome.count, start, outcome.is_replicate
+        _bernoulli, x, outcome.case, names, offset, outcome.weight, outcome.count, start, outcome.role
     )
 
 
@@ -94,7 +96,7 @@ class GlmSolution(Solution):
         weight: ArrayLike | None,
         count: ArrayLike | None,
         start: Floats | None,
-        rough: bool,
+        role: Role,
     ) -> None:
         self._family, self._columns, self._y = family, as_columns(x), np.asarray(y, float)
         self._offset = 0.0 if offset is None else np.asarray(offset, float)
@@ -116,7 +118,8 @@ class GlmSolution(Solution):
         self._uncentre[0, 1:] = -self._centre
 
         first = self._null if start is None else np.r_[start[0] + start[1:] @ self._centre, start[1:]]
-        self._centred = maximise(self._slope, first, [INTERCEPT, *names], float(np.mean(self._weight)), rough)
+        self._unit = float(np.mean(self._weight))
+        self._centred = maximise_for(role, self._columns, self._slope, first, [INTERCEPT, *names], self._unit)
         self.coef = self._uncentre @ self._centred
 
     def _eta(self, coef: Floats) -> Floats:
@@ -140,7 +143,11 @@ class GlmSolution(Solution):
 
     @cached_property
     def null_loglik(self) -> float:  # type: ignore[override]
-        return float(self._slope(self._null).loglik)
+        def intercept_only(level: Floats) -> Slope:
+            loglik, gradient, information, raw = self._slope(np.r_[level, self._null[1:]])
+            return Slope(loglik, gradient[:1], information[:1, :1], raw[:1])
+
+        return float(intercept_only(maximise(intercept_only, self._null[:1], [INTERCEPT], self._unit)).loglik)
 
     @property
     def model_covariance(self) -> Floats:

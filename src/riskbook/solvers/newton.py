@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 
 from riskbook.arrays import Floats
 from riskbook.errors import InputError
+from riskbook.outcome import Role
 
 INTERCEPT = "Intercept"
 # Squared length of the last step, in standard errors. The error left after it is smaller still, in standard
@@ -72,6 +73,35 @@ def maximise(
                 break
             coef, here, step, last = coef + step, there, next_step, min(size, FAR)
     _refuse_separation(np.abs(step) * np.sqrt(first.information.diagonal()), names)
+
+
+def maximise_for(
+    role: Role,
+    columns: Floats,
+    slope_at: Callable[[Floats], Slope],
+    start: Floats,
+    names: Sequence[str],
+    unit: float,
+    ahead: Floats | None = None,
+) -> Floats:
+    """`maximise`, as the outcome's role asks. `columns` are the last terms of `names`.
+
+    A fold may hold out every event of a rare level, or the whole level. Its fit is then steadied by a
+    standard normal prior on each coefficient of a standardised term, which leaves the others all but unchanged.
+    """
+    try:
+        return maximise(slope_at, start, names, unit, role is Role.REPLICATE, ahead)
+    except Unfittable:
+        if role is not Role.FOLD:
+            raise
+    precision = unit * np.r_[np.zeros(len(start) - len(columns)), columns.var(axis=1)]
+
+    def steadied(coef: Floats) -> Slope:
+        loglik, gradient, information, raw = slope_at(coef)
+        pull = precision * coef
+        return Slope(loglik - pull @ coef / 2, gradient - pull, information + np.diag(precision), raw)
+
+    return maximise(steadied, start, names, unit)
 
 
 def _first_step(slope: Slope, names: Sequence[str]) -> Floats:
