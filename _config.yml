@@ -1,4 +1,4 @@
-# `riskbook build` runs the chapters, then renders them with these settings. It loads every book/*.bib.
+# `riskbook build` runs the chapters, then renders them with these settings. So does `jupyter-book build .`.
 title: riskbook
 description: Does a new predictor help, and does a model travel?
 author: the riskbook contributors
@@ -21,10 +21,7 @@ sphinx:
     html_static_path: [book/_static]
     html_css_files: [book.css, print.css]
     mathjax_path: mathjax/tex-svg-full.js
-    bibtex_reference_style: author_year_round
-    bibtex_default_style: plain
     html_context: {default_mode: auto}
-    html_show_search_summary: false  # summaries are fetched, which a browser forbids from a folder
     html_js_files: [book.js]
     html_theme_options:
       home_page_in_toc: true

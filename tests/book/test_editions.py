@@ -8,10 +8,11 @@ from jupytext.myst import myst_to_notebook
 from riskbook.book.errors import BuildError
 from riskbook.book.execution import run_chapter
 from riskbook.book.parameters import declared
-from riskbook.book.publishing.citations import cite, read_bibliography
+from riskbook.book.publishing.citing import cite_in_chapter
 from riskbook.book.publishing.editions import edition_of, tags
 from riskbook.book.publishing.plain import plain_notebook
 from riskbook.book.source import Book
+from riskbook.report.references import read_bibliography
 from riskbook.resources import locate
 
 BOOK = Book(locate())
@@ -56,7 +57,7 @@ def test_student_notebooks_run_and_accept_the_teachers_answers_under_two_seeds(n
         values = {key: value for key, value in (SMALL | {"seed": seed}).items() if key in declared(text)}
         teacher = run_chapter(text, values, name=name)
         student = edition_of(teacher.notebook, "student", name)
-        cite(student, read_bibliography(BOOK.root.glob("book/*.bib")), name)
+        cite_in_chapter(student, read_bibliography(BOOK.root.glob("book/*.bib")), name)
         student = plain_notebook(student, {}, folded=False)
 
         assert not secrets & {line for cell in student.cells for line in cell.source.splitlines()}

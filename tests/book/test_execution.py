@@ -62,10 +62,18 @@ def test_warnings_are_reported_and_kept_off_the_page():
     ("text", "error", "message"),
     [
         (chapter("x = 1", "1 / 0"), BuildError, r"mine failed in code cell 3 \(line 12\): ZeroDivisionError"),
-        (chapter(prose="So {eval}`absent`."), BuildError, r"an \{eval\} role after line \d+: NameError"),
+        (
+            chapter(prose="So {eval}`absent`."),
+            BuildError,
+            r"an \{eval\} role at or after line \d+: NameError",
+        ),
         (chapter("import os; os._exit(1)"), BuildError, "mine stopped because its kernel died"),
         (chapter("import sys; sys.exit(0)", "x = 1"), BuildError, "code cell 2 .* SystemExit"),
-        (chapter("import riskbook; raise riskbook.InputError('Too few.')"), InputError, "Too few. .In mine"),
+        (
+            chapter("import riskbook; raise riskbook.InputError('Too few.')"),
+            InputError,
+            "word='set', in place of word=''. Too few. .In mine",
+        ),
         (
             chapter("from riskbook.solvers.newton import Unfittable", "raise Unfittable('x')"),
             InputError,

@@ -18,7 +18,7 @@ import riskbook
 from riskbook.book.source import Book
 from riskbook.book.sweep import sweep, tidy
 from riskbook.book.sweep.grid import points_of, read_grid
-from riskbook.book.sweep.runs import Result
+from riskbook.book.sweep.one_run import Recorded
 from riskbook.errors import InputError
 from riskbook.resources import locate
 
@@ -82,7 +82,10 @@ def test_the_last_name_changes_fastest():
 
 
 def test_the_table_has_one_value_a_cell_and_loses_none():
-    results = [Result({}, "it broke"), Result({"n": 3, "seed": 9, "error": 0.5, "by": {"a": [1.5, None]}})]
+    results = [
+        Recorded({}, "it broke"),
+        Recorded({"n": 3, "seed": 9, "error": 0.5, "by": {"a": [1.5, None]}}),
+    ]
     table = tidy([{"seed": 1, "cuts": [0.1]}, {"seed": 2, "cuts": [0.1, 0.2]}], results)
     assert table.to_csv(index=False).splitlines() == [
         "seed,cuts,n,recorded.seed,recorded.error,by.a.1,by.a.2,error",

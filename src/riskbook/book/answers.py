@@ -1,10 +1,16 @@
-"""An exercise's answer, and the check of a student's attempt."""
+"""An exercise's answer, and the check of a student's attempt. A notebook holds only digests of answers."""
 
 import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from riskbook.book.recording import plain, publish
+from riskbook.book.recording import jsonable, publish
+
+_SCALINGS = {
+    -1: "The size is right, but not the sign. Check which way round you subtract.",
+    0.01: "That is 100 times the answer. Give a fraction: 5% is 0.05.",
+    100: "That is a hundredth of the answer. Give it in per cent: 0.05 is 5.",
+}
 
 
 def answer_key(exercise: str, value: Any, decimals: int = 3, slips: Mapping[str, Any] | None = None) -> None:
@@ -18,36 +24,66 @@ def answer_key(exercise: str, value: Any, decimals: int = 3, slips: Mapping[str,
         The right answer for this run's parameters.
     decimals : int
         How many decimals the student is asked for.
+    slips : mapping, optional
+        For each likely slip, a hint and the wrong value to which it leads. A wrong sign, and per cent in place
+        of a fraction or the reverse, need no entry.
     """
-    value = plain(value)
-    if value is None or (isinstance(value, list) and None in value):
+    value = jsonable(value)
+    if not _defined(value):
         raise ValueError(f"The answer to {exercise} is {value}, which no student could match.")
-    # A value on the edge between two roundings may be reported as either.
-    keys = sorted({_key(exercise, _spelt(value, decimals, nudge)) for nudge in (-0.05, 0, 0.05)})
-    answer = {"exercise": exercise, "value": value, "decimals": decimals, "key": " ".join(keys)}
+    wrong = {hint: slip for hint, slip in jsonable(dict(slips or {})).items() if _defined(slip)}
+    answer = {
+        "exercise": exercise,
+        "value": value,
+        "decimals": decimals,
+        "key": _key(exercise, value, decimals),
+        "hints": {hint: _key(exercise, slip, decimals) for hint, slip in wrong.items()},
+    }
     publish(f"Answer: {_spelt(value, decimals)}", answer=answer)
 
 
-def check(exercise: str, attempt: Any, decimals: int, key: str) -> None:
-    """Tell a student whether `attempt` is right. `key` is a digest of the answer, written by the build."""
-    if attempt is None:
-        print("Not attempted yet.")
-    elif _key(exercise, _spelt(plain(attempt), decimals)) in key.split():
-        print("Right.")
-    else:
-        print(
-            f"Not yet: the answer is not {_spelt(plain(attempt), decimals)}. Check its scale too: 5% is 0.05."
-        )
+def verdict(exercise: str, attempt: Any, decimals: int, key: str, hints: Mapping[str, str]) -> str:
+    """What to tell a student about `attempt`, given the `key` and `hints` that `answer_key` published."""
+    attempt = jsonable(attempt)
+
+    def matches(value: Any, key: str) -> bool:
+        return _digest(exercise, _spelt(value, decimals)) in key.split()
+
+    if matches(attempt, key):
+        return "Right."
+    found = [hint for hint, slip in hints.items() if matches(attempt, slip)]
+    for factor, hint in _SCALINGS.items():
+        scaled = _scaled(attempt, factor)
+        if matches(scaled, key) and not matches(_scaled(attempt, 0), key):  # any small number rounds to 0
+            found.append(hint)
+    return " ".join([f"Not yet: the answer is not {_spelt(attempt, decimals)}.", *found[:1]])
+
+
+def _defined(value: Any) -> bool:
+    return value is not None and not (isinstance(value, list) and None in value)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _scaled(value: Any, factor: float) -> Any:
+    if isinstance(value, list):
+        return [_scaled(item, factor) for item in value]
+    return value * factor if _is_number(value) else value
 
 
 def _spelt(value: Any, decimals: int, nudge: float = 0) -> str:
     """`value` as a student would report it, after moving it by `nudge` of its last decimal."""
     if isinstance(value, list):
         return ", ".join(_spelt(item, decimals, nudge) for item in value)
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return f"{value + nudge * 10.0**-decimals:z.{decimals}f}"
-    return str(value).strip()
+    return f"{value + nudge * 10.0**-decimals:z.{decimals}f}" if _is_number(value) else str(value).strip()
 
 
-def _key(exercise: str, answer: str) -> str:
+def _key(exercise: str, value: Any, decimals: int) -> str:
+    """A digest of each way to report `value`: on the edge between two roundings, either will do."""
+    return " ".join(sorted({_digest(exercise, _spelt(value, decimals, nudge)) for nudge in (-0.05, 0, 0.05)}))
+
+
+def _digest(exercise: str, answer: str) -> str:
     return hashlib.sha256(f"{exercise}={answer.casefold()}".encode()).hexdigest()[:16]

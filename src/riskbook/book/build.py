@@ -6,9 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from riskbook.book.build_folder import Output
+from riskbook.book.build_folder import building_in
+from riskbook.book.errors import BuildError
 from riskbook.book.fingerprint import digest
-from riskbook.book.plan import plan
+from riskbook.book.imports import upgrade_step
+from riskbook.book.jobs import jobs_for
 from riskbook.book.source import Book
 from riskbook.errors import InputError
 
@@ -52,35 +54,40 @@ def build(
                 f"--out {out} is inside the book's own {source.name}/. Choose a folder outside it."
             )
     only = {Path(name).name.removesuffix(".md") for name in only}
-    jobs, toc = plan(book, settings or {}, only), book.contents(only)
-    inputs = digest(
-        [job.digest for job in jobs], book.root / "book", book.root / "_config.yml", toc, edition, pdf
-    )
-    output = Output(out)
-    if cache and output.holds(inputs):
-        print("Nothing has changed.", file=sys.stderr)
-        return
-    output.claim(
-        [
-            "html/index.html",
-            "results.json",
-            *["book.pdf"] * pdf,
-            *(f"notebooks/{job.name}.ipynb" for job in jobs),
-        ]
-    )
+    jobs, toc = jobs_for(book, settings or {}, only), book.contents(only)
+    pages = [book.root / "book", book.root / "_config.yml"]
+    left_out = [book.chapter(name) for name in book.chapters if only]  # they give references their numbers
+    inputs = digest([job.digest for job in jobs], pages, left_out, toc, edition, pdf)
+    with building_in(out, edition) as folder:
+        if cache and folder.holds(inputs):
+            print("Nothing has changed.", file=sys.stderr)
+            return
+        notebook_files = {name: f"notebooks/{name}.ipynb" for name in book.chapters}
+        folder.claim(
+            [
+                "html/index.html",
+                "results.json",
+                *["book.pdf"] * pdf,
+                *(notebook_files[job.name] for job in jobs),
+            ]
+        )
+        before = [name for name, file in notebook_files.items() if (out / file).exists()]
+        print(f"Building {book.description}", file=sys.stderr)
 
-    # These take a second to import, which a refusal or an unchanged book should not wait for.
-    from riskbook.book.publishing.products import Products
-    from riskbook.book.runner import run_all
+        # These take a second to import, which a refusal or an unchanged book should not wait for.
+        from riskbook.book.publishing.products import Products
+        from riskbook.book.runner import run_all
 
-    products = Products(book, toc, edition, partial=bool(only), pdf=pdf)
-    notebooks = run_all(jobs, edition, output.private / edition, reuse=cache)
-    before = [name for name in book.chapters if (out / "notebooks" / f"{name}.ipynb").exists()]
-    with TemporaryDirectory(dir=output.private) as scratch:
-        output.replace_with(products.make(notebooks, Path(scratch).resolve()), inputs)
+        products = Products(book, toc, edition, pdf=pdf)
+        try:
+            notebooks = run_all(jobs, edition, folder.cache, reuse=cache)
+            with TemporaryDirectory(dir=folder.private) as scratch:
+                folder.replace_with(products.make(notebooks, Path(scratch).resolve()), inputs)
+        except BuildError as error:
+            advice = upgrade_step({job.name: job.text for job in jobs}, str(error))
+            raise BuildError(f"{error}\n\n{advice}".rstrip()) from None
     if only and (dropped := sum(name not in only for name in before)):
         print(
             f"{out} no longer holds {dropped} other chapters. To bring them back, build without --only.",
             file=sys.stderr,
         )
-    output.discard_all_but(output.private / edition)

@@ -2,30 +2,67 @@
 
 import json
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from riskbook.errors import InputError
 from riskbook.io.output import write_text
+
+_PRIVATE = ".riskbook"
+# The record lies outside the private folder, which `jupyter-book clean` removes. Version 0.1.0 kept it inside.
+_RECORD, _FIRST_RECORD = ".riskbook.json", f"{_PRIVATE}/written.json"
 
 
 def _state(file: Path) -> list[int]:
     return [file.stat().st_size, file.stat().st_mtime_ns] if file.is_file() else []
 
 
-class Output:
-    """An output folder, with the record of what the last build put in it."""
+@contextmanager
+def building_in(folder: Path, edition: str) -> Iterator["BuildFolder"]:
+    """Have `folder` to oneself, waiting for any other build there to end.
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.private = folder / ".riskbook"
-        self._record = self.private / "written.json"
+    Caches hold solutions. So those of other editions go first, and a build that fails takes its own away
+    from a folder that holds the student edition.
+    """
+    lock = FileLock(folder / _PRIVATE / "lock")
+    with ExitStack() as stack:
+        try:
+            (folder / _PRIVATE).mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                print(f"Waiting for another build in {folder} to end", file=sys.stderr)
+                stack.enter_context(lock)
+        except OSError as error:
+            raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another --out.") from None
+        target = BuildFolder(folder, edition)
+        target.keep_only_cache_of(edition)
+        try:
+            yield target
+        finally:
+            if target.edition_held == "student":
+                target.keep_only_cache_of("student")
+
+
+class BuildFolder:
+    """A folder in which `edition` is being built, with the record of what the last build put there."""
+
+    def __init__(self, folder: Path, edition: str) -> None:
+        self.folder, self.edition = folder, edition
+        self.private = folder / _PRIVATE
+        self.cache = self.private / edition
+        self.edition_held: str | None = None
         self._digest: str | None = None
         self._files: dict[str, list[int]] = {}
-        with suppress(OSError, ValueError, KeyError):
-            record = json.loads(self._record.read_bytes())
-            self._digest, self._files = record["digest"], record["files"]
+        for name in (_FIRST_RECORD, _RECORD):
+            with suppress(OSError, ValueError, KeyError):
+                record = json.loads((folder / name).read_bytes())
+                self._digest, self._files = record["digest"], record["files"]
+                self.edition_held = record.get("edition")
 
     def holds(self, digest: str) -> bool:
         """Whether the folder holds, intact, the build with this digest."""
@@ -33,7 +70,7 @@ class Output:
         return digest == self._digest and all(intact)
 
     def claim(self, names: Iterable[str]) -> None:
-        """Make the folder, or refuse if one of the files `names` is there and no build wrote it."""
+        """Refuse if a file among `names` is the user's own, or if one of the last build's cannot be replaced."""
         for name in names:
             path = self.folder / name
             blockers = [path] if path.exists() and name not in self._files else []
@@ -42,12 +79,9 @@ class Output:
                     f"The build would overwrite {blocker}, which it did not write. "
                     "Move it, or choose another folder with --out."
                 )
-        try:
-            self.private.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(
-                f"Cannot write to {self.folder}: {error.strerror}. Choose another --out."
-            ) from None
+        for path in filter(Path.exists, map(self.folder.joinpath, self._files)):
+            with _changing(path):
+                path.rename(path)  # changes nothing, but fails on Windows while the file is open
 
     def replace_with(self, finished: Path, digest: str) -> None:
         """Move the files under `finished` here, and remove what else the last build wrote."""
@@ -55,23 +89,40 @@ class Output:
         self.claim(files)
         states = {name: _state(file) for name, file in files.items()}
         stale = self._files.keys() - states.keys()
-        self._save(None, self._files | states)  # so that an interruption disowns no file
+        self._save(
+            None, self._files | states
+        )  # so that after an interruption every file is still the build's
         for name in stale:
-            (self.folder / name).unlink(missing_ok=True)
+            with _changing(self.folder / name):
+                (self.folder / name).unlink(missing_ok=True)
             for parent in Path(name).parents[:-1]:
                 with suppress(OSError):
                     (self.folder / parent).rmdir()
         for name, file in files.items():
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            file.replace(self.folder / name)
+            with _changing(self.folder / name):
+                (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+                file.replace(self.folder / name)
         self._save(digest, states)
 
-    def discard_all_but(self, cache: Path) -> None:
-        """Remove other editions' caches, and what a killed build left, as either may hold solutions."""
+    def keep_only_cache_of(self, edition: str) -> None:
+        """Remove the other editions' caches, and whatever a killed build left."""
         for folder in self.private.iterdir():
-            if folder.is_dir() and folder != cache:
-                shutil.rmtree(folder)
+            if folder.is_dir() and folder.name != edition:
+                with _changing(folder):
+                    shutil.rmtree(folder)
 
     def _save(self, digest: str | None, states: dict[str, list[int]]) -> None:
-        self._digest, self._files = digest, states
-        write_text(self._record, json.dumps({"digest": digest, "files": states}))
+        self._digest, self._files, self.edition_held = digest, states, self.edition
+        record = {"digest": digest, "edition": self.edition, "files": states}
+        write_text(self.folder / _RECORD, json.dumps(record))
+        (self.folder / _FIRST_RECORD).unlink(missing_ok=True)
+
+
+@contextmanager
+def _changing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot replace {path}: {error.strerror}. If it is open in another program, close it and build again."
+        ) from None

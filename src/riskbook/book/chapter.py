@@ -1,6 +1,7 @@
 """All that a chapter needs from the book's machinery. The manual documents each name, and upgrades keep them."""
 
-from riskbook.book.answers import answer_key, check
+from riskbook.book.answers import answer_key
+from riskbook.book.checking import check
 from riskbook.book.recording import record
 from riskbook.book.starting import require, start
 from riskbook.report.curves import calibration_plot, decision_plot, reclassification_plot, roc_plot

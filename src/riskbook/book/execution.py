@@ -15,12 +15,12 @@ from rich.text import Text
 
 from riskbook.book.errors import BuildError
 from riskbook.book.kernel import cores, private_kernel
-from riskbook.book.parameters import checked, declared, with_defaults
+from riskbook.book.parameters import checked, declared, spelt_out, with_defaults
+from riskbook.book.roles import expressions_of, filled, prose_of
 from riskbook.errors import InputError
+from riskbook.report.narrow_figure import NARROW_COPIES
 
-_EVAL = re.compile(r"\{eval\}(`+)(.+?)\1", re.DOTALL)
 _PROGRESS = re.compile(r"^.*: \d+ of \d+\n", re.MULTILINE)
-_REFUSALS = ("InputError", "Refusal", "Unfittable")  # a kernel reports only the name of an error's class
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 logging.getLogger("papermill").addHandler(logging.NullHandler())  # failures are raised, not logged
@@ -45,10 +45,14 @@ class Run:
         return _PROGRESS.sub("", text).strip()
 
     @property
+    def answer_keys(self) -> dict[str, dict[str, Any]]:
+        """All that `answer_key` published, by exercise."""
+        return {key["exercise"]: key for cell in self.notebook.cells for key in messages(cell, "answer")}
+
+    @property
     def answers(self) -> dict[str, Any]:
-        """What the chapter passed to `answer_key`, by exercise."""
-        answers = (answer for cell in self.notebook.cells for answer in messages(cell, "answer"))
-        return {answer["exercise"]: answer["value"] for answer in answers}
+        """The answer to each exercise."""
+        return {exercise: key["value"] for exercise, key in self.answer_keys.items()}
 
 
 def messages(cell: NotebookNode, kind: str) -> list[Any]:
@@ -63,6 +67,7 @@ def run_chapter(
     name: str = "chapter",
     threads: int | None = None,
     log: TextIO | None = None,
+    for_book: bool = False,
 ) -> Run:
     """Execute a chapter in a fresh kernel, in the current folder. Safe to call from several threads.
 
@@ -78,6 +83,9 @@ def run_chapter(
         The chapter's share of the cores, when others run beside it. By default, all of them.
     log : file, optional
         Receives the chapter's progress and warnings as they come.
+    for_book : bool
+        Whether to do what only the book needs: mark each value in the prose with its role, and draw each
+        figure a second time, for phones.
 
     Raises
     ------
@@ -87,21 +95,27 @@ def run_chapter(
     BuildError
         If a cell fails in any other way.
     """
-    values = checked(parameters or {}, declared(text), guess=False)
+    defaults = declared(text)
+    values = checked(parameters or {}, defaults, guess=False)
     try:
         notebook = myst_to_notebook(text, add_source_map=True)
     except MystMetadataParsingError as error:
         raise BuildError(f"{name} cannot be read: {error}") from None
     cells = []
+    lines = text.splitlines()
     for cell, line in zip(notebook.cells, notebook.metadata.source_map, strict=True):
-        cell.metadata["line"] = line
+        while (
+            cell.cell_type == "markdown" and not lines[line].strip()
+        ):  # jupytext counts from the last cell's end
+            line += 1
+        cell.metadata["line"] = line + (cell.cell_type == "markdown")
         if "parameters" in cell.metadata.get("tags", []):
             cell.source = with_defaults(cell.source, values)
         cells += [cell, *_probe(cell)]
     notebook.cells, notebook.metadata = cells, {"kernelspec": _KERNELSPEC}
 
     try:
-        with private_kernel(threads or cores()) as manager:
+        with private_kernel(threads or cores(), {NARROW_COPIES: "1" * for_book}) as manager:
             notebook = papermill.execute_notebook(
                 notebook,
                 None,
@@ -114,8 +128,14 @@ def run_chapter(
             )
     except papermill.PapermillExecutionError as error:
         place = _place(cells, error.cell_index)
-        if error.ename in _REFUSALS:
-            raise InputError(f"{error.evalue} (In {name}, {place}.)") from InputError(error.evalue)
+        changed = {key: value for key, value in values.items() if value != defaults[key]}
+        # A kernel reports only the name of an error's class.
+        if error.ename in ("Refusal", "InputError", "Unfittable") or (changed and error.ename == "Undefined"):
+            message = f"{error.evalue} (In {name}, {place}.)"
+            if changed and error.ename != "Refusal":
+                usual = spelt_out({key: defaults[key] for key in changed})
+                message = f"{name} cannot run with {spelt_out(changed)}, in place of {usual}. {message}"
+            raise InputError(message) from InputError(error.evalue)
         traceback = Text.from_ansi("\n".join(error.traceback)).plain
         raise BuildError(f"{name} failed in {place}: {error.ename}: {error.evalue}\n\n{traceback}") from None
     except DeadKernelError:
@@ -123,28 +143,12 @@ def run_chapter(
     for index, cell in enumerate(notebook.cells):  # papermill takes sys.exit(0) for success
         if cell.metadata.papermill.exception:
             raise BuildError(f"{name} stopped early in {_place(cells, index)} by SystemExit.")
-    return Run(_tidied(notebook))
-
-
-def prose_of(cell: NotebookNode) -> list[tuple[Any, str]]:
-    """Where a cell may hold roles, as (owner, key): its text, or its figure's caption and alt text."""
-    if cell.cell_type == "markdown":
-        return [(cell, "source")]
-    options = cell.metadata.get("mystnb", {})
-    places = [(options.get("figure", {}), "caption"), (options.get("image", {}), "alt")]
-    return [(owner, key) for owner, key in places if key in owner]
-
-
-def roles_of(cell: NotebookNode) -> list[str]:
-    """The expression in each of a cell's ``{eval}`` roles."""
-    return [
-        role[2].replace("\n", " ") for owner, key in prose_of(cell) for role in _EVAL.finditer(owner[key])
-    ]
+    return Run(_tidied(notebook, for_book))
 
 
 def _probe(cell: NotebookNode) -> list[NotebookNode]:
     """A temporary cell that evaluates the roles of `cell`, if it has any."""
-    if not (roles := roles_of(cell)):
+    if not (roles := expressions_of(cell)):
         return []
     items = "".join(f"    '{{}}'.format(({role})),\n" for role in roles)
     code = f"__import__('importlib').import_module('riskbook.book.recording').publish(prose=[\n{items}])"
@@ -155,20 +159,22 @@ def _place(cells: list[NotebookNode], index: int) -> str:
     """Where in the chapter's text a cell of the running notebook comes from."""
     line = cells[index].metadata.line
     if "probe" in cells[index].metadata.get("tags", []):
-        return f"an {{eval}} role after line {line}"
+        return f"an {{eval}} role at or after line {line}"
     code = [c for c in cells[:index] if c.cell_type == "code" and "probe" not in c.metadata.get("tags", [])]
     return f"code cell {len(code) + 1} (line {line})"
 
 
-def _tidied(notebook: NotebookNode) -> NotebookNode:
+def _tidied(notebook: NotebookNode, marked: bool) -> NotebookNode:
     """The notebook with its roles filled in, and without the probes or papermill's timings."""
     cells: list[NotebookNode] = []
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
-        cell.metadata = {k: v for k, v in cell.metadata.items() if v and k not in ("papermill", "line")}
+        cell.metadata = {k: v for k, v in cell.metadata.items() if v and k != "papermill"}
         _collect_messages(cell)
         if "probe" in tags:
-            _fill(cells[-1], messages(cell, "prose")[0])
+            values = iter(messages(cell, "prose")[0])
+            for owner, key in prose_of(cells[-1]):
+                owner[key] = filled(owner[key], values, marked)
         else:
             cells.append(cell)
     notebook.cells = cells
@@ -186,9 +192,3 @@ def _collect_messages(cell: NotebookNode) -> None:
             cell.metadata.setdefault("riskbook", []).append(message)
             if not output.data["text/plain"]:
                 cell.outputs.remove(output)
-
-
-def _fill(cell: NotebookNode, values: list[str]) -> None:
-    remaining = iter(values)
-    for owner, key in prose_of(cell):
-        owner[key] = _EVAL.sub(lambda _: next(remaining), owner[key])

@@ -14,6 +14,8 @@ from riskbook.book.parameters import declared
 from riskbook.book.source import files_under
 from riskbook.resources import locate
 
+_TEXT = {".py", ".md", ".csv", ".tsv", ".txt", ".json", ".yml", ".yaml", ".toml", ".bib", ".css", ".js"}
+
 
 def digest(*parts: Any) -> str:
     """A digest of plain values. A `Path` stands for the names and contents of the files under it."""
@@ -23,7 +25,8 @@ def digest(*parts: Any) -> str:
 def source_digest() -> str:
     """A digest of the library's code and data."""
     package = Path(riskbook.__file__).parent
-    code = {file.relative_to(package).as_posix(): file for file in sorted(package.rglob("*.py"))}
+    files = [*package.rglob("*.py"), *package.glob("book/publishing/static/*")]
+    code = sorted((file.relative_to(package).as_posix(), file) for file in files)
     return digest(code, locate("data"))
 
 
@@ -55,8 +58,15 @@ def _named_files(value: Any) -> list[Path]:
 def _contents(value: Any) -> Any:
     if not isinstance(value, Path):
         return repr(value)
-    contents = {}
-    for file in files_under(value):
-        with file.open("rb") as stream:
-            contents[file.relative_to(value).as_posix()] = hashlib.file_digest(stream, "sha256").hexdigest()
-    return contents
+    # Sorted as text, since Windows sorts paths without regard to case.
+    return sorted((file.relative_to(value).as_posix(), _file_digest(file)) for file in files_under(value))
+
+
+def _file_digest(file: Path) -> str:
+    """A digest that is the same for a text file whichever line endings Git or an editor gave it."""
+    content = hashlib.sha256()
+    newline = None if file.suffix.lower() in _TEXT else ""
+    with file.open(encoding="latin-1", newline=newline) as stream:  # this encoding keeps every byte
+        while piece := stream.read(2**20):
+            content.update(piece.encode("latin-1"))
+    return content.hexdigest()

@@ -24,7 +24,7 @@ def cores() -> int:
 
 
 @contextmanager
-def private_kernel(threads: int) -> Iterator[type[AsyncKernelManager]]:
+def private_kernel(threads: int, environment: dict[str, str]) -> Iterator[type[AsyncKernelManager]]:
     """A kernel manager class that runs this interpreter, clear of the user's kernels and IPython profile.
 
     `threads` is the kernel's share of the cores. Linear algebra gets one whatever the share, since the
@@ -36,9 +36,10 @@ def private_kernel(threads: int) -> Iterator[type[AsyncKernelManager]]:
             argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
             language="python",
             metadata={"supported_encryption": "curve"},
-            env=dict.fromkeys(_THREAD_LIMITS, "1")
+            env=environment
+            | dict.fromkeys(_THREAD_LIMITS, "1")
             | {
-                "OMP_NUM_THREADS": str(threads),  # which the bootstrap follows
+                "OMP_NUM_THREADS": str(threads),  # the bootstrap uses this many threads
                 "IPYTHONDIR": profile,
                 "MPLBACKEND": "module://matplotlib_inline.backend_inline",
                 "PYTHONHASHSEED": "0",
@@ -73,7 +74,8 @@ def side_by_side(
 ) -> Iterator[dict[Future[T], K]]:
     """Start `function`, which runs a chapter, on each item, and give the item of each future.
 
-    Leaving the block, by an error or Ctrl-C too, cancels the rest. Threads do, as each waits for a kernel.
+    Leaving the block, by an error or Ctrl-C too, cancels the rest. Threads suffice, since each only waits
+    for its kernel.
     """
     with ThreadPoolExecutor(workers) as pool:
         futures: dict[Future[T], K] = {}
@@ -88,7 +90,7 @@ def side_by_side(
 
 
 def stop_kernels() -> None:
-    """End the kernels that this process is running. They are in sessions of their own, beyond Ctrl-C."""
+    """End the kernels that this process is running. Ctrl-C does not reach them by itself."""
     for manager in list(_running):
         if process := getattr(manager.provisioner, "process", None):
             process.kill()

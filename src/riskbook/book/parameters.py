@@ -3,7 +3,7 @@
 import ast
 import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -99,9 +99,14 @@ def literal_assignments(code: str) -> Parameters | None:
     return values
 
 
+def code_cells(text: str) -> Iterator[re.Match[str]]:
+    """The `options` and `code` of each of a chapter's code cells, found without the slow import of jupytext."""
+    return _CODE_CELL.finditer(text)
+
+
 def declared(text: str) -> Parameters:
-    """The defaults in a chapter's `parameters` cell, found without the slow import of jupytext."""
-    for cell in _CODE_CELL.finditer(text):
+    """The defaults in a chapter's `parameters` cell."""
+    for cell in code_cells(text):
         if re.search(r"[\[\s,\"']parameters[\]\s,\"']", cell["options"]):
             defaults = literal_assignments(cell["code"])
             if defaults is None:

@@ -6,7 +6,7 @@ from typing import Any
 
 def record(**values: Any) -> None:
     """Put named numbers, text, or lists of them in the build's ``results.json``. Shows nothing."""
-    publish(record={name: plain(value) for name, value in values.items()})
+    publish(record={name: jsonable(value) for name, value in values.items()})
 
 
 def publish(text: str = "", **message: Any) -> None:
@@ -16,14 +16,14 @@ def publish(text: str = "", **message: Any) -> None:
     display({"text/plain": text}, metadata={"riskbook": message}, raw=True)
 
 
-def plain(value: Any) -> Any:
+def jsonable(value: Any) -> Any:
     """`value` in the types of strict JSON, where an undefined number is null."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, dict):
-        return {str(name): plain(item) for name, item in value.items()}
+        return {str(name): jsonable(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [jsonable(item) for item in value]
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, int | str):

@@ -11,8 +11,10 @@ import nbformat
 from nbformat import NotebookNode
 
 from riskbook.book.execution import run_chapter
+from riskbook.book.fingerprint import digest
+from riskbook.book.jobs import Job
 from riskbook.book.kernel import cores, side_by_side
-from riskbook.book.plan import Job
+from riskbook.book.parameters import declared
 from riskbook.book.publishing.editions import edition_of
 from riskbook.io.output import write_text
 
@@ -32,9 +34,14 @@ def run_all(jobs: Sequence[Job], edition: str, cache: Path, reuse: bool) -> dict
 
     def run(job: Job) -> float:
         started = time.monotonic()
-        result = run_chapter(job.text, job.parameters, name=job.name, threads=cores() // workers)
+        result = run_chapter(
+            job.text, job.parameters, name=job.name, threads=cores() // workers, for_book=True
+        )
         if result.warnings:
             print(f"{job.name} warned:\n{result.warnings}", file=sys.stderr)
+        parameters = declared(job.text) | job.parameters
+        origin = {"chapter": job.name, "text_digest": digest(job.text), "parameters": parameters}
+        result.notebook.metadata["origin"] = origin  # for the notebook's checks
         notebooks[job.name] = edition_of(result.notebook, edition, job.name)
         shutil.rmtree(kept[job.name].parent, ignore_errors=True)
         kept[job.name].parent.mkdir(parents=True)

@@ -24,9 +24,27 @@ class Book:
 
     @classmethod
     def find(cls) -> "Book":
-        """The book in the current folder if there is one, else the one that comes with the package."""
+        """The book that the current folder is in, if there is one, else the one that comes with the package."""
         here = Path.cwd()
-        return cls(here if all((here / name).exists() for name in CONTENTS) else locate())
+        for folder in (here, *here.parents):
+            missing = [name for name in CONTENTS if not (folder / name).exists()]
+            if not missing:
+                return cls(folder)
+            if len(missing) == 1 and any(folder.glob("chapters/*.md")) and folder == here:
+                raise InputError(
+                    f"The book in {folder} lacks {missing[0]}. Restore it: `riskbook new` makes a fresh copy."
+                )
+        return cls(locate())
+
+    @property
+    def description(self) -> str:
+        """Which book this is, in words."""
+        return "the book that comes with riskbook" if self.root == locate() else f"the book in {self.root}"
+
+    @property
+    def default_out(self) -> Path:
+        """`_build` in the book's own folder when the command runs inside it, else in the current folder."""
+        return self.root / "_build" if self.root in Path.cwd().parents else Path("_build")
 
     @property
     def chapters(self) -> list[str]:
@@ -57,9 +75,6 @@ class Book:
     def contents(self, only: Collection[str] = ()) -> dict[str, Any]:
         """`_toc.yml` with its globs spelt out, and cut down to the chapters in `only` if there are any."""
         toc = self.settings("_toc.yml")
-        if only:
-            pages = [f"chapters/{name}" for name in sorted(only)] + self._matching(REFERENCES)
-            return {"format": "jb-book", "root": toc["root"], "chapters": [{"file": p} for p in pages]}
         listed = {toc["root"]}
         for part in toc.get("parts", [toc]):
             entries = []
@@ -69,11 +84,14 @@ class Book:
                 entries += [{"file": page} if "glob" in entry else entry for page in fresh]
                 listed.update(fresh)
             part["chapters"] = entries
-        if "parts" in toc:
-            toc["parts"] = [part for part in toc["parts"] if part["chapters"]]
-        for name in self.chapters:
+        for name in only or self.chapters:
             if f"chapters/{name}" not in pages_of(toc):
                 raise InputError(f"chapters/{name}.md is not in _toc.yml. Add `- file: chapters/{name}`.")
+        wanted = {REFERENCES, *(f"chapters/{name}" for name in only)}
+        for part in toc.get("parts", [toc]) if only else []:
+            part["chapters"] = [{"file": page} for page in pages_of(part["chapters"]) if page in wanted]
+        if "parts" in toc:
+            toc["parts"] = [part for part in toc["parts"] if part["chapters"]]
         return toc
 
     def _matching(self, pattern: str) -> list[str]:
@@ -82,10 +100,15 @@ class Book:
 
     def copy_to(self, folder: Path) -> None:
         """Make an editable copy in `folder`, which must be new or empty."""
-        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-            raise InputError(f"{folder} already exists and is not empty. Name a new folder.")
-        for name in CONTENTS:
-            copy_files(self.root / name, folder / name)
+        try:
+            if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+                raise InputError(f"{folder} already exists and is not empty. Name a new folder.")
+            for name in CONTENTS:
+                copy_files(self.root / name, folder / name)
+        except OSError as error:
+            raise InputError(
+                f"Cannot copy the book to {folder}: {error.strerror}. Name another folder."
+            ) from None
 
 
 def pages_of(toc: Any) -> list[str]:

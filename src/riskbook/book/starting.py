@@ -4,6 +4,8 @@ from typing import Any
 
 from riskbook.book.parameters import checked, literal_assignments, refuse_unknown, spelt_out
 from riskbook.errors import InputError
+from riskbook.report.narrow_figure import attach_narrow_copies
+from riskbook.report.style import use_style
 
 _INJECTED = "# Parameters"  # how papermill heads the cell that it adds
 
@@ -28,9 +30,8 @@ def start(namespace: dict[str, Any]) -> None:
             namespace.update(checked({name: namespace[name] for name in values}, values))
             break
 
-    from riskbook.report.style import use_style
-
     use_style()
+    attach_narrow_copies()
 
 
 class Refusal(InputError):

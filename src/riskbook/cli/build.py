@@ -11,7 +11,9 @@ from riskbook.cli.app import app
 
 @app.command()
 def build(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")] = Path("_build"),
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder to write to. By default, _build.")
+    ] = None,
     assignments: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter to a YAML value. Repeatable."),
@@ -32,7 +34,7 @@ def build(
 ) -> None:
     """Run the chapters and render the book.
 
-    Builds the book in the current folder if there is one, else the one that comes with riskbook.
+    Builds the book that the current folder is in, if there is one, else the one that comes with riskbook.
     """
     from riskbook.book.build import build
     from riskbook.book.errors import BuildError
@@ -40,8 +42,10 @@ def build(
     from riskbook.book.source import Book
 
     settings = read_settings(params, assignments or [])
+    book = Book.find()
+    out = out or book.default_out
     try:
-        build(Book.find(), out, settings, only=only or (), edition=edition, pdf=pdf, cache=not no_cache)
+        build(book, out, settings, only=only or (), edition=edition, pdf=pdf, cache=not no_cache)
     except BuildError as error:
         print(f"Error: {error}", file=sys.stderr)
         raise typer.Exit(1) from None

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from riskbook.cli.app import app
+from riskbook.cli.options import Force
 from riskbook.cli.sweep import Jobs, NoCache, Scheduler
 from riskbook.errors import InputError
 
@@ -34,6 +35,7 @@ def scorecard(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     no_cache: NoCache = False,
+    force: Force = False,
 ) -> None:
     """Set each published value against its range over many synthetic cohorts."""
     from riskbook.io.output import check_output
@@ -46,16 +48,18 @@ def scorecard(
     }.items():
         if given and not cohorts:
             raise InputError(f"{name} concerns new cohorts, but none are drawn. Add --cohorts 200.")
-    if save:
-        check_output(save / "PAPER.csv")
 
     import pandas as pd
 
-    from riskbook.analyses.scorecard.text import as_text
     from riskbook.analyses.scorecard.scoring import PAPERS, read_cohorts, reproduce, score
+    from riskbook.analyses.scorecard.text import as_text
+
+    papers = [paper] if paper else list(PAPERS)
+    for file in [save / f"{name}.csv" for name in papers] if save else []:
+        check_output(file, kind="scorecard", force=force)
 
     cards = []
-    for name in [paper] if paper else PAPERS:
+    for name in papers:
         if cohorts:
             from riskbook.book.errors import BuildError
             from riskbook.book.scorecard_runs import draw_cohorts, save_cohorts

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from riskbook.cli.app import app
+from riskbook.cli.options import Force
 
 Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Runs side by side. By default, one a core, up to 6.")
@@ -27,6 +28,7 @@ def sweep(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     no_cache: NoCache = False,
+    force: Force = False,
 ) -> None:
     """Run one chapter for every combination of values in a grid.
 
@@ -40,9 +42,8 @@ def sweep(
 
     settings = read_grid(grid)
     named = [value for values in settings.values() if isinstance(values, list) for value in values]
-    check_output(
-        out, grid, *(value for value in named if isinstance(value, str) and value.endswith(out.name))
-    )
+    inputs = [value for value in named if isinstance(value, str) and value.endswith(out.name)]
+    check_output(out, grid, *inputs, kind="sweep", force=force)
     table = sweep(
         Book.find(), chapter, settings, out.parent / KEPT, jobs=jobs, scheduler=scheduler, cache=not no_cache
     )

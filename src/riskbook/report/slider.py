@@ -10,12 +10,14 @@ import matplotlib.pyplot as plt
 from IPython.display import HTML
 from matplotlib.figure import Figure
 
+from riskbook.report.narrow_figure import narrow_png, picture
+
 _DPI = 160
 _SCREEN_DPI = 96
 _SHOW_FRAME = (
     "const widget = this.closest('.slider');"
     "const frames = widget.querySelectorAll('.slider-frame');"
-    "frames.forEach((frame, i) => { frame.hidden = i != this.value; });"
+    "frames.forEach((frame, i) => { frame.hidden = i != this.value; frame.style.display = ''; });"
     "const value = frames[this.value].dataset.value;"
     "widget.querySelector('.slider-value').textContent = value;"
     "this.setAttribute('aria-valuetext', value);"
@@ -41,8 +43,9 @@ def slider(label: str, frames: Mapping[str, Any], start: str | None = None, capt
     start = values[0] if start is None else start
     if start not in frames:
         raise ValueError(f"start={start!r} is not one of the slider's values: {values}.")
+    hidden = ' hidden style="display:none"'  # Jupyter strips `hidden` from a notebook that it does not trust
     shown = "".join(
-        f'<div class="slider-frame" data-value="{escape(value)}"{"" if value == start else " hidden"}>'
+        f'<div class="slider-frame" data-value="{escape(value)}"{"" if value == start else hidden}>'
         f"{_html(frame, f'{label}: {value}. {caption}'.strip())}</div>"
         for value, frame in frames.items()
     )
@@ -65,4 +68,6 @@ def _html(frame: Any, alt: str) -> str:
     plt.close(frame)
     data = base64.b64encode(image.getvalue()).decode("ascii")
     width = round(frame.get_figwidth() * _SCREEN_DPI)
-    return f'<img src="data:image/png;base64,{data}" width="{width}" alt="{escape(alt)}">'
+    wide = f'<img src="data:image/png;base64,{data}" width="{width}" alt="{escape(alt)}">'
+    narrow = narrow_png(frame)
+    return picture(wide, f"data:image/png;base64,{narrow}") if narrow else wide

@@ -52,7 +52,10 @@ def _tagged(cells: list[NotebookNode], name: str) -> Iterator[NotebookNode]:
                 solving = block.argument
             own = [SOLUTION] if solving or block.name == "solution" else []
             own += [TEACHER] if _is_for_teacher(block) else []
-            yield new_markdown_cell(block.source, metadata=cell.metadata | {"tags": tags(cell) + own})
+            line = cell.metadata.get("line", 1) + cell.source.count("\n", 0, cell.source.find(block.source))
+            yield new_markdown_cell(
+                block.source, metadata=cell.metadata | {"tags": tags(cell) + own, "line": line}
+            )
             if block.name == "solution-end":
                 solving = None
     if solving:
@@ -71,16 +74,18 @@ def _with_attempts(cells: list[NotebookNode]) -> list[NotebookNode]:
         if cell.cell_type == "markdown" and cell.source.lstrip("`:").startswith("{solution-start}"):
             opening = len(result)
         for answer in messages(cell, "answer"):
-            result.insert(opening, _attempt(answer["exercise"], answer["decimals"], answer["key"]))
+            result.insert(
+                opening, _attempt(answer["exercise"], answer["decimals"], answer["key"], answer["hints"])
+            )
             opening += 1
         result.append(cell)
     return result
 
 
-def _attempt(exercise: str, decimals: int, key: str) -> NotebookNode:
+def _attempt(exercise: str, decimals: int, key: str, hints: dict[str, str]) -> NotebookNode:
     code = (
         "from riskbook.book.chapter import check\n\n"
         "my_answer = None  # work it out here, then run the cell\n\n"
         f'check("{exercise}", my_answer, {decimals}, key="{key}")'
     )
-    return new_code_cell(code, metadata={"tags": [ATTEMPT]})
+    return new_code_cell(code, metadata={"tags": [ATTEMPT], "hints": {exercise: hints}})

@@ -20,6 +20,7 @@ from riskbook.errors import InputError
 
 _BROWSERS = (
     "chromium",
+    "/snap/bin/chromium",  # on Ubuntu, chromium-browser is a script that starts this
     "chromium-browser",
     "google-chrome",
     "chrome",
@@ -55,6 +56,22 @@ def find_browser() -> str:
 
 def print_book(html: Path, config: Mapping[str, Any], toc: Mapping[str, Any], pdf: Path) -> None:
     """Print the pages of `toc`, from the folder `html`, after a title page and a table of contents."""
+    with TemporaryDirectory(dir=_snap_folder(find_browser()), ignore_cleanup_errors=True) as scratch:
+        printed = Path(scratch, "book.pdf")
+        _print_pages(shutil.copytree(html, Path(scratch, "html")), config, toc, printed)
+        shutil.copyfile(printed, pdf)
+
+
+def _snap_folder(browser: str) -> Path | None:
+    """The folder of a browser that is a snap, which sees neither /tmp nor most other folders. Else None."""
+    if Path(browser).resolve().name != "snap":
+        return None
+    folder = Path.home() / "snap" / Path(browser).name / "common"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def _print_pages(html: Path, config: Mapping[str, Any], toc: Mapping[str, Any], pdf: Path) -> None:
     urls = {page: (html / f"{page}.html").as_uri() for page in pages_of(toc)}
     pages = {p: BeautifulSoup((html / f"{p}.html").read_text(encoding="utf-8"), "html.parser") for p in urls}
     head = dict.fromkeys(line for page, soup in pages.items() for line in _resources(soup, urls[page]))
@@ -91,7 +108,7 @@ def _article(soup: BeautifulSoup, page: str, urls: Mapping[str, str]) -> Tag:
     """A page's own content, with anchors and links that hold in the joined document."""
     article = soup.select("article.bd-article")[0]
     for unprinted in article.select(
-        ".headerlink, details.above-input, .toctree-wrapper, .slider-frame[hidden]"
+        ".headerlink, details.above-input, .toctree-wrapper, .slider-frame[hidden], picture source"
     ):
         unprinted.decompose()
     for folded in article.select("details"):
@@ -172,7 +189,7 @@ def _page_numbers(pdf: Path) -> dict[str, int]:
 
 
 def _print(document: str, pdf: Path) -> None:
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with TemporaryDirectory(dir=pdf.parent, ignore_cleanup_errors=True) as scratch:
         source = Path(scratch) / "book.html"
         source.write_text(document, encoding="utf-8")
         command = [find_browser(), *_OPTIONS, f"--user-data-dir={scratch}", f"--print-to-pdf={pdf}"]

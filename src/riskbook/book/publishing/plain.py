@@ -1,16 +1,23 @@
-"""A chapter as an ordinary notebook: the Markdown that any Jupyter shows, with no MyST left in it."""
+"""A chapter as an ordinary notebook: the Markdown that any Jupyter shows, with text that follows its run."""
 
+import json
 import posixpath
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
+from pprint import pformat
+from typing import Any
 
+from bs4 import BeautifulSoup
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from riskbook.book import live
 from riskbook.book.publishing.editions import SOLUTION, tags
 from riskbook.book.publishing.myst import Block, blocks
+from riskbook.book.roles import split_at_values, with_roles, with_values
 
 _INLINE = re.compile(
     r"\{(?P<role>[\w:]+)\}(?P<ticks>`+)(?P<content>.+?)(?P=ticks)"
@@ -22,6 +29,7 @@ _INLINE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _TITLED = re.compile(r"(?:(?P<title>.*?)\s*<)?(?P<target>[^<>]*)>?", re.DOTALL)
+_HIDDEN_CODE: dict[str, Any] = {"jupyter": {"source_hidden": True}}
 _SOLUTION_HEADING = "**Solution**"
 _WITH_TITLE = {"admonition", "dropdown", "margin", "sidebar", "topic", "table", "card", "tab-item"}
 
@@ -38,38 +46,93 @@ def plain_notebook(notebook: NotebookNode, targets: Mapping[str, str], folded: b
         Whether solutions start out hidden.
     """
     markdown, cells = _Markdown(targets), []
-    for cell in notebook.cells:
-        hidden = folded and SOLUTION in tags(cell)
-        if cell.cell_type == "code":
-            cells.append(_code_cell(cell, hidden))
-            text = markdown.caption(cell.metadata.get("mystnb", {}).get("figure", {}))
-        else:
-            text = markdown.convert(cell.source)
-        if hidden and (secret := text.removeprefix(_SOLUTION_HEADING).strip()):
-            text = f"<details><summary>Show the solution</summary>\n\n{secret}\n\n</details>"
-        if text:
-            cells.append(new_markdown_cell(text))
+    for hidden, group in groupby(notebook.cells, lambda cell: folded and SOLUTION in tags(cell)):
+        if hidden:
+            cells.append(_solution_cell(group, markdown))
+            continue
+        for cell in group:
+            cells += [_code_cell(cell)] if cell.cell_type == "code" else []
+            before, computed, after = split_at_values(markdown.text_of(cell))
+            cells += [new_markdown_cell(before)] if before else []
+            cells += [_live_cell("prose", with_roles(computed), with_values(computed))] if computed else []
+            cells += [new_markdown_cell(after)] if after else []
+    metadata = dict(notebook.metadata)
+    origin = metadata.pop("origin", {})
+    code = [number for number, cell in enumerate(cells) if cell.cell_type == "code"]
+    if code:  # after the parameters, which readers and papermill look for first
+        hints = {
+            label: hints for cell in notebook.cells for label, hints in cell.metadata.get("hints", {}).items()
+        }
+        cells.insert(code[0] + ("parameters" in tags(cells[code[0]])), _first_cell(origin | {"hints": hints}))
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     executed = [cell for cell in cells if cell.get("execution_count")]
     for count, cell in enumerate(executed, start=1):
         for numbered in (cell, *(output for output in cell.outputs if "execution_count" in output)):
             numbered.execution_count = count
-    return new_notebook(cells=cells, metadata=notebook.metadata)
+    return new_notebook(cells=cells, metadata=metadata)
 
 
-def _code_cell(cell: NotebookNode, hidden: bool) -> NotebookNode:
-    metadata: dict[str, object] = {"tags": tags(cell)}
-    if hidden or {"hide-input", "remove-input", "hide-cell", "remove-cell"}.intersection(tags(cell)):
-        metadata["jupyter"] = {"source_hidden": True, "outputs_hidden": hidden}
-    return new_code_cell(
-        cell.source, metadata=metadata, outputs=cell.outputs, execution_count=cell.execution_count
+def _first_cell(origin: Mapping[str, Any]) -> NotebookNode:
+    plain = json.loads(json.dumps(origin))
+    code = (
+        "# Run this cell, and the text and the checks below follow your parameters.\n"
+        "from riskbook.book.live import follow_the_run\n\n"
+        f"follow_the_run(**{pformat(plain, width=100, sort_dicts=False)})"
     )
+    return new_code_cell(code, metadata=_HIDDEN_CODE, execution_count=1)
+
+
+def _code_cell(cell: NotebookNode) -> NotebookNode:
+    hidden = {"hide-input", "remove-input", "hide-cell", "remove-cell"}.intersection(tags(cell))
+    metadata = {"tags": tags(cell)} | (_HIDDEN_CODE if hidden else {})
+    outputs = [_still(output) for output in cell.outputs]
+    return new_code_cell(
+        cell.source, metadata=metadata, outputs=outputs, execution_count=cell.execution_count
+    )
+
+
+def _live_cell(magic: str, source: str, shown: str) -> NotebookNode:
+    """A cell that looks like text, and writes it anew when it is run. See `riskbook.book.live`."""
+    output = new_output("display_data", {"text/markdown": shown})
+    metadata = {"tags": [magic]} | _HIDDEN_CODE
+    return new_code_cell(f"%%{magic}\n{source}", metadata=metadata, outputs=[output], execution_count=1)
+
+
+def _solution_cell(cells: Iterable[NotebookNode], markdown: "_Markdown") -> NotebookNode:
+    source, shown = [], []
+    for cell in cells:
+        if cell.cell_type == "code":
+            source.append(f"```{{code-cell}}\n{cell.source}\n```")
+            outputs = [_still(output).get("data") or {"text/plain": output.text} for output in cell.outputs]
+            shown.append(live.worked(cell.source, outputs))
+        if text := markdown.text_of(cell).removeprefix(_SOLUTION_HEADING).strip():
+            source.append(with_roles(text))
+            shown.append(with_values(text))
+    return _live_cell(SOLUTION, "\n\n".join(source), live.folded(shown))
+
+
+def _still(output: NotebookNode) -> NotebookNode:
+    """A slider as its starting frame alone, since Jupyter runs no script in an output that it did not compute."""
+    if '<figure class="slider">' not in (html := output.get("data", {}).get("text/html", "")):
+        return output
+    slider = BeautifulSoup(html, "html.parser")
+    for unused in slider.select(".slider-frame[hidden], source"):
+        unused.decompose()
+    for handle in slider.select("input"):
+        handle.replace_with("(run this cell for a slider):")
+    return NotebookNode(output, data=NotebookNode(output.data | {"text/html": str(slider)}))
 
 
 @dataclass(frozen=True)
 class _Markdown:
     targets: Mapping[str, str]
+
+    def text_of(self, cell: NotebookNode) -> str:
+        """A Markdown cell's text, or the caption of a code cell's figure."""
+        if cell.cell_type == "code":
+            return self.caption(cell.metadata.get("mystnb", {}).get("figure", {}))
+        return self.convert(cell.source)
 
     def convert(self, text: str) -> str:
         return "\n\n".join(filter(None, map(self._block, blocks(text)))).strip("\n")

@@ -10,11 +10,12 @@ import nbformat
 from nbformat import NotebookNode
 
 from riskbook.book.execution import Run
-from riskbook.book.publishing.citations import cite, read_bibliography
+from riskbook.book.publishing.citing import cite_in_chapter
 from riskbook.book.publishing.pdf import find_browser, print_book
 from riskbook.book.publishing.plain import plain_notebook
 from riskbook.book.publishing.render import render
 from riskbook.book.source import Book
+from riskbook.report.references import read_bibliography
 
 
 class Products:
@@ -23,8 +24,8 @@ class Products:
     Create it before the chapters run, so that a broken bibliography or a missing browser is found early.
     """
 
-    def __init__(self, book: Book, toc: Mapping[str, Any], edition: str, *, partial: bool, pdf: bool) -> None:
-        self.book, self.toc, self.edition, self.partial, self.pdf = book, toc, edition, partial, pdf
+    def __init__(self, book: Book, toc: Mapping[str, Any], edition: str, *, pdf: bool) -> None:
+        self.book, self.toc, self.edition, self.pdf = book, toc, edition, pdf
         self.bibliography = read_bibliography(sorted(book.root.glob("book/*.bib")))
         self.config = book.settings("_config.yml")
         if edition != "reader":
@@ -36,8 +37,8 @@ class Products:
         """Work in the empty folder `scratch`, and return the folder in it that holds the finished files."""
         print("Rendering the pages", file=sys.stderr)
         for name, notebook in notebooks.items():
-            cite(notebook, self.bibliography, name)
-        site = render(self.book, notebooks, self.config, self.toc, scratch / "stage", self.partial)
+            cite_in_chapter(notebook, self.bibliography, name)
+        site = render(self.book, notebooks, self.bibliography, self.config, self.toc, scratch / "stage")
         finished = scratch / "finished"
         (finished / "notebooks").mkdir(parents=True)
         html = site.html.rename(finished / "html")

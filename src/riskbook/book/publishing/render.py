@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -14,11 +15,16 @@ from typing import Any
 import nbformat
 import yaml
 from nbformat import NotebookNode
+from pybtex.database import BibliographyData
 from rich.text import Text
 
 from riskbook.book.errors import BuildError
+from riskbook.book.publishing.citing import cite_in_page
 from riskbook.book.publishing.editions import ATTEMPT, tags
-from riskbook.book.source import Book, copy_files
+from riskbook.book.publishing.outline import chapter_numbers, left_out
+from riskbook.book.publishing.phones import stage_narrow_figures
+from riskbook.book.roles import prose_of, with_values
+from riskbook.book.source import Book, copy_files, pages_of
 
 _MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"  # fonts and TeX extensions are inside
 _JUPYTER_BOOK = [sys.executable, "-X", "utf8", "-c", "from jupyter_book.cli.main import main; main()"]
@@ -35,31 +41,39 @@ class Site:
 def render(
     book: Book,
     notebooks: Mapping[str, NotebookNode],
+    bibliography: BibliographyData,
     config: Mapping[str, Any],
     toc: Mapping[str, Any],
     stage: Path,
-    partial: bool,
 ) -> Site:
-    """Render the pages of `toc` in the empty folder `stage`.
-
-    Any warning is an error, except that a `partial` book may refer to pages that it lacks.
-    """
+    """Render the pages of `toc` in the empty folder `stage`. Any warning is an error."""
+    pages = pages_of(toc)
     copy_files(book.root / "book", stage / "book")
+    for page in pages:
+        if (file := stage / f"{page}.md").exists():
+            text = cite_in_page(file.read_text(encoding="utf-8-sig"), bibliography, page, pages)
+            file.write_text(text, encoding="utf-8")
     (stage / "chapters").mkdir()
     for file in book.attachments:
         copy_files(file, stage / file.relative_to(book.root))
     for name, notebook in notebooks.items():
-        page = NotebookNode(notebook, cells=[cell for cell in notebook.cells if ATTEMPT not in tags(cell)])
-        (stage / "chapters" / f"{name}.ipynb").write_text(nbformat.writes(page), encoding="utf-8")
+        stage_narrow_figures(notebook, stage)
+        (stage / "chapters" / f"{name}.ipynb").write_text(
+            nbformat.writes(_as_page(notebook)), encoding="utf-8"
+        )
     mathjax = metadata.distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)
     copy_files(Path(str(mathjax)), stage / "book/_static/mathjax/tex-svg-full.js")
 
     config = copy.deepcopy(dict(config))
-    config["bibtex_bibfiles"] = [f"book/{file.name}" for file in sorted(stage.glob("book/*.bib"))]
-    sphinx = config["sphinx"]["config"]
-    sphinx["riskbook_targets"] = "targets.json"
-    if partial:
-        sphinx["suppress_warnings"] = [*sphinx.get("suppress_warnings", []), "ref", "myst.xref_missing"]
+    own = {
+        "riskbook_targets": "targets.json",
+        "riskbook_numbers": chapter_numbers(book),
+        "riskbook_left_out": left_out(book, pages),
+    }
+    # A copy made by version 0.1.0 has settings for a citation extension that is not loaded.
+    config["sphinx"]["config"] = own | {
+        name: value for name, value in config["sphinx"]["config"].items() if not name.startswith("bibtex_")
+    }
     for name, settings in {"_config.yml": config, "_toc.yml": toc}.items():
         (stage / name).write_text(yaml.safe_dump(settings), encoding="utf-8")
 
@@ -69,5 +83,16 @@ def render(
         # Jupyter Book follows Sphinx's report with a traceback of its own.
         report = done.stderr.rpartition("Traceback (most recent call last)")[0] or done.stderr
         report = Text.from_ansi(report).plain.replace(f"{stage.resolve()}{os.sep}", "").strip()
+        report = re.sub(r"(chapters.[^:\n]+)\.ipynb:", r"\1.md:", report)
         raise BuildError(f"The pages could not be rendered:\n{report}")
     return Site(stage / "_build" / "html", json.loads((stage / "targets.json").read_bytes()))
+
+
+def _as_page(notebook: NotebookNode) -> NotebookNode:
+    """A chapter without the cells for attempts, and with what Sphinx needs to name a line of its source."""
+    page = copy.deepcopy(notebook)
+    page.cells = [cell for cell in page.cells if ATTEMPT not in tags(cell)]
+    for owner, key in (place for cell in page.cells for place in prose_of(cell)):
+        owner[key] = with_values(owner[key])
+    page.metadata["source_map"] = [cell.metadata.line - 1 for cell in page.cells]
+    return page

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from riskbook.book.jobs import jobs_for
 from riskbook.book.parameters import Parameters, declared
-from riskbook.book.plan import plan
 from riskbook.book.source import Book
 from riskbook.book.sweep.grid import points_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from riskbook.book.sweep.runs import Result
+    from riskbook.book.sweep.one_run import Recorded
 
 KEPT = ".riskbook-runs"
 
@@ -48,14 +48,14 @@ def sweep(
         which is empty unless it failed.
     """
     points = points_of(grid, declared(book.chapter(chapter)))
-    (job,) = plan(book, {}, only=[chapter])
+    (job,) = jobs_for(book, {}, only=[chapter])
 
     from riskbook.book.sweep.runs import run_many  # slow to import, which a refusal should not wait for
 
     return tidy(points, run_many(job, points, kept, jobs=jobs, scheduler=scheduler, cache=cache))
 
 
-def tidy(points: Sequence[Parameters], results: Sequence["Result"]) -> "pd.DataFrame":
+def tidy(points: Sequence[Parameters], results: Sequence["Recorded"]) -> "pd.DataFrame":
     """One row a run and one value a cell. Each keeps its type, so a failed run turns no count into a float."""
     import pandas as pd
 

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from riskbook.book.fingerprint import digest, quoted, source_digest
+from riskbook.book.jobs import Job
 from riskbook.book.parameters import Parameters, declared
-from riskbook.book.plan import Job
-from riskbook.book.sweep.runs import Finished, Result, run_one
+from riskbook.book.sweep.one_run import Finished, Recorded, run_one
 from riskbook.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def on_cluster(chapter: Job, points: Mapping[int, Parameters], address: str) -> 
             try:
                 result = future.result()
             except KilledWorker:
-                result = Result({}, "Every worker that took this run died. Is there enough memory?")
+                result = Recorded({}, "Every worker that took this run died. Is there enough memory?")
             except InputError:
                 raise
             except (CancelledError, OSError) as error:
@@ -75,7 +75,7 @@ def _connect(address: str) -> "Client":
 
 def _run_on_worker(
     chapter: Job, point: Parameters, files: dict[str, bytes], expected: dict[str, str]
-) -> Result:
+) -> Recorded:
     from distributed import get_worker
 
     for name, found in _versions(chapter).items():

@@ -2,40 +2,21 @@
 
 import json
 import sys
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import as_completed
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from riskbook.book.errors import BuildError
-from riskbook.book.execution import run_chapter
 from riskbook.book.fingerprint import digest, run_digest
+from riskbook.book.jobs import Job
 from riskbook.book.kernel import cores, side_by_side
 from riskbook.book.parameters import Parameters
-from riskbook.book.plan import Job
 from riskbook.book.runner import MAX_WORKERS
+from riskbook.book.sweep.cluster import on_cluster
+from riskbook.book.sweep.one_run import Finished, Recorded, run_one
 from riskbook.errors import InputError
 from riskbook.io.output import write_text
 from riskbook.progress import track
-
-
-class Result(NamedTuple):
-    """What a run recorded, or else why it failed."""
-
-    values: dict[str, Any]
-    error: str = ""
-
-
-Finished = Generator[tuple[int, Result], None, None]  # numbered runs, in the order in which they end
-
-
-def run_one(chapter: Job, parameters: Parameters, threads: int) -> Result:
-    """Run the chapter once. Its failure is a result too."""
-    try:
-        return Result(run_chapter(chapter.text, parameters, name=chapter.name, threads=threads).values)
-    except (BuildError, InputError) as error:
-        return Result({}, str(error).partition("\n")[0])
 
 
 def run_many(
@@ -46,7 +27,7 @@ def run_many(
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: bool = True,
-) -> list[Result]:
+) -> list[Recorded]:
     """Return a result for each of `points`, in their order.
 
     Parameters
@@ -70,12 +51,9 @@ def run_many(
     results = {number: result for number, file in enumerate(files) if cache and (result := _read(file))}
     waiting = {number: point for number, point in enumerate(points) if number not in results}
     print(f"Runs: {len(waiting)} to do, {len(results)} kept from before", file=sys.stderr)
-    if scheduler:
-        from riskbook.book.sweep.cluster import on_cluster
-
-        finished = on_cluster(chapter, waiting, scheduler)
-    else:
-        finished = _on_this_machine(chapter, waiting, jobs)
+    finished = (
+        on_cluster(chapter, waiting, scheduler) if scheduler else _on_this_machine(chapter, waiting, jobs)
+    )
 
     try:
         kept.mkdir(parents=True, exist_ok=True)
@@ -106,8 +84,8 @@ def _on_this_machine(chapter: Job, points: Mapping[int, Parameters], jobs: int |
             yield futures[future], future.result()
 
 
-def _read(file: Path) -> Result | None:
+def _read(file: Path) -> Recorded | None:
     try:
-        return Result(json.loads(file.read_bytes()))
+        return Recorded(json.loads(file.read_bytes()))
     except (OSError, ValueError):
         return None

@@ -1,14 +1,14 @@
 import pytest
 
 from riskbook.book import fingerprint
-from riskbook.book.plan import plan
+from riskbook.book.jobs import jobs_for
 from riskbook.book.source import Book, pages_of
 from riskbook.errors import InputError
 from riskbook.resources import locate
 
 
 def digests(book, **settings):
-    return [job.digest for job in plan(book, settings)]
+    return [job.digest for job in jobs_for(book, settings)]
 
 
 def changed(before, after):
@@ -51,12 +51,14 @@ def test_any_change_to_the_library_its_data_or_its_packages_reruns_everything(bo
 
 
 def test_only_takes_settings_meant_for_other_chapters(book):
-    assert [(job.name, job.parameters) for job in plan(book, {"seed": 2}, ["02-dice"])] == [("02-dice", {})]
+    assert [(job.name, job.parameters) for job in jobs_for(book, {"seed": 2}, ["02-dice"])] == [
+        ("02-dice", {})
+    ]
 
 
 def test_unknown_chapter_is_refused_with_the_nearest(book):
     with pytest.raises(InputError, match=r"Did you mean 02-dice\?"):
-        plan(book, {}, ["dice"])
+        jobs_for(book, {}, ["dice"])
 
 
 def test_the_contents_list_every_chapter_and_page_once():

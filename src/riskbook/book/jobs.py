@@ -20,7 +20,7 @@ class Job:
     digest: str
 
 
-def plan(book: Book, settings: Mapping[str, Any], only: Collection[str] = ()) -> list[Job]:
+def jobs_for(book: Book, settings: Mapping[str, Any], only: Collection[str] = ()) -> list[Job]:
     """A job for each chapter, or for those in `only`.
 
     A setting must suit every chapter that declares it, so one file of settings serves any choice of `only`.

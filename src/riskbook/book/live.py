@@ -1,0 +1,64 @@
+"""The cell magics by which a built notebook's text follows its run. The notebook's first code cell loads them.
+
+``%%prose`` shows Markdown with its ``{eval}`` roles filled in. ``%%solution`` also runs the code cells inside
+it, and folds everything away.
+"""
+
+import base64
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from IPython import get_ipython
+from IPython.display import display
+from IPython.utils.capture import capture_output
+
+from riskbook.book.checking import remember_origin
+from riskbook.book.publishing.myst import blocks
+from riskbook.book.roles import expressions_in, filled
+
+
+def follow_the_run(**origin: Any) -> None:
+    """Load the magics, and tell the notebook's checks its `origin`: the chapter, and how it was built."""
+    shell: Any = get_ipython()
+    remember_origin(shell.user_ns, **origin)
+
+    def computed(text: str) -> str:
+        return filled(text, (format(shell.ev(f"({code})")) for code in expressions_in(text)))
+
+    def prose(line: str, cell: str) -> None:
+        display({"text/markdown": computed(cell)}, raw=True)
+
+    def solution(line: str, cell: str) -> None:
+        parts = []
+        for block in blocks(cell):
+            if block.name != "code-cell":
+                parts.append(computed(block.source))
+                continue
+            with capture_output() as captured:
+                error = shell.run_cell(block.body).error_in_exec
+            if error:
+                raise error
+            outputs = [{"text/plain": captured.stdout}, *(output.data for output in captured.outputs)]
+            parts.append(worked(block.body, outputs))
+        display({"text/markdown": folded(parts)}, raw=True)
+
+    for magic in (prose, solution):
+        shell.register_magic_function(magic, "cell")
+
+
+def folded(parts: Iterable[str]) -> str:
+    """A solution's Markdown, hidden until the reader asks for it."""
+    return "\n\n".join(["<details><summary>Show the solution</summary>", *filter(None, parts), "</details>"])
+
+
+def worked(code: str, outputs: Iterable[Mapping[str, Any]]) -> str:
+    """Code and its outputs, each a mapping from media type to content, as Markdown."""
+    return "\n\n".join([f"```python\n{code}\n```", *filter(None, map(_markdown, outputs))])
+
+
+def _markdown(output: Mapping[str, Any]) -> str:
+    if image := output.get("image/png"):
+        text = image if isinstance(image, str) else base64.b64encode(image).decode("ascii")
+        return f'<img src="data:image/png;base64,{text.strip()}" alt="The solution\'s figure" width="672">'
+    plain = output.get("text/plain", "").rstrip()
+    return output.get("text/markdown") or output.get("text/html") or (plain and f"```text\n{plain}\n```")
