@@ -137,23 +137,28 @@ def _wrap_labels(figure: "Figure") -> float:
 
 def _move_legends(figure: "Figure") -> float:
     """Put a figure's only legend under it, where it hides nothing, and return the height that this adds."""
-    legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]
+    legends = _legends(figure)
     if len(legends) != 1 or (not figure.legends and len(figure.axes) > 1):
         return 0
     (legend,) = legends
     labels = [textwrap.fill(text.get_text(), _AXIS_LABEL) for text in legend.get_texts()]
     columns = 2 if max(map(len, labels), default=0) <= _TICK_LABEL else 1
-    legend.remove()
+    legend.set(visible=False, in_layout=False)  # even in a copy, remove() acts on the original figure
     title = legend.get_title().get_text()
     figure.legend(legend.legend_handles, labels, title=title, loc="outside lower center", ncols=columns)
     return 0.2 * len(labels) / columns
 
 
+def _legends(figure: "Figure") -> list[Any]:
+    legends = [*figure.legends, *(axes.get_legend() for axes in figure.axes)]
+    return [legend for legend in legends if legend and legend.get_visible()]
+
+
 def _crowded(figure: "Figure") -> bool:
     """Whether, as last drawn, any text runs off the figure or into another."""
-    texts = [*figure.texts, *(text for legend in figure.legends for text in legend.get_texts())]
+    texts = [*figure.texts, *(text for legend in _legends(figure) for text in legend.get_texts())]
     for axes in figure.axes:
-        texts += [*axes.texts, *(legend.get_texts() if (legend := axes.get_legend()) else [])]
+        texts += axes.texts
         for axis in (axes.xaxis, axes.yaxis) if axes.axison else ():
             low, high = sorted(axis.get_view_interval())
             shown = [tick.label1 for tick in axis.get_major_ticks() if low <= tick.get_loc() <= high]

@@ -1,13 +1,11 @@
 """A chapter as an ordinary notebook: the Markdown that any Jupyter shows, with text that follows its run."""
 
-import json
 import posixpath
 import re
 import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
-from pprint import pformat
 from typing import Any
 
 from bs4 import BeautifulSoup
@@ -74,11 +72,10 @@ def plain_notebook(notebook: NotebookNode, targets: Mapping[str, str], folded: b
 
 
 def _first_cell(origin: Mapping[str, Any]) -> NotebookNode:
-    plain = json.loads(json.dumps(origin))
+    arguments = "".join(f"    {name}={value!r},\n" for name, value in origin.items())
     code = (
         "# Run this cell, and the text and the checks below follow your parameters.\n"
-        "from riskbook.book.live import follow_the_run\n\n"
-        f"follow_the_run(**{pformat(plain, width=100, sort_dicts=False)})"
+        f"from riskbook.book.live import follow_the_run\n\nfollow_the_run(\n{arguments})"
     )
     return new_code_cell(code, metadata=_HIDDEN_CODE, execution_count=1)
 
