@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from riskbook.analyses.rosner import Study
 from riskbook.analyses.rosner.nhs_cts import mechanism, read_recipe, simulate_cts, simulate_nhs
 from riskbook.analyses.rosner.study import pool_fits
 from riskbook.models.hormone_use import (
-    Regression,
+    Coefficients,
     UseModels,
     fit_use_models,
     impute,
     impute_with_outcome,
+    predictors,
 )
 from riskbook.models.life_history import COMBINED, ESTROGEN, NONE, read_histories, read_person_years
 from riskbook.models.rosner_colditz import fit_person_years
@@ -18,8 +18,8 @@ from riskbook.models.rosner_colditz import fit_person_years
 
 def fixed(log_odds, years):
     """Use models with one idle predictor, and almost no spread in duration."""
-    use = [Regression(np.array([value, 0.0]), np.zeros((2, 2))) for value in log_odds]
-    duration = [Regression(np.array([np.log(value), 0, -20]), np.zeros((3, 3))) for value in years]
+    use = [Coefficients(np.array([value, 0.0]), np.zeros((2, 2))) for value in log_odds]
+    duration = [Coefficients(np.array([np.log(value), 0, -20]), np.zeros((3, 3))) for value in years]
     return UseModels(use, duration)
 
 
@@ -66,11 +66,16 @@ def test_proper_imputations_also_carry_the_uncertainty_of_the_parameters():
     assert proper > 2 * improper
 
 
-def test_imputation_for_validation_never_sees_the_outcome():
-    nhs, cts = simulate_nhs(3000), simulate_cts(2000)
-    shuffled = cts.assign(time=cts["time"].to_numpy()[::-1], event=1 - cts["event"])
-    first, second = (Study(nhs, women, 2).imputed["cts"][1] for women in (cts, shuffled))
-    assert_allclose(first.future_years, second.future_years)
+def test_the_chances_of_each_course_are_those_of_the_draws():
+    nhs = simulate_nhs(3000)
+    models = fit_use_models(read_histories(nhs), nhs["time"].to_numpy())
+    x = np.repeat(predictors(read_histories(nhs))[:20], 5000, axis=0)
+    kind, years = models.courses(x, np.random.default_rng(1))
+    chances = list(models.chances(x[::5000], span=6))
+    assert_allclose(sum(chance for *_, chance in chances), 1)
+    for one, length, chance in chances:
+        drawn = (kind == one) & (np.ceil(years).clip(max=6) == np.ceil(length))
+        assert_allclose(chance, drawn.reshape(20, -1).mean(axis=1), atol=0.025)
 
 
 @pytest.mark.slow

@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from riskbook.arrays import Floats, Ints, kernel
+from riskbook.arrays import Floats
 from riskbook.columns import numbers
+from riskbook.models.forecast import Forecast
+from riskbook.models.registry import Rates
 from riskbook.models.rules import Rule, enforce
+from riskbook.outcome.person_time import PersonTime
 from riskbook.resources import locate
 
 COLUMNS = ("T1", "T2", "N_Biop", "HypPlas", "AgeMen", "Age1st", "N_Rels", "Race")
@@ -17,6 +20,9 @@ NO_BIRTHS, UNKNOWN = 98, 99
 FIRST_AGE, LAST_AGE, BAND_YEARS = 20, 90, 5
 WHITE, AFRICAN_AMERICAN, HISPANIC_US_BORN, HISPANIC_FOREIGN_BORN, FIRST_ASIAN, RACES = 1, 2, 3, 5, 6, 11
 WITHOUT_ATYPIA, WITH_ATYPIA = 0.93, 1.82
+EDGES = np.arange(FIRST_AGE, LAST_AGE + 1.0, BAND_YEARS)
+OLDER = 50  # the age from which biopsies count for less
+RATES_NAME = "the NCI's tables for the Gail model"
 
 
 def gail_log_odds(
@@ -32,7 +38,7 @@ def gail_log_odds(
         Numbers of breast biopsies and of affected first-degree relatives.
     """
     n, m, f, r = _scores(*(np.asarray(x, float) for x in (biopsies, menarche, first_birth, relatives)))
-    older = np.asarray(age) >= 50
+    older = np.asarray(age) >= OLDER
     main_effects = 0.09401 * m + 0.52926 * n + 0.21863 * f + 0.95830 * r + 0.01081 * older
     return -0.74948 + main_effects - 0.28804 * n * older - 0.19081 * f * r
 
@@ -61,18 +67,36 @@ def gail_risk(df: pd.DataFrame, *, average: bool = False) -> pd.Series:
     InputError
         If any row is invalid. The message lists them by ID and reason.
     """
-    values = [numbers(df, name) for name in COLUMNS]
-    enforce(df, "ID", _rules(*values))
-    start, end, biopsies, atypia, menarche, first_birth, relatives, race = values
-    group = race.astype(np.int64) - 1
-    if average:
-        younger = older = np.ones(len(df))
-        incidence, mortality = nci_rates("average_incidence"), nci_rates("average_competing_mortality")
-    else:
-        younger, older = _multipliers(biopsies, atypia, menarche, first_birth, relatives, group)
-        incidence, mortality = nci_rates("incidence"), nci_rates("competing_mortality")
-    risk = _project(np.array(start), np.array(end), group, younger, older, incidence, mortality)
+    start, end, *answers = (numbers(df, name) for name in COLUMNS)
+    ends = [Rule(~(end <= LAST_AGE), "T2", "an age of at most 90"), Rule(end <= start, "T2", "later than T1")]
+    enforce(df, "ID", [*ends, *nci_rules(start, *answers)])
+    forecast = _average_forecast(answers[-1]) if average else gail_forecast(start, *answers)
+    risk = forecast.risk(PersonTime.of(start, end - start))
     return pd.Series(risk, index=df.index, name="average_risk" if average else "risk")
+
+
+def gail_forecast(
+    age: Floats,
+    biopsies: Floats,
+    atypia: Floats,
+    menarche: Floats,
+    first_birth: Floats,
+    relatives: Floats,
+    race: Floats,
+) -> Forecast:
+    """Return the hazards of women whose answers, in the NCI's codes, keep its rules.
+
+    A woman's score is her log relative risk at `age`. Its change at 50, which depends on her race and biopsies,
+    is in the baseline of her population.
+    """
+    n, m, f, r = _scores(biopsies, menarche, first_birth, relatives)
+    f[first_birth == NO_BIRTHS] = 4  # kept apart, because the groups differ in where it belongs
+    h = (atypia == 0) + np.int8(2) * (atypia == 1)
+    scores, baseline, deaths = _tables()
+    population = np.ravel_multi_index((race.astype(np.int64) - 1, n, age >= OLDER), scores.shape[:3])
+    categories = np.ravel_multi_index((m, f, r, h), scores.shape[3:])
+    score = scores.take(population * scores[0, 0, 0].size + categories)
+    return Forecast(baseline, score[:, None], deaths, population)
 
 
 def count_unknowns(df: pd.DataFrame) -> dict[str, int]:
@@ -89,9 +113,15 @@ def nci_rates(name: str) -> Floats:
     return np.array(_constants("rates").pivot(index="race", columns="age_from", values=name), order="C")
 
 
+def white_deaths() -> Rates:
+    """Return the NCI's rates of death from other causes for white women."""
+    return Rates(EDGES, nci_rates("competing_mortality")[WHITE - 1], "the NCI's rates of death")
+
+
 def death_rate(age: Floats) -> Floats:
-    """Return the NCI's rate of death from other causes for white women, at ages from 20 to under 90."""
-    return nci_rates("competing_mortality")[WHITE - 1, ((age - FIRST_AGE) / BAND_YEARS).astype(np.int64)]
+    """Look up `white_deaths` at ages from 20 to under 90."""
+    deaths = white_deaths()
+    return deaths.rate[deaths.band(age)]
 
 
 @cache
@@ -101,9 +131,8 @@ def _constants(name: str) -> pd.DataFrame:
     return pd.read_csv(path, encoding="utf-8", float_precision="round_trip")
 
 
-def _rules(
+def nci_rules(
     start: Floats,
-    end: Floats,
     biopsies: Floats,
     atypia: Floats,
     menarche: Floats,
@@ -111,13 +140,13 @@ def _rules(
     relatives: Floats,
     race: Floats,
 ) -> Iterator[Rule]:
+    """Yield what the NCI's columns, all but T2, must satisfy."""
+
     def whole(x: Floats, least: int, most: int) -> np.ndarray:
         return (x >= least) & (x <= most) & (x == np.floor(x))
 
     # Each condition is negated as a whole, so that a blank breaks it.
     yield Rule(~((start >= FIRST_AGE) & (start < LAST_AGE)), "T1", "an age from 20 to under 90")
-    yield Rule(~(end <= LAST_AGE), "T2", "an age of at most 90")
-    yield Rule(end <= start, "T2", "later than T1")
     yield Rule(~whole(biopsies, 0, UNKNOWN), "N_Biop", "a count, or 99 for unknown")
     yield Rule(~((atypia == 0) | (atypia == 1) | (atypia == UNKNOWN)), "HypPlas", "0, 1, or 99 for unknown")
     no_biopsy = (biopsies == 0) | (biopsies == UNKNOWN)
@@ -150,22 +179,21 @@ def _scores(biopsies: Floats, menarche: Floats, first_birth: Floats, relatives: 
     ]
 
 
-def _multipliers(
-    biopsies: Floats, atypia: Floats, menarche: Floats, first_birth: Floats, relatives: Floats, group: Ints
-) -> tuple[Floats, Floats]:
-    """Return each woman's hazard as a multiple of her population's, before and from the age of 50."""
-    n, m, f, r = _scores(biopsies, menarche, first_birth, relatives)
-    f[first_birth == NO_BIRTHS] = 4  # kept apart, because the groups differ in where it belongs
-    h = (atypia == 0) + np.int8(2) * (atypia == 1)
-    younger, older = _multiplier_tables()
-    cell = np.ravel_multi_index((group, n, m, f, r, h), younger.shape)
-    return younger.take(cell), older.take(cell)
+def _average_forecast(race: Floats) -> Forecast:
+    incidence, deaths = (
+        Rates(EDGES, nci_rates(f"average_{name}"), RATES_NAME)
+        for name in ("incidence", "competing_mortality")
+    )
+    return Forecast(incidence, np.zeros((len(race), 1)), deaths, race.astype(np.int64) - 1)
 
 
 @cache
-def _multiplier_tables() -> tuple[Floats, Floats]:
-    """Tabulate (1 − attributable risk) × relative risk for every race and combination of categories."""
-    group, n, m, f, r, h = np.indices((RACES, 3, 3, 5, 3, 3))
+def _tables() -> tuple[Floats, Rates, Rates]:
+    """Tabulate the score of every combination of categories, and the rates of each population.
+
+    A population is a race, a number of biopsies, and whether the score is that from the age of 50.
+    """
+    group, n, older, m, f, r, h = np.indices((RACES, 3, 2, 3, 5, 3, 3))
     race = group + 1
     hispanic = (race == HISPANIC_US_BORN) | (race == HISPANIC_FOREIGN_BORN)
     n = np.where(hispanic, n.clip(max=1), n)
@@ -173,39 +201,27 @@ def _multiplier_tables() -> tuple[Floats, Floats]:
     f = np.where(hispanic, np.take([0, 1, 1, 2, 2], f), np.take([0, 1, 2, 3, 2], f))
     r = np.where(hispanic | (race >= FIRST_ASIAN), r.clip(max=1), r)
     c = {name: column.to_numpy()[group] for name, column in _constants("coefficients").items()}
-    relative = np.take([1, WITHOUT_ATYPIA, WITH_ATYPIA], h) * np.exp(
-        c["beta_biopsies"] * n
+    change = c["beta_biopsies_x_age50"] * n
+    score = (
+        np.log([1, WITHOUT_ATYPIA, WITH_ATYPIA])[h]
+        + c["beta_biopsies"] * n
         + c["beta_menarche"] * m
         + c["beta_first_birth"] * f
         + c["beta_relatives"] * r
         + c["beta_first_birth_x_relatives"] * f * r
+        + change * older
+    )
+
+    def by_population(values: np.ndarray) -> np.ndarray:
+        return values[:, :, :, 0, 0, 0, 0].reshape(-1, 1)
+
+    late, races = EDGES[:-1] >= OLDER, by_population(group)[:, 0]
+    share = np.where(late, by_population(c["one_minus_ar_50plus"]), by_population(c["one_minus_ar_under50"]))
+    baseline = (
+        nci_rates("incidence")[races] * share * np.exp(by_population(change) * (late - by_population(older)))
     )
     return (
-        c["one_minus_ar_under50"] * relative,
-        c["one_minus_ar_50plus"] * relative * np.exp(c["beta_biopsies_x_age50"] * n),
+        score,
+        Rates(EDGES, baseline, RATES_NAME),
+        Rates(EDGES, nci_rates("competing_mortality")[races], RATES_NAME),
     )
-
-
-@kernel
-def _project(
-    start: Floats,
-    end: Floats,
-    group: Ints,
-    younger: Floats,
-    older: Floats,
-    incidence: Floats,
-    mortality: Floats,
-) -> Floats:
-    """Add up, band by band, the chance of reaching the band and then leaving it by breast cancer."""
-    risk = np.zeros(len(start))
-    for i in range(len(start)):
-        age, unaffected = start[i], 1.0
-        band = int((age - FIRST_AGE) / BAND_YEARS)
-        while age < end[i]:
-            until = min(end[i], FIRST_AGE + BAND_YEARS * (band + 1))
-            hazard = incidence[group[i], band] * (younger[i] if age < 50 else older[i])
-            either = hazard + mortality[group[i], band]
-            leaving = -unaffected * np.expm1(-either * (until - age))
-            risk[i] += leaving * hazard / either
-            age, unaffected, band = until, unaffected - leaving, band + 1
-    return risk

@@ -4,11 +4,23 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from riskbook.arrays import Floats, Ints
-from riskbook.models.life_history import COMBINED, ESTROGEN, NONE, Histories, PersonYears, split_years
+from riskbook.columns import column, numbers
+from riskbook.errors import InputError
+from riskbook.models.life_history import (
+    COMBINED,
+    ESTROGEN,
+    HORMONES,
+    NONE,
+    Histories,
+    PersonYears,
+    split_years,
+)
 from riskbook.models.rosner_colditz import LogIncidence, fit_person_years
+from riskbook.models.rules import Rule, enforce
 from riskbook.solvers.censored import fit_censored_normal
 from riskbook.solvers.glm import fit_logistic
 
@@ -25,18 +37,19 @@ PREDICTORS = (
     "bmi_above_25",
     "alcohol",
 )
+ROWS = ("intercept", *PREDICTORS, "log_sd")
 BURN_IN, SPACING = 10, 5  # sweeps of the chain before its first imputation, and between imputations
 CASE_PROPOSALS = 5  # in each sweep: the outcome rejects many more of a case's proposals than of anyone else's
 T = TypeVar("T")
 
 
-class Regression(NamedTuple):
+class Coefficients(NamedTuple):
     """Coefficients, the intercept first, and their covariance."""
 
     coef: Floats
     covariance: Floats
 
-    def drawn(self, rng: np.random.Generator) -> "Regression":
+    def drawn(self, rng: np.random.Generator) -> "Coefficients":
         """Draw coefficients from their large-sample posterior."""
         return self._replace(coef=rng.multivariate_normal(self.coef, self.covariance, method="cholesky"))
 
@@ -44,8 +57,34 @@ class Regression(NamedTuple):
 class UseModels(NamedTuple):
     """For oestrogen alone and then with progestin: the log odds of any use, and ln(years) among users."""
 
-    use: list[Regression]
-    duration: list[Regression]  # the last coefficient is the log of the residual standard deviation
+    use: list[Coefficients]
+    duration: list[Coefficients]  # the last coefficient is the log of the residual standard deviation
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame) -> "UseModels":
+        """Read coefficients, which are taken as known, from a table like that of `to_table`."""
+        terms = column(table, "term")
+        if sorted(map(str, terms)) != sorted(ROWS):
+            raise InputError(f"Column 'term' must list each of these once: {', '.join(ROWS)}.")
+        order, models = pd.Index(terms).get_indexer(ROWS), cls([], [])
+        for kind in TYPES:
+            for part, ending, rows in (
+                (models.use, "use", order[:-1]),
+                (models.duration, "log_years", order),
+            ):
+                name = f"{HORMONES[kind]}_{ending}"
+                coef = numbers(table, name)[rows]
+                enforce(table.iloc[rows], "term", [Rule(np.isnan(coef), name, "a number")])
+                part.append(Coefficients(coef, np.zeros((len(coef), len(coef)))))
+        return models
+
+    def to_table(self) -> pd.DataFrame:
+        """Return the coefficients: a row for each `term`, and a column for each of the four models."""
+        table = pd.DataFrame({"term": ROWS})
+        for kind, use, duration in zip(TYPES, self.use, self.duration, strict=True):
+            table[f"{HORMONES[kind]}_use"] = np.r_[use.coef, np.nan]
+            table[f"{HORMONES[kind]}_log_years"] = duration.coef
+        return table
 
     def drawn(self, rng: np.random.Generator) -> "UseModels":
         """Draw the parameters of all four models."""
@@ -63,13 +102,30 @@ class UseModels(NamedTuple):
         kind = np.where(user.any(axis=0), np.where(estrogen > combined, ESTROGEN, COMBINED), NONE)
         return kind, np.minimum(np.maximum(estrogen, combined), CAP)
 
+    def chances(self, x: Floats, span: int) -> Iterator[tuple[int, float, Floats]]:
+        """Yield each type and length of course that the next `span` years can tell apart, and each woman's chance.
+
+        This is the distribution that `courses` draws from, with a course ending in the middle of its last year.
+        """
+        use, last = self.probability(x), int(min(span, CAP))
+        means, sds = zip(*((b[0] + x @ b[1:-1], [np.exp(b[-1])]) for b, _ in self.duration), strict=True)
+        earlier = 1 - use  # by type, the chance of a course no longer than those so far
+        yield NONE, 0.0, earlier.prod(axis=0)
+        for years in range(1, last + 1):
+            longer = special.ndtr((np.array(means) - np.log(years)) / sds) * (years < last)
+            now = 1 - use * longer
+            other_is_shorter = (earlier + now)[::-1] / 2
+            for kind, chance in zip(TYPES, (now - earlier) * other_is_shorter, strict=True):
+                yield kind, years - 0.5 * (years < last), chance
+            earlier = now
+
 
 def predictors(h: Histories) -> Floats:
     """Return the `PREDICTORS`, all known at baseline, as (women, predictors)."""
     return np.array(
         [
             h.surgical,
-            h.age - h.menopause,
+            np.maximum(h.age - h.menopause, 0),
             h.current_hormones == ESTROGEN,
             h.current_hormones == COMBINED,
             h.past_years[np.arange(len(h.age)), h.current_hormones],
@@ -100,9 +156,9 @@ def fit_use_models(histories: Histories, time: Floats, *, censoring: bool = True
     for kind in TYPES:
         user = histories.future_hormones == kind
         logistic = fit_logistic(x, user, PREDICTORS)
-        models.use.append(Regression(logistic.coef, logistic.covariance))
+        models.use.append(Coefficients(logistic.coef, logistic.covariance))
         models.duration.append(
-            Regression(*fit_censored_normal(x[user], np.log(years[user]), running[user], PREDICTORS))
+            Coefficients(*fit_censored_normal(x[user], np.log(years[user]), running[user], PREDICTORS))
         )
     return models
 
@@ -163,7 +219,7 @@ def outcome_chain(
         if sweep >= BURN_IN and (sweep - BURN_IN) % SPACING == 0:
             drawn = models.drawn(rng)
         assert fit.covariance is not None
-        model = LogIncidence(fit.coef + Regression(np.zeros(len(fit.coef)), fit.covariance).drawn(rng).coef)
+        model = LogIncidence(fit.coef + Coefficients(np.zeros(len(fit.coef)), fit.covariance).drawn(rng).coef)
         kind, duration = _metropolis(model, drawn, histories, x, years, 1, rng)
         affected = histories.with_future(kind, duration).take(cases)
         kind[cases], duration[cases] = _metropolis(

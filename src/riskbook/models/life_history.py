@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Bools, Floats, Ints
-from riskbook.columns import column, numbers
+from riskbook.columns import fold, levels, numbers
 from riskbook.errors import InputError
 from riskbook.models.rules import Rule, enforce
+from riskbook.outcome.person_time import PersonTime
 
 HORMONES = ("none", "estrogen", "combined", "other")
 NONE, ESTROGEN, COMBINED, OTHER = range(4)
@@ -32,6 +33,11 @@ _RANGES = {
     "estrogen_years": (0, 80, "years"),
     "combined_years": (0, 80, "years"),
     "other_years": (0, 80, "years"),
+}
+# What every history must have, and whether it is a word. The births may be blank.
+REQUIRED = dict.fromkeys([*_RANGES, "bbd", "family_history"], False) | {
+    "menopause_type": True,
+    "current_hormones": True,
 }
 
 
@@ -100,7 +106,7 @@ def read_histories(df: pd.DataFrame, *, future: bool = True) -> Histories:
     InputError
         If a history is impossible. The message names the women and the fields.
     """
-    if future and "future_hormones" not in df:
+    if future and not has_column(df, "future_hormones"):
         raise InputError(
             "The histories have no column future_hormones. State future use in future_hormones and "
             "future_years, or impute it with riskbook.models.hormone_use.impute."
@@ -136,6 +142,10 @@ def read_histories(df: pd.DataFrame, *, future: bool = True) -> Histories:
     )
 
 
+def has_column(df: pd.DataFrame, name: str) -> bool:
+    return fold(name) in map(fold, df.columns)
+
+
 def read_person_years(df: pd.DataFrame) -> PersonYears:
     """Cut a cohort's follow-up, in its columns `age`, `time` (years) and `event` (0 or 1), into years."""
     age, time, event = (numbers(df, name) for name in ("age", "time", "event"))
@@ -153,23 +163,21 @@ def read_person_years(df: pd.DataFrame) -> PersonYears:
 
 def split_years(age: Floats, time: Floats, event: Floats | float = 0.0) -> PersonYears:
     """Cut each woman's `time`, which starts at `age`, into years. Her `event` falls in the last."""
-    begun = np.ceil(time).astype(np.int64)
-    ends = np.cumsum(begun)
-    woman = np.repeat(np.arange(len(time)), begun)
-    year = np.arange(len(woman)) - (ends - begun)[woman]
-    case = np.zeros(len(woman))
-    case[ends - 1] = event
-    return PersonYears(woman, year, age[woman] + year, np.minimum(time[woman] - year, 1), case)
+    years = PersonTime.of(age, time, event).years()
+    woman, year = years.person.astype(np.int64), years.year.astype(np.int64)
+    return PersonYears(woman, year, years.age, np.minimum(time[woman] - year, 1), years.case.astype(float))
 
 
 def _birth_columns(df: pd.DataFrame) -> list[str]:
     """Return birth1, birth2 and so on: as many as the table has, so that a gap is refused as missing."""
-    count = sum(bool(re.fullmatch(r"birth\d+", str(name))) for name in df.columns)
+    count = sum(bool(re.fullmatch(r"birth\d+", fold(name))) for name in df.columns)
     return [f"birth{k + 1}" for k in range(max(count, 1))]
 
 
 def _codes(df: pd.DataFrame, name: str, words: tuple[str, ...]) -> Ints:
-    return pd.Categorical(column(df, name), categories=words).codes.astype(np.int64)
+    """Number each value by its place among `words`, whatever its case; -1 for any other."""
+    factor = levels(df, name)
+    return np.r_[pd.Index(words).get_indexer([fold(label) for label in factor.categories]), -1][factor.codes]
 
 
 def _range_rules(x: dict[str, Floats]) -> Iterator[Rule]:

@@ -9,16 +9,18 @@ import pandas as pd
 from riskbook.arrays import Floats, Ints
 from riskbook.columns import column, numbers
 from riskbook.errors import InputError
-from riskbook.models.gail import FIRST_AGE, LAST_AGE, death_rate
+from riskbook.models.forecast import Forecast
+from riskbook.models.gail import FIRST_AGE, LAST_AGE, white_deaths
 from riskbook.models.life_history import (
     Histories,
     PersonYears,
     read_histories,
     read_person_years,
-    split_years,
 )
 from riskbook.models.log_incidence_terms import TERMS, terms
+from riskbook.models.registry import Rates
 from riskbook.models.rules import Rule, enforce
+from riskbook.outcome.person_time import PersonTime
 from riskbook.resources import locate
 from riskbook.solvers.glm import fit_poisson
 
@@ -71,11 +73,19 @@ class LogIncidence:
             result[rows] = terms(histories, woman[rows], year[rows]) @ coef[1:]
         return result + coef[0]
 
+    def by_year(self, histories: Histories, years: int) -> Floats:
+        """Return each woman's (rows) log incidence in each of the `years` years from baseline (columns)."""
+        result, block = np.empty((len(histories.age), years)), CHUNK // years
+        woman, year = np.indices((block, years)).reshape(2, -1)
+        for first in range(0, len(result), block):
+            part = result[first : first + block].reshape(-1)
+            part[:] = self.log_rate(histories, first + woman[: len(part)], year[: len(part)])
+        return result
+
     def incidence(self, df: pd.DataFrame, years: int) -> pd.DataFrame:
         """Return each history's (rows) incidence per year in each of the next `years` years (columns)."""
-        histories, span = _look_ahead(df, years)
-        rates = np.exp(self.log_rate(histories, span.woman, span.year))
-        return pd.DataFrame(rates.reshape(len(df), int(np.ceil(years))), index=df.index).rename_axis(
+        histories, time = _look_ahead(df, years)
+        return pd.DataFrame(np.exp(self.by_year(histories, time.span)), index=df.index).rename_axis(
             columns="year"
         )
 
@@ -92,13 +102,13 @@ class LogIncidence:
 
         With `competing_death` she may die first, at the NCI's rates for white women.
         """
-        histories, span = _look_ahead(df, years)
-        hazard = np.exp(self.log_rate(histories, span.woman, span.year))
-        either = hazard + death_rate(span.age) if competing_death else hazard
-        by_year = (either * span.exposure).reshape(len(df), int(np.ceil(years)))
-        leaving = np.exp(by_year - by_year.cumsum(axis=1)) * -np.expm1(-by_year)
-        risk = (leaving * (hazard / either).reshape(by_year.shape)).sum(axis=1)
-        return pd.Series(risk, index=df.index, name="risk")
+        histories, time = _look_ahead(df, years)
+        deaths = white_deaths()
+        unit = Rates(
+            deaths.edges, np.ones(len(deaths.rate)), "the intercept"
+        )  # the score is the whole log rate
+        forecast = Forecast(unit, self.by_year(histories, time.span), deaths if competing_death else None)
+        return pd.Series(forecast.risk(time), index=df.index, name="risk")
 
 
 def coefficient_table() -> pd.DataFrame:
@@ -150,7 +160,7 @@ def fit_person_years(
     return LogIncidence(pd.Series(solution.coef, index=NAMES), solution.covariance)
 
 
-def _look_ahead(df: pd.DataFrame, years: float) -> tuple[Histories, PersonYears]:
+def _look_ahead(df: pd.DataFrame, years: float) -> tuple[Histories, PersonTime]:
     if not years > 0:
         raise InputError(f"years is {years}. Give a positive number of years to look ahead.")
     histories = read_histories(df)
@@ -158,4 +168,4 @@ def _look_ahead(df: pd.DataFrame, years: float) -> tuple[Histories, PersonYears]
     enforce(
         df, "id", [Rule(outside, "age", f"at least {FIRST_AGE}, and {years:g} years on at most {LAST_AGE}")]
     )
-    return histories, split_years(histories.age, np.full(len(df), float(years)))
+    return histories, PersonTime.of(histories.age, years)

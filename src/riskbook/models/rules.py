@@ -1,6 +1,7 @@
 """Refuse the rows that break a model's rules, each by its ID and the reason."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,15 @@ def enforce(df: pd.DataFrame, id_column: str | None, rules: Iterable[Rule]) -> N
     if len(rows) > LISTED:
         lines.append(f"  ... and {len(rows) - LISTED:,} more.")
     raise InputError("\n".join(lines))
+
+
+@contextmanager
+def about(name: str) -> Iterator[None]:
+    """Say which of a model's own tables a refusal is about, lest it be taken for the cohort."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In {name}: {error}") from None
 
 
 def _spell(value: object) -> str:

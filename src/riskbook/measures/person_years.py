@@ -1,0 +1,125 @@
+"""Judge predicted rates over all person-years, with no horizon (Rosner et al. 2013)."""
+
+import numpy as np
+import pandas as pd
+
+from riskbook.arrays import Floats, Ints, kernel
+from riskbook.errors import Undefined
+from riskbook.measures.estimate import Estimate
+from riskbook.measures.risk import Risk
+from riskbook.measures.stratified import Strata
+from riskbook.outcome.person_time import DECIMALS, PersonTime, Years
+from riskbook.solvers.newton import Slope, Unfittable, maximise
+from riskbook.vectors import dot
+
+BAND_YEARS = 5
+TENTHS = np.arange(1, 10) / 10
+
+
+def calibration_intercept(
+    time: PersonTime, expected: Floats, mix_influence: Floats | None = None
+) -> Estimate:
+    """Return α of the Poisson regression ln E(case) = α + ln(expected), which is ln(observed / expected).
+
+    `expected` is by person. The variance is 1 / cases, or a sandwich under sampling weights. `mix_influence`
+    adds that of a baseline which was estimated from the cohort: each of its rows' influence on ln(expected).
+    """
+    cases, total = _cases(time), dot(time.mass, expected)
+    if not total > 0:
+        raise Undefined("no case is expected")
+    influence = time.mass * (time.case / cases - (0 if time.weight is None else expected / total))
+    if mix_influence is not None:
+        influence = np.bincount(time.rows, influence, len(mix_influence)) - mix_influence
+    se = np.sqrt(dot(influence, influence))
+    return Estimate(np.log(cases / total), lambda: se)
+
+
+def oe_ratio(time: PersonTime, expected: Floats, mix_influence: Floats | None = None) -> Estimate:
+    """Return observed over expected cases. The arguments are those of `calibration_intercept`."""
+    alpha = calibration_intercept(time, expected, mix_influence)
+    ratio = np.exp(alpha.estimate)
+    return Estimate(ratio, lambda: ratio * alpha.se)
+
+
+def calibration_slope(time: PersonTime, expected: Floats, score: Floats) -> Estimate:
+    """Return the Poisson coefficient of the log relative risk, with the baseline hazard as offset.
+
+    `score` has a row for everyone in the cohort, and a column for each year or one for all; `expected` has
+    the same columns, for the people in `time`. Under sampling weights the error is a sandwich by person.
+    """
+    cases = _cases(time)
+    last = score[time.rows, np.minimum(time.last_year, score.shape[1] - 1)]
+    centre = dot(time.mass * time.case, last) / cases
+
+    # With the intercept at its best for each slope, only the score's mean and variance over expected cases matter.
+    def profile(slope: Floats) -> Slope:
+        total, first, second = (
+            dot(time.mass, x) for x in _moments(time.rows, expected, score, centre, slope[0])
+        )
+        mean, square = np.divide([first, second], total)
+        gradient, information = np.array([-cases * mean]), np.array([[cases * (square - mean**2)]])
+        return Slope(-cases * np.log(total), gradient, information, np.array([cases * (square + centre**2)]))
+
+    try:
+        slope = maximise(profile, np.ones(1), ["score"], float(time.mass.mean()))
+    except Unfittable:
+        raise Undefined("the relative risks are all alike, or the cases all have the most extreme") from None
+    total, first, second = _moments(time.rows, expected, score, centre, slope[0])
+    scale = cases / dot(time.mass, total)
+    information = scale * dot(time.mass, second)
+    residual = time.mass * (time.case * (last - centre) - scale * first)
+    se = np.sqrt(information if time.weight is None else dot(residual, residual)) / information
+    return Estimate(slope[0], lambda: se)
+
+
+def deciles(time: PersonTime, expected: Floats, ranking: Floats) -> pd.DataFrame:
+    """Return person-years, observed and expected cases in each tenth of the people by `ranking`.
+
+    Tenths are numbered from 1, and tied ones merge. Sampling weights apply to the tenths and to the sums.
+    """
+    ranking = np.maximum(ranking, -1e300)  # the logarithm of a rate of 0 cannot be interpolated
+    if time.weight is None:
+        cuts = np.quantile(ranking, TENTHS)
+    else:
+        cuts = np.quantile(ranking, TENTHS, weights=time.weight, method="inverted_cdf")
+    decile = Risk(ranking).categories(cuts) + 1
+    held = np.flatnonzero(np.bincount(decile))
+    sums = {"person_years": time.exposure, "observed": time.case, "expected": expected}
+    columns = {name: np.bincount(decile, time.mass * values)[held] for name, values in sums.items()}
+    return pd.DataFrame(columns, index=pd.Index(held, name="decile"))
+
+
+def hl(groups: pd.DataFrame) -> Estimate:
+    """Return Σ (O − E)² / E over `deciles`, with a degree of freedom for each: the model was fitted elsewhere."""
+    observed, expected = (groups[name].to_numpy() for name in ("observed", "expected"))
+    if not (expected > 0).all():
+        raise Undefined("no case is expected in one of the tenths")
+    caveat = "under one case is expected in one of the tenths" if expected.min() < 1 else None
+    return Estimate(((observed - expected) ** 2 / expected).sum(), df=len(groups), caveat=caveat)
+
+
+def age_strata(time: PersonTime, years: Years) -> Strata:
+    """Sort the `years` of follow-up into five-year bands of attained age. Their `c` is the measure `c_age`."""
+    band = (years.age * (1 / BAND_YEARS) + 10.0**-DECIMALS).astype(np.int16)
+    return Strata(years.case, band, years.person, time.weight)
+
+
+def _cases(time: PersonTime) -> float:
+    if not time.case.any():
+        raise Undefined("there are no cases")
+    return dot(time.mass, time.case)
+
+
+@kernel
+def _moments(rows: Ints, expected: Floats, score: Floats, centre: float, slope: float) -> Floats:
+    """By person, the sums of μ, μs and μs², where s is the centred score and μ the count expected at `slope`."""
+    sums = np.zeros((3, len(rows)))
+    for i in range(len(rows)):
+        for year in range(expected.shape[1]):
+            if expected[i, year] > 0:
+                s = score[rows[i], year] - centre
+                mean = expected[i, year] * np.exp((slope - 1) * s)
+                sums[0, i] += mean
+                sums[1, i] += mean * s
+                sums[2, i] += mean * s * s
+    return sums

@@ -1,0 +1,67 @@
+"""From a registry's rates, which average over everyone, to the rates at a relative risk of 1."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from riskbook.arrays import Floats
+from riskbook.errors import InputError
+from riskbook.models.forecast import CaseMix, Forecast
+from riskbook.models.registry import Rates
+from riskbook.outcome.person_time import PersonTime
+
+MOST_STEPS, PRECISE = 100, 1e-7
+
+
+def carry(rates: Rates, score: Floats, time: PersonTime) -> Forecast:
+    """Carry relative risks to hazards by the mix of a cohort's cases (Rosner et al. 2013, Appendix 1).
+
+    Each band's rate is multiplied by the mean of `exp(-score)` over its cases. If the relative risks are right
+    that estimates one over their mean among its person-years, which serves in a band that has no case.
+    """
+    bands, cases = len(rates.rate), time.take(np.flatnonzero(time.case))
+    level = Forecast(replace(rates, rate=np.ones(bands)), score)
+    band, inverse = rates.band(cases.last_age), np.exp(-level.score_in(cases.rows, cases.last_year))
+    count = np.bincount(band, cases.mass, bands)
+    exposure = replace(level, score=np.zeros((len(score), 1))).integral(time).by_band
+    with np.errstate(invalid="ignore", divide="ignore"):
+        among_cases = np.bincount(band, cases.mass * inverse, bands) / count
+        factor = np.where(count > 0, among_cases, exposure / level.integral(time).by_band)
+    if not len(followed := np.flatnonzero(np.isfinite(factor))):
+        raise InputError("Nobody is followed for any time, so the case mix is unknown. Check --time.")
+    factor = np.interp(np.arange(bands), followed, factor[followed])  # a horizon may reach past all follow-up
+    mix = CaseMix(cases.rows, band, cases.mass * (inverse / factor[band] - 1) / count[band])
+    return Forecast(replace(rates, rate=rates.rate * factor), score, mix=mix)
+
+
+def single_ages(rates: Rates) -> Floats:
+    """The whole ages that a table spans."""
+    return np.arange(rates.edges[0], rates.edges[-1])
+
+
+def population_baseline(rates: Rates, score: Floats) -> Rates:
+    """Return the baseline under which a sample of the population has the registry's rates at every age.
+
+    `score` has a row for each person, and one column or one for each of the `single_ages`. Those at high risk
+    have the event first, so the mean relative risk is over those who are still free of it.
+    """
+    yearly = rates.on(np.r_[single_ages(rates), rates.edges[-1]])
+    relative = np.broadcast_to(np.exp(score.T), (len(yearly.rate), len(score)))
+    free, baseline = np.full(len(score), 1 / len(score)), yearly.rate.copy()
+    for k in np.flatnonzero(yearly.rate > 0):
+        baseline[k] = _matching(yearly.rate[k], relative[k], free)
+        free = free * np.exp(-baseline[k] * relative[k])
+        free /= free.sum()
+    return replace(yearly, rate=baseline)
+
+
+def _matching(rate: float, relative: Floats, share: Floats) -> float:
+    """Solve Σ share × exp(−baseline × relative) = exp(−rate) by Newton's method, which rises to the root."""
+    baseline = rate / (share * relative).sum()
+    for _ in range(MOST_STEPS):
+        left = share * np.exp(-baseline * relative)
+        step = (rate + np.log(left.sum())) * left.sum() / (left * relative).sum()
+        baseline += step
+        if step**2 < PRECISE * baseline**2:
+            break
+    return float(baseline)
