@@ -12,6 +12,7 @@ import time
 import nbformat
 import psutil
 import pytest
+from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
 from riskbook.book.source import Book
@@ -63,7 +64,7 @@ def test_a_build_holds_pages_notebooks_and_results(teachers):
     assert download.read_bytes() == (teachers / "notebooks/02-dice.ipynb").read_bytes()
     notebook = nbformat.read(download, 4)
     nbformat.validate(notebook)
-    assert "Compare Fig. 1.1 and (1.1)." in notebook.cells[3].source
+    assert "Compare Fig. 1.1 and (1.1)." in notebook.cells[4].outputs[0].data["text/markdown"]
 
 
 def test_nothing_is_redone_until_something_changes(book, out):
@@ -98,10 +99,14 @@ def test_student_edition_holds_no_solution_even_where_the_teachers_was(book, out
     ("fault", "message"),
     [
         ("```{code-cell}\n1 / 0\n```", r"02-dice failed in code cell 3 \(line \d+\): ZeroDivisionError"),
-        ("See {ref}`nowhere`.", "02-dice.*undefined label: 'nowhere'"),
+        ("Text.\n\nSee {ref}`nowhere`.", r"02-dice\.md:29: .*undefined label: 'nowhere'"),
         ("{cite:t}`nobody1900`", "02-dice cites nobody1900"),
+        (
+            "```{code-cell}\nfrom riskbook.report.moved import show\n```",
+            r"(?s)ModuleNotFoundError.*riskbook new.*from riskbook.book.chapter import show",
+        ),
     ],
-    ids=["cell", "reference", "citation"],
+    ids=["cell", "reference", "citation", "old import"],
 )
 def test_a_fault_fails_every_build_and_leaves_the_last_good_book(book, out, fault, message):
     before = contents(out / "html")
@@ -111,10 +116,48 @@ def test_a_fault_fails_every_build_and_leaves_the_last_good_book(book, out, faul
     assert contents(out / "html") == before
 
 
-def test_only_renders_that_chapter_though_it_refers_to_others(book, out):
-    riskbook(book.root, "build", "--only", "02-dice")
-    assert [file.name for file in out.glob("html/chapters/*")] == ["02-dice.html"]
-    assert list(json.loads((out / "results.json").read_bytes())) == ["02-dice"]
+def text_of(page):
+    return " ".join(BeautifulSoup(page.read_bytes(), "html.parser").article.get_text().split())
+
+
+@pytest.mark.parametrize("deleted", [False, True], ids=["only", "deleted"])
+def test_without_its_neighbours_a_chapter_keeps_its_number_and_names_theirs(book, out, deleted):
+    append(book, "02-dice", "\n```{exercise}\n:label: ex-die\nAfter {numref}`ex-weighted`, roll.\n```\n")
+    append(
+        book, "02-dice", "\nSee {doc}`chapter 4 <04-nri-idi>`, {eq}`eq-04-nri` and [](../book/glossary.md).\n"
+    )
+    if deleted:  # this copy also lacks the chapter and the page just named
+        (book.root / "chapters/01-coins.md").rename(book.root / "chapters/07-coins.md")
+        (book.root / "chapters/02-dice.md").rename(book.root / "chapters/09-dice.md")
+        for page in (book.root / "chapters/07-coins.md", book.root / "book/intro.md"):
+            page.write_bytes(page.read_bytes().replace(b"02-dice", b"09-dice"))
+    riskbook(book.root, "build", *([] if deleted else ["--only", "02-dice"]))
+
+    coins, dice = (7, 9) if deleted else (1, 2)
+    text = text_of(out / f"html/chapters/0{dice}-dice.html")
+    assert text.startswith(f"{dice}. Throwing dice")
+    assert f"Compare Fig. {coins}.1 and ({coins}.1)." in text
+    assert f"Exercise {dice}.1 After Exercise {coins}.1, roll." in text
+    assert "See chapter 4, (4.1) and Glossary." in text
+    if not deleted:
+        assert [file.name for file in out.glob("html/chapters/*")] == ["02-dice.html"]
+        assert list(json.loads((out / "results.json").read_bytes())) == ["02-dice"]
+
+
+def test_what_a_killed_teachers_build_left_goes_though_nothing_has_changed(book):
+    riskbook(book.root, "build", "--edition", "student", "--only", "02-dice")
+    for left in ("teacher/01-coins/run.ipynb", "tmp1234/stage/01-coins.ipynb"):
+        (file := book.root / "_build/.riskbook" / left).parent.mkdir(parents=True)
+        file.write_text("marmalade", encoding="utf-8")
+    assert (
+        riskbook(book.root, "build", "--edition", "student", "--only", "02-dice") == "Nothing has changed.\n"
+    )
+    assert holding("marmalade", book.root / "_build") == set()
+
+
+def test_a_build_from_a_subfolder_is_of_the_book_around_it(book):
+    assert str(book.root) in riskbook(book.root / "chapters", "build", "--only", "02-dice")
+    assert (book.root / "_build/html/chapters/02-dice.html").exists()
 
 
 @pytest.mark.parametrize(
@@ -165,11 +208,43 @@ def test_pdf_has_contents_with_true_page_numbers_and_bookmarks(book):
     assert r"\frac" not in text
 
 
-def test_jupyter_book_alone_stops_and_names_make_book(book):
-    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", "."]
-    done = subprocess.run(command, cwd=book.root, capture_output=True, encoding="utf-8", errors="replace")
-    assert done.returncode != 0
-    assert "make book" in done.stderr
+@pytest.mark.skipif(os.name == "nt" or not shutil.which("chromium"), reason="needs Chromium and a shell")
+def test_a_snap_browser_is_given_only_files_that_it_can_see(book, tmp_path, monkeypatch):
+    """As on Ubuntu, `chromium` is a link to `snap`. This one refuses a file outside its own folder."""
+    own = tmp_path / "snap/chromium/common"
+    (tools := tmp_path / "bin").mkdir()
+    (tools / "snap").write_text(
+        f"""#!/bin/sh
+        for word in "$@"; do case "$word" in */*) case "$word" in *"{own}"/*) ;; *) exit 1;; esac;; esac; done
+        grep -o 'file://[^"]*' "${{word#file://}}" | grep -v "{own}" && exit 1
+        exec {shutil.which("chromium")} "$@"
+        """,
+        encoding="utf-8",
+    )
+    (tools / "snap").chmod(0o755)
+    (tools / "chromium").symlink_to("snap")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", f"{tools}{os.pathsep}{os.environ['PATH']}")
+    riskbook(book.root, "build", "--pdf", "--only", "02-dice")
+    assert "A die has 6 sides" in "".join(
+        p.extract_text() for p in PdfReader(book.root / "_build/book.pdf").pages
+    )
+    assert list(own.iterdir()) == []
+
+
+def test_jupyter_book_alone_builds_the_readers_edition_even_after_its_clean(book, out):
+    for arguments in (["clean", "."], ["build", "."]):
+        command = [sys.executable, "-X", "utf8", "-c", "from jupyter_book.cli.main import main; main()"]
+        done = subprocess.run([*command, *arguments], cwd=book.root, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, done.stderr
+    page = text_of(out / "html/chapters/01-coins.html")
+    assert "we toss 1,000 coins" in page and "marmalade" in page and "porridge" not in page
+    assert not (out / "answers.json").exists()
+
+
+def test_new_names_a_folder_that_cannot_be_made(tmp_path):
+    (tmp_path / "file").touch()
+    assert riskbook(tmp_path, "new", "file/book", status=2).startswith("Error: Cannot copy the book to file")
 
 
 def test_new_makes_a_copy_that_build_then_finds(tmp_path, monkeypatch):

@@ -1,6 +1,10 @@
+import json
+import threading
+from pathlib import Path
+
 import pytest
 
-from riskbook.book.build_folder import Output
+from riskbook.book.build_folder import BuildFolder, building_in
 from riskbook.errors import InputError
 
 
@@ -13,9 +17,11 @@ def write(folder, *names):
 
 def test_a_new_build_removes_the_last_builds_files_and_no_others(tmp_path):
     out = write(tmp_path / "out", "thesis.tex", "html/CNAME")
-    Output(out).replace_with(write(tmp_path / "first", "html/a.html", "html/old/b.html"), "1")
-    Output(out).replace_with(write(tmp_path / "second", "html/a.html"), "2")
-    left = {path.relative_to(out).as_posix() for path in out.rglob("*") if ".riskbook" not in path.parts}
+    BuildFolder(out, "reader").replace_with(write(tmp_path / "first", "html/a.html", "html/old/b.html"), "1")
+    BuildFolder(out, "reader").replace_with(write(tmp_path / "second", "html/a.html"), "2")
+    left = {
+        path.relative_to(out).as_posix() for path in out.rglob("*") if not path.name.startswith(".riskbook")
+    }
     assert left == {"thesis.tex", "html", "html/CNAME", "html/a.html"}
     assert (out / "html/a.html").read_text(encoding="utf-8") == "second"
 
@@ -24,17 +30,63 @@ def test_a_new_build_removes_the_last_builds_files_and_no_others(tmp_path):
 def test_a_users_file_is_not_overwritten(tmp_path, mine):
     out = write(tmp_path / "out", mine)
     with pytest.raises(InputError, match="did not write"):
-        Output(out).replace_with(write(tmp_path / "new", "a.json", "html/a.html"), "1")
+        BuildFolder(out, "reader").replace_with(write(tmp_path / "new", "a.json", "html/a.html"), "1")
     assert (out / mine).read_text(encoding="utf-8") == "out"
     assert not (out / "a.json").exists()
 
 
 def test_a_damaged_build_is_not_taken_for_a_finished_one(tmp_path):
-    out = tmp_path / "out"
-    Output(out).replace_with(write(tmp_path / "new", "a.json"), "1")
-    assert Output(out).holds("1")
-    assert not Output(out).holds("2")
+    out = write(tmp_path / "out", "mine.txt")
+    BuildFolder(out, "reader").replace_with(write(tmp_path / "new", "a.json"), "1")
+    assert BuildFolder(out, "reader").holds("1")
+    assert not BuildFolder(out, "reader").holds("2")
     (out / "a.json").write_text("old", encoding="utf-8")
-    assert not Output(out).holds("1")
+    assert not BuildFolder(out, "reader").holds("1")
     (out / "a.json").unlink()
-    assert not Output(out).holds("1")
+    assert not BuildFolder(out, "reader").holds("1")
+
+
+def test_a_folder_built_by_the_first_version_is_still_the_builds_own(tmp_path):
+    out = write(tmp_path / "out", "a.json", ".riskbook/written.json")
+    (out / ".riskbook/written.json").write_text(json.dumps({"digest": "0", "files": {"a.json": []}}), "utf-8")
+    BuildFolder(out, "reader").replace_with(write(tmp_path / "new", "a.json"), "1")
+    assert (out / "a.json").read_text(encoding="utf-8") == "new"
+
+
+def test_a_file_that_windows_holds_open_is_named_before_anything_is_replaced(tmp_path, monkeypatch):
+    out = write(tmp_path / "out", "mine.txt")
+    BuildFolder(out, "reader").replace_with(write(tmp_path / "first", "a.html", "book.pdf"), "1")
+
+    def rename(path, target):
+        if path.name == "book.pdf":
+            raise PermissionError(13, "The process cannot access the file")
+
+    monkeypatch.setattr(Path, "rename", rename)
+    with pytest.raises(InputError, match=r"book\.pdf.*close it"):
+        BuildFolder(out, "reader").replace_with(write(tmp_path / "second", "a.html", "book.pdf"), "2")
+    assert BuildFolder(out, "reader").holds("1")
+
+
+def test_an_interrupted_build_leaves_no_solution_beside_the_student_edition(tmp_path):
+    with building_in(tmp_path / "out", "student") as folder:
+        folder.replace_with(write(tmp_path / "new", "a.html"), "1")
+    with pytest.raises(KeyboardInterrupt), building_in(tmp_path / "out", "teacher") as folder:
+        write(folder.cache, "solutions.ipynb")
+        raise KeyboardInterrupt
+    assert list(tmp_path.rglob("solutions.ipynb")) == []
+
+
+def test_a_second_build_waits_and_then_sees_what_the_first_wrote(tmp_path):
+    seen = []
+
+    def second():
+        with building_in(tmp_path / "out", "reader") as folder:
+            seen.append(folder.holds("1"))
+
+    waiting = threading.Thread(target=second)
+    with building_in(tmp_path / "out", "reader") as folder:
+        waiting.start()
+        waiting.join(0.3)
+        folder.replace_with(write(tmp_path / "new", "a.html"), "1")
+    waiting.join()
+    assert seen == [True]

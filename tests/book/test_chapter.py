@@ -39,3 +39,32 @@ def test_an_undefined_answer_is_refused():
 def test_records_are_strict_json(published):
     chapter.record(a=np.float64("nan"), b=np.arange(2), c=(np.True_, "x"))
     assert published == [{"record": {"a": None, "b": [0, 1], "c": [True, "x"]}}]
+
+
+@pytest.mark.parametrize(
+    ("attempt", "hint"),
+    [
+        (0.125, "Mind the controls."),
+        (7.5, "100 times"),
+        (-0.075, "sign"),
+        (0.00075, "hundredth"),
+        (0.3, "0.300."),
+    ],
+)
+def test_each_slip_has_its_own_hint(published, attempt, hint):
+    slips = {"Mind the controls.": 0.125, "Not a slip here.": 0.075, "Undefined here.": np.nan}
+    chapter.answer_key("ex", 0.075, slips=slips)
+    key, hints = (published[0]["answer"][name] for name in ("key", "hints"))
+    assert hint in answers.verdict("ex", attempt, 3, key, hints)
+    assert answers.verdict("ex", 0.075, 3, key, hints) == "Right."
+
+
+def test_no_scale_is_blamed_where_the_answer_rounds_to_zero(published):
+    chapter.answer_key("ex", 0.0001)
+    assert answers.verdict("ex", 0.02, 3, published[0]["answer"]["key"], {}).endswith("not 0.020.")
+
+
+def test_a_chapter_refuses_its_parameters_by_name():
+    chapter.require(np.True_, "never said", horizon=1)
+    with pytest.raises(ValueError, match=r"^With n_whs=3000 and horizon=1, only 4 have an event\.$"):
+        chapter.require(4 >= 30, "only 4 have an event.", n_whs=3000, horizon=1)

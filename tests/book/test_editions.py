@@ -20,6 +20,11 @@ WITH_EXERCISES = [name for name in BOOK.chapters if "{exercise" in BOOK.chapter(
 SMALL = {"n_whs": 5000, "n_nhs": 8000, "n_cts": 5000, "imputations": 2, "bootstrap": 10, "simulations": 50}
 
 
+def sentences(notebook):
+    outputs = [output for cell in notebook.cells if "prose" in tags(cell) for output in cell.outputs]
+    return [output.data["text/markdown"].split() for output in outputs]
+
+
 @pytest.mark.parametrize(
     ("edition", "solutions", "notes", "folded"),
     [("reader", True, False, True), ("student", False, False, False), ("teacher", True, True, False)],
@@ -55,14 +60,16 @@ def test_student_notebooks_run_and_accept_the_teachers_answers_under_two_seeds(n
 
     for seed in (11, 12):
         values = {key: value for key, value in (SMALL | {"seed": seed}).items() if key in declared(text)}
-        teacher = run_chapter(text, values, name=name)
+        teacher = run_chapter(text, values, name=name, for_book=seed == 12)
         student = edition_of(teacher.notebook, "student", name)
         cite_in_chapter(student, read_bibliography(BOOK.root.glob("book/*.bib")), name)
         student = plain_notebook(student, {}, folded=False)
 
         assert not secrets & {line for cell in student.cells for line in cell.source.splitlines()}
-        prose = "\n".join(cell.source for cell in student.cells if cell.cell_type == "markdown")
-        assert not re.findall(r"\{[\w:]+\}`|(?:```|:::)\{\w+", prose)
+        prose = "\n".join(
+            cell.source for cell in student.cells if cell.cell_type == "markdown" or "prose" in tags(cell)
+        )
+        assert not re.findall(r"\{(?!eval)[\w:]+\}`|(?:```|:::)\{\w+", prose)
 
         attempts = [cell.source for cell in student.cells if "attempt" in tags(cell)]
         assert attempts
@@ -73,3 +80,4 @@ def test_student_notebooks_run_and_accept_the_teachers_answers_under_two_seeds(n
 
     rerun = run_chapter(writes(student, "md:myst"), name=f"The student's {name}")
     assert rerun.values.items() <= teacher.values.items()
+    assert sentences(rerun.notebook) == sentences(student)

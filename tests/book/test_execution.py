@@ -114,5 +114,7 @@ def test_plain_jupytext_and_papermill_parse_and_refuse_parameters(book, tmp_path
 def test_a_kernel_needs_no_port_unless_its_folder_is_too_long(tmp_path, monkeypatch, folder, transport):
     (tmp_path / folder).mkdir(exist_ok=True)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / folder))
-    code = "from riskbook.book.chapter import record\nrecord(transport=get_ipython().kernel.parent.transport)"
+    code = (
+        "from riskbook.book.recording import record\nrecord(transport=get_ipython().kernel.parent.transport)"
+    )
     assert run_chapter(f"```{{code-cell}} ipython3\n{code}\n```\n").values == {"transport": transport}

@@ -35,7 +35,7 @@ seer_rates = None
 import os, random, time
 from pathlib import Path
 
-from riskbook.book.chapter import record
+from riskbook.book.recording import record
 
 if gate := os.environ.get("GATE"):  # lets a test catch this run under way
     if seed > 1:
@@ -214,9 +214,17 @@ class TestOnThisMachine:
         (folder / "out.csv").write_text("earlier", encoding="utf-8")
         for grid, status in (("seed: [13]", 1), ("seed: [1, x]", 2), ("seer_rates: [out.csv]", 2)):
             (folder / "grid.yml").write_text(grid, encoding="utf-8")
-            done = run(folder, library)
+            done = run(folder, library, "--force")
             assert done.returncode == status and "Traceback" not in done.stderr
             assert (folder / "out.csv").read_text(encoding="utf-8") == "earlier"
+
+    def test_a_users_own_file_is_replaced_only_by_force(self, folder, library):
+        (folder / "grid.yml").write_text("seed: [1]", encoding="utf-8")
+        (folder / "out.csv").write_text("my cohort", encoding="utf-8")
+        done = run(folder, library)
+        assert done.returncode == 2 and "--force" in done.stderr
+        assert (folder / "out.csv").read_text(encoding="utf-8") == "my cohort"
+        assert [run(folder, library, *options).returncode for options in (["--force"], [])] == [0, 0]
 
     @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
     def test_ctrl_c_ends_the_kernel_and_the_sweep_resumes(self, folder, library, one_job, tmp_path):
