@@ -3,6 +3,7 @@ from importlib import import_module
 import pytest
 
 from riskbook.book.imports import FACADES, import_statements, undocumented_names, upgrade_step
+from riskbook.resources import locate
 
 
 def chapter(*cells, prose=""):
@@ -43,6 +44,13 @@ def test_the_upgrade_step_concerns_the_chapter_that_failed():
 
 
 @pytest.mark.parametrize("facade", FACADES)
-def test_a_facade_has_each_name_that_it_lists(facade):
+def test_a_facade_has_each_name_that_it_lists_and_the_manual_documents_it(facade):
     module = import_module(facade)
     assert [name for name in module.__all__ if not hasattr(module, name)] == []
+    if facade == "riskbook":
+        manual = locate("book/manual/python.md").read_text(encoding="utf-8")
+        assert [name for name in module.__all__ if f"riskbook.{name}" not in manual] == []
+    else:
+        assert f"riskbook-facade:: {facade}\n" in locate("book/manual/chapter-api.md").read_text(
+            encoding="utf-8"
+        )

@@ -12,6 +12,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from riskbook.report import narrow_figure
 from riskbook.resources import locate
 
 HTML = Path(os.environ.get("RISKBOOK_HTML") or locate("_build", "html")).resolve()
@@ -27,6 +28,25 @@ PROSE = """article => {
     copy.querySelectorAll("pre, code, style, script, mjx-container").forEach(element => element.remove());
     return copy.textContent;
 }"""
+
+# What a phone's reader cannot see whole. Only a table whose cells span rows may scroll, and it must say so.
+CUT_OFF = """article => {
+    const shown = selector => [...article.querySelectorAll(selector)].filter(element => element.checkVisibility());
+    const cut = element => element.scrollWidth > element.clientWidth + 1;
+    const beyond = element => element.getBoundingClientRect().right > article.getBoundingClientRect().right + 1;
+    const announced = table => table.closest(".rb-scrolling")?.previousElementSibling.matches(".rb-scrolls");
+    return [
+        ...shown("div.math > mjx-container, span.math").filter(cut).map(formula => "formula " + formula.textContent),
+        ...shown("table").filter(table => [...table.querySelectorAll("td")].some(beyond))
+            .filter(table => !(table.querySelector("[rowspan]") && announced(table)))
+            .map(table => "table " + table.textContent.slice(0, 60)),
+    ];
+}"""
+# The height on screen of a 9-point label, in figures drawn 7 inches wide, or narrower for a phone.
+SMALL_LABELS = """(article, narrow) => [...article.querySelectorAll(":is(.cell_output, .slider) img")]
+    .filter(image => image.checkVisibility())
+    .map(image => [image.alt.slice(0, 60), 9 / 72 * image.clientWidth / (image.closest("picture") ? narrow : 7)])
+    .filter(([, pixels]) => pixels < 9.5)"""
 
 pytestmark = [
     pytest.mark.browser,
@@ -60,7 +80,7 @@ def visit(browser):
             lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url),
         )
         page.goto((HTML / name).as_uri())
-        page.evaluate("window.MathJax?.startup?.promise")
+        page.wait_for_selector("body[data-fitted]", state="attached")
         return page
 
     yield open_page
@@ -86,8 +106,12 @@ def unfold(page):
     page.evaluate("""() => {
         document.querySelectorAll("article details").forEach(details => { details.open = true; });
         document.querySelectorAll("article .toggle-hidden .toggle-button").forEach(button => button.click());
-        return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
     }""")
+    settle(page)
+
+
+def settle(page):
+    page.evaluate("async () => { for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame); }")
 
 
 def serious_violations(page):
@@ -101,6 +125,11 @@ def serious_violations(page):
 
 def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
+
+
+def unreadable(page):
+    article = page.locator("article")
+    return article.evaluate(CUT_OFF) + article.evaluate(SMALL_LABELS, narrow_figure.WIDTH)
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -127,6 +156,7 @@ def test_page_on_a_phone_in_the_dark_with_every_slider_moved_by_keyboard(visit, 
     assert not overflows(page)
     unfold(page)
     assert not overflows(page)
+    assert unreadable(page) == []
     assert serious_violations(page) == []
     for slider in page.locator(".slider").all():
         handle, shown = slider.get_by_role("slider"), slider.locator(".slider-frame:visible")
@@ -136,7 +166,9 @@ def test_page_on_a_phone_in_the_dark_with_every_slider_moved_by_keyboard(visit, 
             value = frame.get_attribute("data-value")
             expect(shown).to_have_attribute("data-value", value)
             expect(slider.locator(".slider-value")).to_have_text(value)
+            settle(page)
             assert not overflows(page)
+            assert unreadable(page) == []
             seen.add(re.sub(r'alt="[^"]*"', "", shown.inner_html()))
             handle.press("ArrowRight")
         assert len(seen) > 1
@@ -149,6 +181,45 @@ def test_the_index_opens_the_book_and_search_works_from_a_folder(visit):
     page.wait_for_url("**/book/intro.html")
     page.goto((HTML / "search.html").as_uri() + "?q=references")
     expect(page.locator("#search-results li a").first).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("query", "place", "within"),
+    [
+        ("Hosmer-Lemeshow", "book/glossary.html#term-", 3),
+        ("hosmer–lemeshow", "book/glossary.html#term-", 3),
+        ("O/E", "chapters/10-calibration.html#", 5),
+        ("censoring weights", "book/glossary.html#term-", 3),
+        ("leakier", "chapters/04-nri-idi.html#ex-", 1),
+        ("reclassif", "chapters/03-reclassification.html", 10),
+        ("--event-code", "book/manual/", 1),
+    ],
+)
+def test_search_ranks_the_passage_high_shows_an_excerpt_and_opens_there(visit, query, place, within):
+    if not (HTML / place.partition("#")[0]).exists():
+        pytest.skip("this build lacks that page")
+    page = visit("search.html", PHONE)
+    page.locator(".bd-search-container input[name=q]").fill(query)
+    page.keyboard.press("Enter")
+    results = page.locator("#search-results li")
+    expect(results.first).to_be_visible()
+    assert not overflows(page)
+    assert results.locator("p.context mark").count() > 0
+    links = results.locator("a").evaluate_all("links => links.map(link => link.href)")
+    assert [link for link in links if is_broken(link)] == []
+    rank = next(rank for rank, link in enumerate(links) if place in link)
+    assert rank < within
+    assert results.nth(rank).locator("p.context").inner_text()
+    if "#" in place:
+        results.nth(rank).locator("a").click()
+        page.wait_for_selector("body[data-fitted]", state="attached")
+        expect(page.locator(":target")).to_be_in_viewport()
+
+
+def test_a_query_is_only_ever_text(visit):
+    page = visit("search.html")
+    page.goto((HTML / "search.html").as_uri() + "?q=<b>zzzz</b>")
+    expect(page.get_by_role("status")).to_contain_text("Nothing matches “<b>zzzz</b>”")
 
 
 def test_the_menu_opens_on_a_phone(visit):

@@ -10,7 +10,7 @@ from sphinx.config import Config
 
 from riskbook.book.build import build
 from riskbook.book.errors import BuildError
-from riskbook.book.publishing import cross_references, phones, search
+from riskbook.book.publishing import cross_references, facades, phones, search
 from riskbook.book.source import Book
 from riskbook.errors import InputError, command_line
 
@@ -20,6 +20,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("builder-inited", _build_if_unstaged, priority=0)
     app.connect("config-inited", _add_static_files)
     app.connect("html-page-context", phones.offer_narrow_figures)
+    app.add_directive("riskbook-facade", facades.Facade)
     cross_references.setup(app)
     search.setup(app)
     # Jupyter Book always loads Thebe, which puts an outside address and a script error in every page.

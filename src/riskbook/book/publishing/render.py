@@ -94,5 +94,6 @@ def _as_page(notebook: NotebookNode) -> NotebookNode:
     page.cells = [cell for cell in page.cells if ATTEMPT not in tags(cell)]
     for owner, key in (place for cell in page.cells for place in prose_of(cell)):
         owner[key] = with_values(owner[key])
-    page.metadata["source_map"] = [cell.metadata.line - 1 for cell in page.cells]
+    # myst-nb and myst-parser each add one to a line's number.
+    page.metadata["source_map"] = [cell.metadata.line - 2 for cell in page.cells]
     return page

@@ -76,6 +76,9 @@
     });
   });
 
+  let touched = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  for (const kind of ["wheel", "touchstart", "keydown"]) addEventListener(kind, () => (touched = true), { passive: true });
+
   addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
     const watch = (box, fit) => (fits.set(box, { fit }), observer.observe(box));
@@ -87,6 +90,8 @@
       box.append(image);
       watch(box, () => box);
     }
-    requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(() => (document.body.dataset.fitted = "yes"))));
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    if (!touched) document.querySelector(":target")?.scrollIntoView({ behavior: "instant" }); // fitting has moved it
+    document.body.dataset.fitted = "yes";
   });
 })();
