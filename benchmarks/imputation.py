@@ -98,7 +98,7 @@ def analyses(design: str, seed: int) -> Iterator[Pooled]:
     yield fit([df.dropna()], design)
 
 
-def main(cohorts: int = 1000) -> None:
+def main(cohorts: int = 600) -> None:
     truth = np.array(list(TRUTH.values()))
     print(f"{cohorts:,} cohorts of each design. Each cell gives {', '.join(TRUTH)}.\n")
     print(
