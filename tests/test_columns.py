@@ -67,7 +67,7 @@ def test_measurements_written_as_text_do_not_become_a_factor(form):
 
 
 def test_dates_are_not_numbers():
-    with pytest.raises(InputError, match="--start and --end"):
+    with pytest.raises(InputError, match="start= and end="):
         numbers(table(pd.to_datetime(["2010-01-01"])), "x")
 
 

@@ -80,24 +80,23 @@ def test_event_written_in_words(words):
 
 def test_event_coded_one_and_two():
     df = changed(event=COHORT.event + 1)
-    with pytest.raises(InputError, match=r"'event' holds 1, 2.*--event-code"):
+    with pytest.raises(InputError, match=r"'event' holds 1, 2.*event_code="):
         compare(df)
     assert observed(df, event_code=2) == near(RISK)
 
 
 def test_column_that_flags_censoring():
     df = changed(CNSR=1 - COHORT.event)
-    naive, told = compare(df, event="CNSR"), compare(df, event="CNSR", event_code=0)
-    assert naive.participants.observed_risk == near(0.2222)
-    assert "--event-code 0" in notes(naive)
-    assert told.participants.observed_risk == near(RISK)
-    assert "--event-code 0" not in notes(told)
+    with pytest.raises(InputError, match=r"'CNSR'.*event_code=0.*event_code=1"):
+        compare(df, event="CNSR")
+    assert observed(df, event="CNSR", event_code=0) == near(RISK)
+    assert observed(df, event="CNSR", event_code=1) == near(0.2222)
 
 
 def test_third_event_code():
     df = changed(event={2: 2, 4: 2})
     for options in ({}, {"event_code": 1}):
-        with pytest.raises(InputError, match=r"0, 1, 2.*--competing-code"):
+        with pytest.raises(InputError, match=r"0, 1, 2.*competing_code="):
             compare(df, **options)
     competing, censored = compare(df, competing_code=2), compare(df, event_code=1, censor_code=[0, 2])
     assert competing.participants.observed_risk == near(0.4)
@@ -139,14 +138,14 @@ def test_risks_of_exactly_zero_and_one():
 
 
 def test_horizon_beyond_follow_up():
-    with pytest.raises(InputError, match=r"--horizon 12 .* 1 to 9"):
+    with pytest.raises(InputError, match=r"horizon=12 .* 1 to 9"):
         compare(horizon=12)
     assert "5 of 10 people were followed to the horizon, 5. With so few" in notes(compare())
 
 
 def test_horizon_in_years_and_times_in_days():
     days = changed(time=365.25 * COHORT.time)
-    with pytest.raises(InputError, match=r"no events by --horizon 5.*365.25 to 3287.25.*unit"):
+    with pytest.raises(InputError, match=r"no events by horizon=5.*365.25 to 3287.25.*unit"):
         compare(days)
     assert value(compare(days, horizon=1826.25), "nri_km") == near(0.4010)
     days.loc[1, "time"] = 3
@@ -211,7 +210,7 @@ def test_risk_on_a_cut_goes_up_and_is_not_rounded_first():
 
 @pytest.mark.parametrize("cuts", ["0.3,0.1", "0.1,0.1", "10,30"])
 def test_malformed_cuts(cuts):
-    with pytest.raises(InputError, match=rf"--cuts {cuts}.*0\.05,0\.1"):
+    with pytest.raises(InputError, match=rf"cuts={cuts}.*0\.05,0\.1"):
         compare(cuts=cuts)
 
 

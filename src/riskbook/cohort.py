@@ -29,12 +29,12 @@ class Cohort:
     Attributes
     ----------
     rows : pandas.DataFrame
-        Those of every copy, from which a formula learns its levels and knots.
+        Those from which a formula learns its levels and knots: of every copy, if they came stacked.
     copies : list of Copy
     strata : list of str
         The names that `Copy.stratum` numbers.
     given : int
-        The rows that were offered.
+        The rows that were offered, less any that a condition or the landmark rules out.
     missing, imputed : dict
         By column, how many rows were left out for a gap in it, and how many values were filled in.
     time_unit : str or None
@@ -45,6 +45,9 @@ class Cohort:
         By column, the description that its file gave it.
     left_out : pandas.DataFrame or None
         The rows that were left out for a gap. None if there are none, or if imputations came stacked.
+    strata_column : str or None
+    risk_sets_thin_until : float or None
+        If early events happen while only a handful have entered, the landmark that would leave them out.
     """
 
     rows: pd.DataFrame
@@ -58,6 +61,8 @@ class Cohort:
     titles: dict[str, str] = field(default_factory=dict)
     risk_from: float = 0.0
     left_out: pd.DataFrame | None = None
+    strata_column: str | None = None
+    risk_sets_thin_until: float | None = None
 
     @property
     def n(self) -> int:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from riskbook.arrays import Bools, Floats, Ints
 from riskbook.errors import InputError
+from riskbook.labelled import LabelledDtype
 
 TRUTH = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
 _NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null"}  # how programs write the absence of a number
@@ -21,6 +22,13 @@ _NEARLY_NUMBER = re.compile(r"[-+]?[\d.,\s]*\d\s*%?")  # 1,5 and 1,234 and 12%
 _DECORATED_NUMBER = re.compile(r"\W*\d[\d.,]*\D*")  # <0.3 and 72 kg and (1.5)
 _TYPOGRAPHY = str.maketrans("−–‘’", "--''")  # what word processors make of hyphens and apostrophes
 _MOST_BANDS = 20  # more such values than this are measurements, not the labels of bands
+
+
+class BadRows(InputError):
+    """A refusal of particular rows. `rows` marks them, and `problem` is the message without them."""
+
+    rows: Bools
+    problem: str
 
 
 def column(df: pd.DataFrame, name: str) -> pd.Series:
@@ -35,7 +43,7 @@ def column(df: pd.DataFrame, name: str) -> pd.Series:
     found = [label for label in labels if label == name]
     found = found or [label for label in labels if fold(label) == fold(name)]
     if len(found) == 1:
-        return df[found[0]]
+        return _without_arrow(df[found[0]])
     if found:
         raise InputError(f"There are {len(found)} columns called {name!r}. Rename or remove all but one.")
     by_folded = {fold(label): label for label in labels}
@@ -43,9 +51,12 @@ def column(df: pd.DataFrame, name: str) -> pd.Series:
     hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
     if str(name).startswith("i.") and fold(name)[2:] in by_folded:  # Stata's factor
         hint = f" For categories, write C({str(name)[2:]})."
-    if any("\\x" in label for label in by_folded):
-        hint += " The file is not UTF-8, so name its encoding, such as --encoding cp1252."
     raise InputError(f"There is no column {name!r}.{hint} The columns are {listed(labels, limit=20)}.")
+
+
+def has_column(df: pd.DataFrame, name: str) -> bool:
+    """Whether `column` finds anything by that name."""
+    return name in df.columns or fold(name) in map(fold, df.columns)
 
 
 def numbers(df: pd.DataFrame, name: str) -> Floats:
@@ -68,12 +79,27 @@ def levels(df: pd.DataFrame, name: str, *, labelled: bool = True) -> pd.Categori
     return factor.rename_categories(labels) if labelled and (labels := value_labels(df, name)) else factor
 
 
+def captions(df: pd.DataFrame, name: str) -> dict[str, str]:
+    """Return every value label that a column has, by code, whether or not a row has that code."""
+    dtype = column(df, name).dtype
+    if not isinstance(dtype, LabelledDtype):
+        return {}
+    if dtype.clashes:
+        raise InputError(
+            f"Column {name!r} was joined from tables that label it differently: {dtype.clashes[0]}. "
+            "Give them the same codes and labels first, or drop the labels with astype(float)."
+        )
+    return dtype.labels
+
+
 def value_labels(df: pd.DataFrame, name: str) -> dict[str, str]:
     """Return the label of each code in a column, if its file gave every one of them a label of its own."""
-    series = column(df, name)
-    if not (labels := df.attrs.get("value_labels", {}).get(series.name)):
+    if not (labels := captions(df, name)):
         return {}
-    found = {code: labels.get(code) for code in sorted(distinct(series)[1], key=by_value)}
+    values = factorize(column(df, name))[1]
+    if len(values) > len(labels) + 1:  # a measurement; the 1 allows for blank text
+        return {}
+    found = {code: labels.get(code, "") for code in sorted(filter(None, map(spell, values)), key=by_value)}
     return found if all(found.values()) and len(set(found.values())) == len(found) else {}
 
 
@@ -85,9 +111,12 @@ def title(df: pd.DataFrame, name: str) -> str | None:
 def predictor(df: pd.DataFrame, name: str) -> Floats | pd.Categorical:
     """Return a column as numbers if it holds numbers or yes/no, and otherwise as a factor.
 
-    A column of mostly numbers with some text is refused, since as a factor it would fit without complaint.
+    Three or more codes that all have labels are categories, not numbers. A column of mostly numbers with
+    some text is refused, since as a factor it would fit without complaint.
     """
     series = column(df, name)
+    if isinstance(series.dtype, LabelledDtype) and len(value_labels(df, name)) > 2:
+        return levels(df, name)
     if series.dtype.kind != "O":
         return _numbers(df, name, series)
     codes, labels = distinct(series)
@@ -121,13 +150,17 @@ def refuse_rows(df: pd.DataFrame, bad: Bools, problem: str, values: ArrayLike | 
         rows = [f"{row} ({_quoted(value)})" for row, value in zip(rows, shown, strict=True)]
     more = f" and {positions.size - first.size:,} more" if positions.size > first.size else ""
     stop = "" if problem.endswith("?") else "."
-    raise InputError(f"{problem.rstrip('.:')}{stop} See {', '.join(rows)}{more}.")
+    problem = problem.rstrip(".:") + stop
+    refusal = BadRows(f"{problem} See {', '.join(rows)}{more}.")
+    refusal.rows, refusal.problem = bad, problem
+    raise refusal
 
 
 def factorize(series: pd.Series) -> tuple[Ints, Any]:
     """Return each row's position (-1 if missing) in an array of the different values, and that array."""
+    values = np.asarray(series.array) if isinstance(series.dtype, LabelledDtype) else series.values
     try:
-        return pd.factorize(series.values, sort=isinstance(series.dtype, pd.CategoricalDtype), size_hint=64)
+        return pd.factorize(values, sort=isinstance(series.dtype, pd.CategoricalDtype), size_hint=64)
     except TypeError as error:
         raise InputError(f"Column {series.name!r} must hold one number or word in each row.") from error
 
@@ -170,6 +203,23 @@ def by_value(label: str) -> tuple[float, str]:
     return float(label) if _NUMBER.fullmatch(label) else math.inf, label
 
 
+def widen(single: np.ndarray) -> Floats:
+    """Widen single-precision numbers to the decimals that they stand for: 5.1, and not 5.0999999."""
+    exact = single.astype(np.float64)
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** (6 - np.floor(np.log10(np.abs(exact))).clip(max=6))
+        short = np.rint(exact * scale) / scale
+    return np.where(short.astype(np.float32) == single, short, exact)
+
+
+def _without_arrow(series: pd.Series) -> pd.Series:
+    if not isinstance(series.dtype, pd.ArrowDtype):
+        return series
+    import pyarrow as pa
+
+    return pa.array(series).to_pandas(date_as_object=False).set_axis(series.index).rename(series.name)
+
+
 def _quoted(value: Any) -> str:
     text = spell(value)
     return text if _NUMBER.fullmatch(text) else repr(text if len(text) <= 40 else text[:40] + "...")
@@ -188,7 +238,12 @@ def _numbers(df: pd.DataFrame, name: str, series: pd.Series, hint: str = "") -> 
             f"Column {name!r} holds dates or durations, such as {series.max()}, where numbers are needed. "
             "Convert it to a number, or give follow-up as two date columns with --start and --end."
         )
-    values = series.to_numpy(np.float64) if series.dtype.kind in "biuf" else _parse(df, name, series, hint)
+    if series.dtype.type is np.float32:
+        values = widen(series.to_numpy(np.float32))
+    else:
+        values = (
+            series.to_numpy(np.float64) if series.dtype.kind in "biuf" else _parse(df, name, series, hint)
+        )
     refuse_rows(df, np.isinf(values), f"Column {name!r} has infinite values. Correct or blank them", values)
     return values
 
@@ -212,7 +267,7 @@ def _parse(df: pd.DataFrame, name: str, series: pd.Series, hint: str) -> Floats:
         remedy = (
             "Write numbers in one way, without separators of thousands; --decimal sets a file's decimal mark."
             if _NEARLY_NUMBER.fullmatch(example)
-            else f'Correct it or, if it means missing, give --missing "{name}={example}" (missing= in Python).'
+            else f'Correct it or, if it means missing, give --missing "{name}={example}".'
         )
         problem = f"Column {name!r} has text where numbers are needed. {remedy}{hint}"
         refuse_rows(df, stray[codes], problem, series)

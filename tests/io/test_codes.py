@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from riskbook.errors import InputError
-from riskbook.io.codes import declare_missing, read_status
+from riskbook.io.codes import read_status
+from riskbook.io.missing import declare_missing
 from riskbook.io.options import OutcomeOptions
 
 
@@ -35,15 +36,15 @@ def test_codes(values, codes, expected):
 @pytest.mark.parametrize(
     ("values", "codes", "message"),
     [
-        ([1, 2], {}, "holds 1, 2.*--event-code"),
-        ([1, 2], {"competing_code": 2}, "--event-code"),
-        ([1, 2], {"censor_code": 2}, "--event-code"),
-        ([0, 1], {"censor_code": 1}, "--event-code"),
+        ([1, 2], {}, "holds 1, 2.*event_code="),
+        ([1, 2], {"competing_code": 2}, "event_code="),
+        ([1, 2], {"censor_code": 2}, "event_code="),
+        ([0, 1], {"censor_code": 1}, "event_code="),
         ([0, 0, 1, 1, 9], {}, r"row 4 \(9\)"),
-        ([0, 1, 2], {"event_code": 1}, "meaning of 0, 2 .*--censor-code"),
+        ([0, 1, 2], {"event_code": 1}, "meaning of 0, 2 .*censor_code="),
         ([0, 1, 2], {"event_code": 1, "censor_code": 0}, "meaning of 2 "),
-        ([0, 1], {"event_code": 2}, "no row has 2. Check --event-code"),
-        ([1, 2], {"event_code": 1, "competing_code": 3}, "no row has 3. Check --competing-code"),
+        ([0, 1], {"event_code": 2}, "no row has 2. Check event_code="),
+        ([1, 2], {"event_code": 1, "competing_code": 3}, "no row has 3. Check competing_code="),
         ([1, 2], {"event_code": 1, "competing_code": 1}, "another meaning"),
     ],
 )

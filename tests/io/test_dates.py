@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 from riskbook.errors import InputError
 from riskbook.io.dates import elapsed, read_dates
-from riskbook.io.follow_up import OutcomeOptions, read_follow_up
+from riskbook.io.follow_up import read_follow_up
+from riskbook.io.options import OutcomeOptions
 
 
 def dates(values, date_format=None):
-    return read_dates(pd.DataFrame({"d": values}), "d", date_format).astype(str).tolist()
+    return read_dates(pd.DataFrame({"d": values}), "d", date_format).days.astype(str).tolist()
 
 
 def between(start, end, unit):
@@ -43,7 +44,7 @@ def test_ways_of_writing_a_day(value, date_format):
 
 
 def test_ambiguous_date_is_refused_until_a_format_or_another_row_settles_it():
-    with pytest.raises(InputError, match=r"--date-format.*row 0 \('03/04/2010'\)"):
+    with pytest.raises(InputError, match=r"date_format=.*row 0 \('03/04/2010'\)"):
         dates(["03/04/2010"])
     assert dates(["03/04/2010"], "%m/%d/%Y") == ["2010-03-04"]
     assert dates(["03/04/2010", "25/04/2010"])[0] == "2010-04-03"
@@ -62,7 +63,7 @@ def test_ambiguous_date_is_refused_until_a_format_or_another_row_settles_it():
     ],
 )
 def test_mixed_partial_or_impossible_dates_are_refused(values):
-    with pytest.raises(InputError, match="--date-format"):
+    with pytest.raises(InputError, match="date_format="):
         dates(values)
 
 

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from riskbook import InputError, fit, load_example, read_table
-from riskbook.columns import levels, numbers
+from riskbook.columns import numbers
 from riskbook.io import layout
-from riskbook.io.follow_up import OutcomeOptions, declare_missing, read_follow_up
+from riskbook.io.follow_up import read_follow_up
+from riskbook.io.missing import declare_missing
+from riskbook.io.options import OutcomeOptions
 
 CLEAN = pd.DataFrame(
     {"time": [1250, 30], "event": [1, 0], "risk": [0.25, 0.5], "site": ["Köln, Süd", "None"]}
@@ -101,12 +103,17 @@ def test_chosen_columns_are_kept_as_typed(tmp_path, suffix):
     assert table.to_dict("list") == {"ID": list(map(str, ids)), "x": list(range(5))}
 
 
-def test_labelled_categories_used_as_numbers_draw_a_warning(tmp_path):
+def test_labelled_categories_are_a_factor_unless_asked_for_as_numbers(tmp_path):
     labels = {"grade": {1: "low", 2: "middle", 3: "high"}, "meno": {0: "pre", 1: "post"}}
     pyreadstat.write_dta(load_example("gbsg"), tmp_path / "a.dta", variable_value_labels=labels)
     table = read_table(tmp_path / "a.dta")
-    assert "C(grade)" in " ".join(fit(table, "grade + meno", event="status").notes)
-    assert "labelled" not in " ".join(fit(table, "C(grade) + meno", event="status").notes)
+    assert list(fit(table, "grade + meno", event="status").coef.index[1:]) == [
+        "grade[middle]",
+        "grade[high]",
+        "meno",
+    ]
+    trend = fit(load_example("gbsg"), "grade", event="status").coef
+    assert list(fit(table, "I(grade)", event="status").coef) == pytest.approx(list(trend))
 
 
 def test_a_table_can_be_corrected_in_place(read):
@@ -117,7 +124,7 @@ def test_a_table_can_be_corrected_in_place(read):
 
 def test_a_comma_that_could_be_either_mark_is_refused_until_named(read):
     text = "x;y\n1,234;1\n2,500;0\n"
-    with pytest.raises(InputError, match=r"--decimal.*row 2 \('1,234'\)"):
+    with pytest.raises(InputError, match=r"decimal=.*row 2 \('1,234'\)"):
         numbers(read(text), "x")
     assert list(read(text, decimal=",")["x"]) == [1.234, 2.5]
     assert list(read(text, decimal=".")["x"]) == [1234, 2500]
@@ -129,7 +136,7 @@ def test_a_column_with_decimal_points_is_not_taken_for_thousands(read):
 
 def test_both_marks_in_a_file_make_a_thousands_point_doubtful(read):
     text = "days;risk;icd\n1.250;0,5;250.01\n30;0,25;410.1\n"
-    with pytest.raises(InputError, match=r"1\.250 could be either.*--decimal"):
+    with pytest.raises(InputError, match=r"1\.250 could be either.*decimal="):
         read(text)
     assert list(read(text, decimal=",").loc[2]) == [1250, 0.5, 250.01]
 
@@ -139,13 +146,16 @@ def test_decimal_commas_beside_a_missing_code(read):
     np.testing.assert_array_equal(numbers(table, "x"), [1.5, np.nan])
 
 
-def test_cp1252_reads_without_merging_levels_and_exactly_when_named(read):
-    content = "Größe,site\n1,Köln\n2,Käln\n".encode("cp1252")
-    assert len(levels(read(content), "site").categories) == 2
-    with pytest.raises(InputError, match="--encoding cp1252"):
-        numbers(read(content), "Größe")
-    assert list(read(content, encoding="cp1252")["site"]) == ["Köln", "Käln"]
-    assert_same(read(PLAIN.encode("utf-16"), encoding="utf-16"), CLEAN)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("word", ["Zürich", "São Paulo", "µg/L", "½", "£5 – ‘x’"])
+def test_accents_survive_the_usual_encodings(read, encoding, word):
+    assert read(f"Größe,site\n1,{word}\n".encode(encoding)).to_dict("list") == {"Größe": [1], "site": [word]}
+
+
+def test_any_other_encoding_can_be_named(read):
+    assert list(read("a,site\n1,Łódź\n".encode("cp1250"), encoding="cp1250")["site"]) == ["Łódź"]
+    with pytest.raises(InputError, match="does not fit"):
+        read(PLAIN.encode("cp1252"), encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -157,13 +167,14 @@ def test_cp1252_reads_without_merging_levels_and_exactly_when_named(read):
         ("a,b\n1,2,3\n4,5,6\n", {}, "Row 2 has 3 fields"),
         ('a,b,c\n1,2,x\n3,4,"y\n5,6,z\n', {}, "quotation mark in row 3"),
         ('a,b,c\n1,"2,x\n3,4,y\n', {}, "quotation mark"),
-        (PLAIN.encode("utf-16"), {}, "--encoding utf-16"),
-        (PLAIN, {"encoding": "klingon"}, "--encoding klingon"),
-        (PLAIN, {"separator": "::"}, "--separator"),
-        (PLAIN, {"decimal": ";"}, "--decimal"),
-        (PLAIN, {"header_row": 9}, "--header-row"),
-        (PLAIN, {"sheet": "one"}, "--sheet does not apply"),
-        (PLAIN, {"name": "data.rds"}, "not a known format"),
+        (PLAIN.encode("utf-16-le"), {}, "utf-16-le"),
+        (PLAIN, {"encoding": "klingon"}, "encoding= klingon"),
+        (PLAIN, {"separator": "::"}, "separator="),
+        (PLAIN, {"decimal": ";"}, "decimal="),
+        (PLAIN, {"header_row": 9}, "header_row="),
+        (PLAIN, {"sheet": "one"}, "sheet= does not apply"),
+        (PLAIN, {"name": "data.json"}, "not a known format"),
+        (PLAIN, {"name": "data.rds"}, "damaged"),
     ],
 )
 def test_refusal_names_the_cause(read, content, options, message):

@@ -1,9 +1,11 @@
 """Options in, text or JSON out. Subcommands import the library only when they run."""
 
 import io
+import os
 import pkgutil
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 from typer import Typer
 
@@ -19,13 +21,37 @@ def load_commands() -> Typer:
 
 
 def main() -> None:
-    """Run the command. Bad input exits with 2 and its message."""
+    """Run the command. Bad input, a full disk and a lack of memory exit with 2 and a short message."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     with command_line():
         try:
-            load_commands()(prog_name="riskbook")
+            try:
+                load_commands()(prog_name="riskbook")
+            finally:
+                _flush()
         except InputError as error:
-            print(f"Error: {error}", file=sys.stderr)
-            sys.exit(2)
+            _fail(str(error))
+        except OSError as error:
+            where = f" for {error.filename}" if error.filename else ""
+            _fail(f"The system refused to read or write{where}: {error.strerror or error}.")
+        except MemoryError:
+            _fail("There is not enough memory. Save only the rows and columns that you need, or allow more.")
+
+
+def _flush() -> None:
+    """Send what was printed, so that a full disk is found here, and not while Python exits."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # or Python would try again, and complain
+        if not isinstance(error, BrokenPipeError):  # as after `| head`, which is no fault
+            raise
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(2)

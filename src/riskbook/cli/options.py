@@ -37,14 +37,16 @@ class Source:
     file: Annotated[
         Path,
         typer.Argument(
-            metavar="FILE", help="One row a person: CSV, TSV, Excel, Parquet, SAS, Stata or SPSS."
+            metavar="FILE", help="One row a person: CSV, TSV, Excel, Parquet, SAS, Stata, SPSS or R."
         ),
     ]
-    sheet: Annotated[str | None, option("NAME", "The sheet of a workbook in which several hold data.")] = None
+    sheet: Annotated[str | None, option("NAME", "The sheet or table, in a file that has several.")] = None
     header_row: Annotated[int | None, option("N", "The row of column names, if it is not found.")] = None
     separator: Annotated[str | None, option("CHAR", 'Between fields, if it is not found: ";", "tab".')] = None
     decimal: Annotated[str | None, option("CHAR", 'The decimal mark, if it is not found: "." or ",".')] = None
-    encoding: Annotated[str | None, option("NAME", "Of a file that is not UTF-8: cp1252, utf-16.")] = None
+    encoding: Annotated[str | None, option("NAME", "Of text that is not UTF-8, UTF-16 or Windows-1252.")] = (
+        None
+    )
 
     def read(self, text: Callable[[str], bool] | None = None) -> "pd.DataFrame":
         from riskbook.io.tables import read_table
@@ -74,7 +76,9 @@ class Outcome:
     strata: Annotated[str | None, option("COL", "Groups that each have their own baseline hazard.")] = None
     ties: Annotated[str, option("efron|breslow", "How a Cox model treats tied times.")] = "efron"
     imputation: Annotated[str | None, option("COL", "Numbers stacked imputations, to be pooled.")] = None
-    id: Annotated[str | None, option("COL", "Identifies people, so that repeated rows are refused.")] = None
+    id: Annotated[
+        str | None, option("COL", "Identifies people, if its name does not show that; or none.")
+    ] = None
     start: Annotated[str | None, option("COL", "The date on which follow-up starts, in place of --time.")] = (
         None
     )

@@ -1,7 +1,7 @@
 """From a user's table to the people who are analysed: the same complete rows for every model."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -10,22 +10,23 @@ import pandas as pd
 
 from riskbook.arrays import Bools
 from riskbook.cohort import Cohort, Copy
-from riskbook.columns import title
+from riskbook.columns import column, title
 from riskbook.errors import InputError
-from riskbook.io.codes import note_labelled_numbers
-from riskbook.io.follow_up import (
-    FollowUp,
-    OutcomeOptions,
-    check_events,
-    check_reach,
-    declare_missing,
-    read_follow_up,
-)
-from riskbook.io.options import MOST_IMPUTATIONS
+from riskbook.io.follow_up import FollowUp, read_follow_up
+from riskbook.io.horizon import check_events, check_horizon, thin_until
+from riskbook.io.missing import declare_missing, is_vouched_for, refuse_placeholders, refuse_selective_gaps
+from riskbook.io.options import OutcomeOptions
+from riskbook.io.people import read_imputation, refuse_repeated_people
+from riskbook.io.selection import in_window, meeting
 from riskbook.io.tables import as_frame
 from riskbook.models.design import gaps
-from riskbook.outcome import Outcome
+from riskbook.outcome import CENSORED, Outcome
 from riskbook.vectors import argsort
+
+__all__ = ["check_horizon", "outcome_options", "read_cohort"]
+
+PREDICTOR_GAP_TOLERANCE = 0.6  # see `refuse_selective_gaps`
+NOTABLE_LOSS = 0.05
 
 
 def outcome_options(given: Mapping[str, Any]) -> OutcomeOptions:
@@ -40,79 +41,89 @@ def outcome_options(given: Mapping[str, Any]) -> OutcomeOptions:
 
 
 def read_cohort(df: Any, options: OutcomeOptions, used: dict[str, bool], seed: int = 1) -> Cohort:
-    """Keep the rows that have the outcome and every column in `used`, which is as in `Formula.columns`."""
-    df = declare_missing(as_frame(df), options.missing)
-    follow_up = read_follow_up(df, options)
-    missing = follow_up.missing | gaps(df, used)
-    complete = ~np.any([np.zeros(len(df), bool), *missing.values()], axis=0)
-    members, notes = _imputations(follow_up, complete, options)
+    """Check any frame, and keep the rows that have the outcome and, unless imputed, every column in `used`.
 
-    counted = {name: int(gap[members[0]].sum()) for name, gap in missing.items() if gap[members[0]].any()}
-    given, n = int(members[0].sum()), int((members[0] & complete).sum())
-    where = ", ".join(f"{name} ({count:,})" if len(counted) > 1 else name for name, count in counted.items())
-    if not n:
-        raise InputError(f"No row is complete: there are missing values in {where}.")
-    if n < given:
-        rows = "1 row" if given - n == 1 else f"{given - n:,} rows"
-        notes.append(
-            f"{rows} with a missing value in {where} {'was' if given - n == 1 else 'were'} left out of every model."
-        )
+    `used` says of each column whether it is read only as labels. `seed` is for the imputation.
+    """
+    written, notes = meeting(as_frame(df), options)
+    df = declare_missing(written, options.missing)
+    imputation = read_imputation(df, options.imputation)
+    refuse_repeated_people(df, options, imputation)
+    follow_up = read_follow_up(df, options, written)
+    predictor_gaps = _check_predictors(df, used, follow_up, options)
+    follow_up, eligible = in_window(follow_up, options)
 
-    def kept(keep: Bools) -> Any:
-        return slice(None) if keep.all() else np.flatnonzero(keep)  # a slice copies nothing
+    missing = follow_up.missing | ({} if options.impute else predictor_gaps)
+    complete = eligible & ~_any(missing, len(df))
+    members, pooling = _stacked(imputation, complete, options)
+    offered, analysed = members[0] & eligible, members[0] & complete
+    lost = _count(missing, offered)
+    notes += (
+        follow_up.notes
+        + pooling
+        + _on_loss(lost, offered, analysed, _any(follow_up.missing, len(df)), options)
+    )
 
-    everyone, first = kept(complete & np.any(members, axis=0)), kept(complete & members[0])
-    notes += note_labelled_numbers(df, [name for name, labels in used.items() if not labels])
-    notes += check_events(_part(follow_up.time, first), follow_up.status[first], options)
+    everyone = _positions(complete & np.any(members, axis=0))
+    rows = df if isinstance(everyone, slice) else df.iloc[everyone]
     strata = (
         []
         if follow_up.strata is None
         else list(follow_up.strata[everyone].remove_unused_categories().categories)
     )
-    rows_kept = df if isinstance(everyone, slice) else df.iloc[everyone]
     copies = []
     for member in members:
-        at = kept(complete & member)
-        copies.append(_copy(rows_kept if len(members) == 1 else df.iloc[at], at, follow_up, strata, options))
-    titles = {name: text for name in used if (text := title(df, name))}
+        at = _positions(complete & member)
+        copies.append(_copy(rows if len(members) == 1 else df.iloc[at], at, follow_up, strata, options))
     cohort = Cohort(
-        rows_kept,
-        copies,
-        strata,
-        given,
-        counted,
-        follow_up.notes + notes,
-        {},
-        options.unit,
-        titles,
-        options.landmark or 0.0,
+        rows=rows,
+        copies=copies,
+        strata=strata,
+        given=int(np.count_nonzero(offered)),
+        missing=lost,
+        notes=notes + check_events(copies[0].outcome, options),
+        time_unit=options.unit,
+        titles={name: text for name in (*used, options.event) if (text := title(df, name))},
+        risk_from=float(options.landmark or 0),
+        left_out=df.iloc[np.flatnonzero(offered & ~analysed)] if lost and imputation is None else None,
+        strata_column=options.strata,
+        risk_sets_thin_until=thin_until(copies[0].outcome),
     )
+    if options.impute:
+        cohort = _imputed(cohort, used, _count(predictor_gaps, analysed), options.impute, seed)
     if options.horizon is not None:
         cohort.notes.extend(check_horizon(cohort, options.horizon, options))
     return cohort
 
 
-def check_horizon(cohort: Cohort, horizon: float, options: OutcomeOptions) -> list[str]:
-    """Refuse a horizon at which the cohort says nothing of risk, and return notes on any other."""
-    outcome = cohort.copies[0].outcome
-    if outcome.is_binary:
-        return []
-    return check_reach(
-        outcome.timeline.sorted_time, outcome.timeline.sorted_status == 1, horizon, options.time_source
-    )
+def _check_predictors(
+    df: pd.DataFrame, used: dict[str, bool], follow_up: FollowUp, options: OutcomeOptions
+) -> dict[str, Bools]:
+    """Refuse a predictor that gives the outcome away, by its values or its gaps. Return the gaps."""
+    telling = {column(df, name).name for name in follow_up.telling}
+    for name in used:
+        if column(df, name).name in telling:
+            raise InputError(f"A model uses {name!r}, which is part of the outcome. Remove it.")
+    refuse_placeholders(df, used, options.missing)
+    found = gaps(df, used)
+    if (
+        not options.impute and options.weights is None
+    ):  # weights make up for measuring only some of the controls
+        known = ~_any(follow_up.missing, len(df))
+        remedy = "Fill the gaps with --impute 20, or give --weights if only a sample was measured."
+        for name in (name for name in found if not is_vouched_for(name, options.missing)):
+            ended = follow_up.status[known] != CENSORED
+            refuse_selective_gaps(name, found[name][known], ended, PREDICTOR_GAP_TOLERANCE, remedy)
+    return found
 
 
-def _imputations(
-    follow_up: FollowUp, complete: Bools, options: OutcomeOptions
+def _stacked(
+    imputation: pd.Categorical | None, complete: Bools, options: OutcomeOptions
 ) -> tuple[list[Bools], list[str]]:
-    """Return each imputation's rows."""
-    if follow_up.imputation is None:
+    """Return the rows of each of the user's imputations, and notes."""
+    if imputation is None:
         return [np.ones(len(complete), bool)], []
-    labels, codes = list(follow_up.imputation.categories), follow_up.imputation.codes
-    if len(labels) > MOST_IMPUTATIONS:
-        raise InputError(
-            f"Column {options.imputation!r} numbers {len(labels):,} imputations; the limit is {MOST_IMPUTATIONS}."
-        )
+    labels, codes = list(imputation.categories), imputation.codes
     sizes = dict(zip(labels, np.bincount(codes[complete], minlength=len(labels)), strict=True))
     notes = []
     if sizes.get("0", np.inf) < max(sizes.values()):
@@ -126,6 +137,62 @@ def _imputations(
         )
     notes.append(f"Results from {len(sizes)} imputations are pooled by Rubin's rules.")
     return [codes == labels.index(label) for label in sizes], notes
+
+
+def _imputed(cohort: Cohort, used: dict[str, bool], filled: dict[str, int], count: int, seed: int) -> Cohort:
+    """Return the cohort with `count` copies, in which the predictors' gaps are filled."""
+    if not filled:
+        return replace(
+            cohort, notes=[*cohort.notes, "No predictor has a missing value, so none was imputed."]
+        )
+    from riskbook.inference.imputation import impute
+
+    (copy,) = cohort.copies
+    in_time_order = impute(copy.rows.iloc[copy.order], used, copy.outcome, copy.stratum, count, seed)
+    changed, back = {column(copy.rows, name).name for name in filled}, np.argsort(copy.order)
+    copies = []
+    for completed in in_time_order:
+        rows = copy.rows.copy(deep=False)
+        for name in changed:
+            rows[name] = completed[name].array.take(back)
+        copies.append(copy._replace(rows=rows))
+    where = ", ".join(f"{name} ({gaps:,}, {gaps / cohort.n:.1%})" for name, gaps in filled.items())
+    note = (
+        f"Missing values in {where} were imputed {count} times by chained equations, "
+        "and the results are pooled by Rubin's rules."
+    )
+    return replace(cohort, rows=copies[0].rows, copies=copies, imputed=filled, notes=[*cohort.notes, note])
+
+
+def _on_loss(
+    lost: dict[str, int], offered: Bools, analysed: Bools, no_outcome: Bools, options: OutcomeOptions
+) -> list[str]:
+    """Say who was left out for a gap, or refuse if everyone was."""
+    where = ", ".join(f"{name} ({count:,})" if len(lost) > 1 else name for name, count in lost.items())
+    if not analysed.any():
+        raise InputError(f"No row is complete: there are missing values in {where}.")
+    if not (count := np.count_nonzero(offered & ~analysed)):
+        return []
+    rows, were = ("1 row", "was") if count == 1 else (f"{count:,} rows", "were")
+    note = f"{rows} with a missing value in {where} {were} left out of every model."
+    avoidable = np.count_nonzero(offered & ~analysed & ~no_outcome) / np.count_nonzero(offered)
+    if avoidable > NOTABLE_LOSS and options.imputation is None:
+        note += (
+            f" Gaps in predictors lose {avoidable:.0%} of the cohort; --impute 20 would keep those people."
+        )
+    return [note]
+
+
+def _any(marks: dict[str, Bools], size: int) -> Bools:
+    return np.any([np.zeros(size, bool), *marks.values()], axis=0)
+
+
+def _count(marks: dict[str, Bools], among: Bools) -> dict[str, int]:
+    return {name: count for name, rows in marks.items() if (count := int(np.count_nonzero(rows & among)))}
+
+
+def _positions(keep: Bools) -> Any:
+    return slice(None) if keep.all() else np.flatnonzero(keep)  # a slice copies nothing
 
 
 def _part(values: np.ndarray | None, rows: Any) -> np.ndarray | None:

@@ -1,12 +1,14 @@
-"""Follow-up from two columns of dates."""
+"""Follow-up from two columns of dates, which may have times of day."""
 
 import re
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from riskbook.arrays import Floats
+from riskbook.arrays import Bools, Floats
 from riskbook.columns import column, factorize, numbers, refuse_rows
 from riskbook.errors import InputError
 
@@ -18,21 +20,45 @@ _FORMATS = [
     *(mark.join(("%d", month, "%Y")) for mark in ("", "-", " ") for month in ("%b", "%B")),
     *("%b %d, %Y", "%B %d, %Y"),
 ]
-_MOST_DAYS = 150_000  # from any of the day zeros, beyond every real date
+_CLOCK = re.compile(
+    r"^(?P<day>.*?)(?:[ T:]+(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
+    r" ?(?P<half>[AP]M)? ?(?P<zone>Z|UTC|GMT|(?P<sign>[-+])(?P<east>\d\d):?(?P<east_minute>\d\d)?)?)?$",
+    re.IGNORECASE | re.DOTALL,
+)
+_MOST_DAYS = 3_000_000  # from any of the day zeros, beyond the year 9999
+_STAND_INS = np.array(["1899-12-30", "1899-12-31", "1900-01-01", "1960-01-01", "1970-01-01"], "datetime64[D]")
+_DAY, _YEAR = np.timedelta64(1, "D"), np.timedelta64(365, "D")
 
 
-def read_dates(df: pd.DataFrame, name: str, date_format: str | None = None) -> Dates:
-    """Return a column as days of the calendar, NaT where blank. Times of day are dropped.
+@dataclass(frozen=True)
+class Stamps:
+    """A column of dates, NaT where blank: what the `local` clock showed and, if a zone was given, what `utc` did."""
+
+    local: Dates
+    utc: Dates | None = None
+
+    @cached_property
+    def days(self) -> Dates:
+        return self.local.astype("datetime64[D]")
+
+    @cached_property
+    def has_times(self) -> bool:
+        return bool((self.local > self.days).any())
+
+
+def read_dates(df: pd.DataFrame, name: str, date_format: str | None = None) -> Stamps:
+    """Read a column of dates.
 
     Without `date_format`, text is read only if every usual format that fits all of it gives the same dates.
     """
     series = column(df, name)
     if series.dtype.kind == "M":
-        return _days(pd.DatetimeIndex(series))
+        stamps = pd.DatetimeIndex(series)
+        return Stamps(_plain(stamps), _plain(stamps.tz_convert("UTC")) if stamps.tz else None)
     if date_format in _DAY_ZERO:
-        days = np.floor(numbers(df, name))
+        days = numbers(df, name)
         refuse_rows(df, np.abs(days) > _MOST_DAYS, f"Column {name!r} is not a count of days", days)
-        return np.datetime64(_DAY_ZERO[date_format]) + days.astype("timedelta64[D]")
+        return Stamps(np.datetime64(_DAY_ZERO[date_format]) + _seconds(86_400 * days))
     if series.dtype.kind in "iuf" and date_format is None:
         raise InputError(
             f"Column {name!r} holds numbers such as {series.max():.0f}, not dates. Give --date-format excel, "
@@ -40,42 +66,60 @@ def read_dates(df: pd.DataFrame, name: str, date_format: str | None = None) -> D
         )
 
     rows, values = factorize(series)
-    text = pd.Index(values, dtype=object).astype(str).str.strip().str.removesuffix(".0")
-    formats = [date_format, "ISO8601"] if date_format else _FORMATS
-    readings = {pattern: _parsed(text, pattern) for pattern in formats}
-    unread = {pattern: np.isnat(dates) & (text != "") for pattern, dates in readings.items()}
-    best = min(formats, key=lambda pattern: unread[pattern].sum())
-    problem = (
-        f"Column {name!r} has values that are not dates in the format {best}. Correct them, or give the "
-        'format with --date-format (date_format= in Python), such as "%d/%m/%Y"'
+    text = (
+        pd.Series([*values, ""], dtype=object).astype(str).str.strip().str.removesuffix(".0")
+    )  # row -1 is blank
+    if re.search("%[HI]", date_format or "") or not text.str.contains(":", regex=False).any():
+        return Stamps(_read_text(df, name, text, rows, date_format))
+    parts = text.str.extract(_CLOCK)
+    hour, minute, second, east, east_minute = (
+        parts[part].astype(float).fillna(0).to_numpy()
+        for part in ("hour", "minute", "second", "east", "east_minute")
     )
-    refuse_rows(df, np.append(unread[best], False)[rows], problem, series)
-    for other in (pattern for pattern in formats if not (date_format or unread[pattern].any())):
-        differs = (readings[other] != readings[best]) & (text != "")
-        problem = (
-            f"The dates in column {name!r} can be read with the day or the month first. "
-            f'Give --date-format "{best}" or "{other}" (date_format= in Python)'
-        )
-        refuse_rows(df, np.append(differs, False)[rows], problem, series)
-    return np.append(readings[best], np.datetime64("NaT", "D"))[rows]
+    hour = np.where(parts["half"].isna(), hour, hour % 12 + 12 * parts["half"].isin(["PM", "pm"]))
+    day_of, days = pd.factorize(parts["day"])
+    local = _read_text(df, name, pd.Series(days), day_of[rows], date_format)
+    local = local + _seconds(3600 * hour + 60 * minute + second)[rows]
+    if (parts["zone"].isna() & (text != "")).any():
+        return Stamps(local)
+    return Stamps(
+        local, local - _seconds(np.where(parts["sign"] == "-", -60, 60) * (60 * east + east_minute))[rows]
+    )
+
+
+def placeholders(days: Dates) -> Bools:
+    """Mark dates such as 9999-12-31, that lie 20 years from the others; or a year, if programs use them for none."""
+    known = np.sort(pd.unique(days[~np.isnat(days)].view(np.int64))).view(days.dtype)
+    lone = (np.diff(known) > 20 * _YEAR) | ((np.diff(known) > _YEAR) & np.isin(known[:-1], _STAND_INS))
+    runs = np.split(known, np.flatnonzero(lone) + 1)
+    if len(runs) == 1:
+        return days >= np.datetime64("2900")
+    real = min(runs, key=lambda run: np.abs(run - np.datetime64("2010-01-01")).min())  # they may be the fewer
+    return (days < real[0]) | (days > real[-1])
+
+
+def comparable(start: Stamps, end: Stamps) -> tuple[Dates, Dates]:
+    """Return two columns on one clock: whole days, unless both have times of day; UTC, if both have zones."""
+    if not (start.has_times and end.has_times):
+        return start.days, end.days
+    return (start.local, end.local) if start.utc is None or end.utc is None else (start.utc, end.utc)
 
 
 def elapsed(start: Dates, end: Dates, unit: str) -> Floats:
-    """Return the time between dates in "days", "months" or "years"; NaN where either is missing.
+    """Return the time between dates in "hours", "days", "months" or "years"; NaN where either is missing.
 
     Months and years are those of the calendar: the whole anniversaries passed, plus the share of the time
     to the next. A fifth anniversary is then exactly 5, whether it comes after 1,826 days or 1,827.
     """
-    day = np.timedelta64(1, "D")
     if unit in ("hours", "days"):
-        return (end - start) / (day if unit == "days" else np.timedelta64(1, "h"))
+        return (end - start) / (_DAY if unit == "days" else np.timedelta64(1, "h"))
     step = np.timedelta64(12 if unit == "years" else 1, "M")
-    month = start.astype("datetime64[M]")
+    month, day = start.astype("datetime64[M]"), start.astype("datetime64[D]")
 
     def anniversary(count: Floats) -> Dates:
         target = month + step * count
-        last_day = (target + np.timedelta64(1, "M")).astype("datetime64[D]") - day
-        return np.minimum(target.astype("datetime64[D]") + (start - month), last_day)
+        last_day = (target + np.timedelta64(1, "M")).astype("datetime64[D]") - _DAY
+        return np.minimum(target.astype("datetime64[D]") + (day - month), last_day) + (start - day)
 
     whole = np.floor((end.astype("datetime64[M]") - month) / step)
     whole -= anniversary(whole) > end
@@ -83,14 +127,44 @@ def elapsed(start: Dates, end: Dates, unit: str) -> Floats:
     return whole + (end - passed) / (anniversary(whole + 1) - passed)
 
 
-def _parsed(text: pd.Index, pattern: str) -> Dates:
-    if pattern == "ISO8601":  # the day as written, whatever the time zone
-        text = text.str.extract(r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d{8})(?:$|[ T]\d)", expand=False)
+def _read_text(
+    df: pd.DataFrame, name: str, text: pd.Series, rows: np.ndarray, date_format: str | None
+) -> Dates:
+    """Read each different `text` once, and return the date of each of the `rows`, which index it."""
+    series, given = column(df, name), (text != "").to_numpy()
+    formats = [date_format, "ISO8601"] if date_format else _FORMATS
+    readings = {pattern: _parsed(text, pattern) for pattern in formats}
+    unread = {pattern: np.isnat(dates) & given for pattern, dates in readings.items()}
+    best = min(formats, key=lambda pattern: unread[pattern].sum())
+    problem = (
+        f"Column {name!r} has values that are not dates in the format {best}. Correct them, declare a code "
+        f'with --missing "{name}={text[unread[best].argmax()][:40]}", or give the format, as in '
+        '--date-format "%d/%m/%Y"'
+    )
+    refuse_rows(df, unread[best][rows], problem, series)
+    for other in (pattern for pattern in formats if not (date_format or unread[pattern].any())):
+        problem = (
+            f"The dates in column {name!r} can be read with the day or the month first. "
+            f'Give --date-format "{best}" or "{other}"'
+        )
+        refuse_rows(df, ((readings[other] != readings[best]) & given)[rows], problem, series)
+    return readings[best][rows]
+
+
+def _parsed(text: pd.Series, pattern: str) -> Dates:
+    if pattern == "ISO8601":  # which pandas would let be a year, or a month, alone
+        text = text.str.extract(r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d{8})$", expand=False)
     try:
-        return _days(pd.to_datetime(text, format=pattern, errors="coerce"))
+        return _plain(
+            pd.DatetimeIndex(pd.to_datetime(text, format=pattern, errors="coerce", utc="%z" in pattern))
+        )
     except (ValueError, re.error) as error:
         raise InputError(f'--date-format {pattern!r} is not a format such as "%d/%m/%Y": {error}') from error
 
 
-def _days(dates: pd.DatetimeIndex) -> Dates:
-    return dates.tz_localize(None).to_numpy().astype("datetime64[D]")
+def _plain(stamps: pd.DatetimeIndex) -> Dates:
+    return stamps.tz_localize(None).to_numpy().astype("datetime64[s]")
+
+
+def _seconds(counts: Floats) -> NDArray[np.timedelta64]:
+    return np.round(counts).astype("timedelta64[s]")

@@ -15,12 +15,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
+from bs4.dammit import UnicodeDammit
 
 from riskbook.errors import InputError
 from riskbook.io import layout
 
 _HEAD_CHARACTERS = 1_000_000
 _BLOCK_BYTES = 4_000_000  # also the longest row
+_PADDING = re.compile(r'("[^"\n]*")| +$|(?<![^ \n]) +', re.MULTILINE)  # outside quotes, all but one space
+_LOCAL_TIMES = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M"]  # a stamp with a zone stays text
 
 
 def read_delimited(
@@ -32,18 +35,21 @@ def read_delimited(
     as_typed: Callable[[str], bool] | None,
 ) -> pd.DataFrame:
     """Read a text file; see `read_table`."""
-    text = _read_text(path, encoding or "utf-8")
+    text = _read_text(path, encoding)
     start = text[:_HEAD_CHARACTERS]
     if "\0" in start.partition("\n")[0]:
-        raise InputError("It is not UTF-8 text. For Excel's Unicode Text, give --encoding utf-16.")
-    separator = _checked(separator) if separator else max(",;\t|", key=lambda mark: _evenness(start, mark))
+        raise InputError("It is not text, or does not say that it is UTF-16. Try --encoding utf-16-le.")
+    separator = _checked(separator) if separator else _find_separator(start)
+    if separator == " ":
+        text = _PADDING.sub(r"\1", text)
+        start = text[:_HEAD_CHARACTERS]
     head = _head(start, separator, layout.HEAD_ROWS)
     header = layout.find_header(head, header_row)
-    names = head[header]
+    names = _names(head, header, separator, start)
     layout.check_size(text.count("\n") - header - 1, len(names))
     if not any(cell.strip() for row in head[header + 1 :] for cell in row) and len(head) < layout.HEAD_ROWS:
         return pd.DataFrame()
-    decimal = decimal or layout.find_decimal(head[header + 1 :], commas=separator != ",")
+    decimal = decimal or layout.find_decimal(head[header + 1 :], separator)
     if f'{separator} "' in start:
         text = text.replace(f'{separator} "', f'{separator}"')  # Arrow sees a quote only at a field's start
     data = text.encode()
@@ -51,7 +57,10 @@ def read_delimited(
 
     kept = [str(position) for position, name in enumerate(names) if as_typed and as_typed(name.strip())]
     conversion = arrow_csv.ConvertOptions(
-        column_types=dict.fromkeys(kept, pa.string()), null_values=layout.BLANKS, decimal_point=decimal or "."
+        column_types=dict.fromkeys(kept, pa.string()),
+        null_values=layout.BLANKS,
+        decimal_point=decimal or ".",
+        timestamp_parsers=_LOCAL_TIMES,
     )
     table, skipped = _parse(data, separator, conversion, header, len(names))
     del data
@@ -72,19 +81,50 @@ def read_delimited(
     return layout.without_empty(frame, names).copy()
 
 
-def _read_text(path: Path, encoding: str) -> str:
-    """Decode the file. A byte that does not belong is kept as an escape, so that no two words merge."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
+def _read_text(path: Path, encoding: str | None) -> str:
+    """Return the file as text, with every kind of line ending as a line feed."""
+    data = _read_bytes(path)
     try:
-        with opener(path, "rt", encoding=encoding, errors="backslashreplace") as file:
-            text = file.read(layout.MAX_BYTES + 1)
+        if encoding is None:
+            text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        else:
+            text = data.decode(encoding)
     except (LookupError, UnicodeError) as error:
         raise InputError(f"--encoding {encoding} does not fit it. Try utf-8, cp1252 or utf-16.") from error
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _read_bytes(path: Path) -> bytes:
+    """Read in blocks, since neither a pipe nor a packed file says how much will come."""
+    blocks: list[bytes] = []
+    size = 0
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            while block := file.read(_BLOCK_BYTES):
+                blocks.append(block)
+                layout.check_bytes(size := size + len(block), "unpacks to")
     except (EOFError, zlib.error) as error:
         raise InputError("It is damaged or incomplete. Export it again.") from error
-    if len(text) > layout.MAX_BYTES:
-        raise InputError(f"It unpacks to over {layout.MAX_BYTES / 1e9:g} GB. Save only the columns you need.")
-    return text.removeprefix("\ufeff")
+    return b"".join(blocks)
+
+
+def _find_separator(text: str) -> str:
+    """Return the mark that divides the first rows most evenly. A space has to do far better than the others."""
+    evenness = {mark: _evenness(text, mark) for mark in ",;\t|"}
+    best = max(evenness, key=evenness.__getitem__)
+    return " " if _evenness(_PADDING.sub(r"\1", text[:20_000]), " ")[0] > 2 * evenness[best][0] else best
+
+
+def _names(head: list[list[str]], header: int, separator: str, text: str) -> list[str]:
+    """Return the column names, with a blank one if every row has a field more: a trailing one, or R's row name."""
+    names, rows = head[header], [row for row in head[header + 1 :] if row]
+    if any(len(row) != len(names) + 1 for row in rows) or not rows:
+        return names
+    if not any(row[-1].strip() for row in rows):
+        return [*names, ""]
+    # Between commas, the extra field could be half of a number. R would have put its row names in quotes.
+    named = len({row[0] for row in rows}) == len(rows) and (separator != "," or f'\n"{rows[0][0]}",' in text)
+    return ["", *names] if named else names
 
 
 def _checked(separator: str) -> str:
@@ -104,7 +144,8 @@ def _head(text: str, separator: str, count: int) -> list[list[str]]:
 
 def _evenness(text: str, separator: str) -> tuple[int, int]:
     """Return how many of the first rows `separator` divides into the commonest number of fields, and that."""
-    widths = Counter(len(row) for row in _head(text, separator, 100) if len(row) > 1)
+    head = _head(text, separator, layout.HEAD_ROWS // 5)
+    widths = Counter(len(row) for row in head[layout.count_comments(head) :] if len(row) > 1)
     return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
 

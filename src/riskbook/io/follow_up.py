@@ -1,5 +1,7 @@
 """The outcome, the design and predicted risks, from a user's table to checked arrays."""
 
+import ast
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,15 +9,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from riskbook.arrays import Bools, Floats
-from riskbook.columns import column, factorize, levels, listed, numbers, refuse_rows
-from riskbook.errors import InputError, warning
-from riskbook.io.codes import EVENT, declare_missing, read_status
-from riskbook.io.dates import elapsed, read_dates
+from riskbook.columns import column, distinct, has_column, levels, numbers, refuse_rows
+from riskbook.errors import InputError
+from riskbook.io import dates
+from riskbook.io.codes import blank_is_censoring, read_status
+from riskbook.io.missing import is_vouched_for, refuse_placeholders, refuse_selective_gaps, way_out
 from riskbook.io.options import OutcomeOptions
+from riskbook.outcome import CENSORED
 
-__all__ = ["FollowUp", "OutcomeOptions", "declare_missing", "read_follow_up", "read_risk"]
-
-FEW = 20  # events, or people followed to the horizon
+TIME_GAP_TOLERANCE = 0.25  # see `refuse_selective_gaps`
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class FollowUp:
     """One value for each row of the table, complete or not. What the options did not name is None.
 
     `status` is 0 for censored, 1 for the event and 2 for a competing event. `missing` marks the gaps
-    of each column that has any.
+    of each column that has any. `telling` names the columns that give the outcome away.
     """
 
     time: Floats | None
@@ -31,53 +33,70 @@ class FollowUp:
     entry: Floats | None
     weight: Floats | None
     strata: pd.Categorical | None
-    imputation: pd.Categorical | None
     missing: dict[str, Bools]
+    telling: list[str]
     notes: list[str]
 
 
-def read_follow_up(df: pd.DataFrame, options: OutcomeOptions) -> FollowUp:
-    """Read and check the columns that `options` names. Call `declare_missing` on the table first."""
-    status, blank, notes = read_status(df, options)
+def read_follow_up(
+    df: pd.DataFrame, options: OutcomeOptions, written: pd.DataFrame | None = None
+) -> FollowUp:
+    """Read and check the columns that `options` names.
+
+    `df` has been through `declare_missing`. `written` is as it was before, to tell a blank from a declared code.
+    """
     if len(df) == 0:
         raise InputError("The table has no rows.")
-    gaps = {options.event: blank}
-    time = entry = weight = strata = imputation = None
+    status, unknown, notes = read_status(df, options)
+    time = entry = weight = strata = None
+    gaps: dict[str, Bools] = {}
+    telling = [options.event]
 
     if options.time is not None:
-        time = _not_negative(df, options.time, "times")
+        time, sources = _read_time(df, options.time, options)
         gaps[options.time] = np.isnan(time)
+        telling += sources
     elif options.start is not None and options.end is not None:
-        start, end = (read_dates(df, name, options.date_format) for name in (options.start, options.end))
-        problem = f"Column {options.end!r} has dates before those in {options.start!r}. "
-        problem += "Are --start and --end swapped?" if not (end > start).any() else "Correct them"
-        refuse_rows(df, end < start, problem, column(df, options.end))
-        time = elapsed(start, end, str(options.unit))
-        gaps |= {options.start: np.isnat(start), options.end: np.isnat(end)}
-        notes.append(f"Follow-up is in {options.time_source}, by the calendar.")
+        time, gaps, note = _read_period(df, options.start, options.end, options)
+        telling.append(options.end)
+        notes.append(note)
+    if unknown.any():
+        blank = distinct(column(df if written is None else written, options.event))[0] < 0
+        if blank_is_censoring(options):
+            unknown &= ~blank
+        else:
+            _refuse_blank_survivors(
+                status, unknown, blank if time is None else blank & ~np.isnan(time), options
+            )
+    for name, gap in gaps.items():
+        if gap.any() and not is_vouched_for(name, options.missing):
+            remedy = "Everyone needs an end of follow-up: the event or, without one, the last contact."
+            refuse_selective_gaps(
+                name, gap[~unknown], status[~unknown] != CENSORED, TIME_GAP_TOLERANCE, remedy
+            )
+
     if options.entry is not None and time is not None:
-        entry = _not_negative(df, options.entry, "times of entry")
+        entry = _not_negative(df, options.entry, numbers(df, options.entry), "times of entry")
         problem = (
             f"Column {options.entry!r} has entry at or after the end of follow-up in {options.time_source}. "
-            "Both must count from the same origin; remove anyone who was never at risk"
+            "Both must count from the same origin; leave out, with --where, anyone who was never at risk"
         )
         refuse_rows(df, entry >= time, problem, entry)
         gaps[options.entry] = np.isnan(entry)
     if options.weights is not None:
         weight = numbers(df, options.weights)
-        problem = f"The weights in column {options.weights!r} must be above 0. Remove rows not in the sample"
+        problem = (
+            f"The weights in column {options.weights!r} must be above 0. "
+            f'Leave out those not in the sample with --where "{options.weights} > 0"'
+        )
         refuse_rows(df, weight <= 0, problem, weight)
         gaps[options.weights] = np.isnan(weight)
     if options.strata is not None:
         strata = levels(df, options.strata)
         gaps[options.strata] = strata.codes < 0
-    if options.imputation is not None:
-        imputation = _read_imputation(df, options.imputation)
-    if options.id is not None:
-        _refuse_repeated_people(df, options.id, imputation)
 
-    missing = {name: gap for name, gap in gaps.items() if gap.any()}
-    return FollowUp(time, status, entry, weight, strata, imputation, missing, notes)
+    missing = {name: gap for name, gap in ({options.event: unknown} | gaps).items() if gap.any()}
+    return FollowUp(time, status, entry, weight, strata, missing, telling, notes)
 
 
 def read_risk(df: pd.DataFrame, name: str) -> Floats:
@@ -89,83 +108,73 @@ def read_risk(df: pd.DataFrame, name: str) -> Floats:
     return risk
 
 
-def check_events(time: Floats | None, status: NDArray[np.int8], options: OutcomeOptions) -> list[str]:
-    """Refuse complete rows that say nothing of risk by the horizon, and return warnings about the others."""
-    event, name = status == EVENT, options.event
-    events = np.count_nonzero(event)
-    if events == 0:
-        raise InputError(
-            f"Column {name!r} has no events in the {status.size:,} complete rows. Check it and --event-code."
-        )
-    notes = []
-    if events == status.size:
-        everyone = f"Everyone has the event in column {name!r}. Check that its coding is right."
-        if time is None:
-            raise InputError(everyone)
-        notes.append(warning(everyone))
-    if time is None:
-        return notes
-    if at_zero := np.count_nonzero(event & (time == 0)):
-        notes.append(f"Events at time 0 were kept ({at_zero:,}). Check that they are not prevalent cases.")
-    return notes
+def _read_time(df: pd.DataFrame, text: str, options: OutcomeOptions) -> tuple[Floats, list[str]]:
+    """Read a column or, if there is none of that name, an expression. Also return the columns that end it."""
+    if not isinstance(text, str) or has_column(df, text) or not set(text) & set("-+*/(`"):
+        time, used, ends = numbers(df, text), {text: False}, [text]
+    else:
+        from riskbook.models.formula import parse_expression
+
+        expression = parse_expression(text)
+        time = expression.numbers(df).round(10)  # so that 65.3 - 60.3 reaches a horizon of 5
+        used, ends = expression.columns, list(_not_subtracted(expression.node))
+    _not_negative(df, text, time, "times")
+    refuse_placeholders(df, used, options.missing)
+    return time, ends
 
 
-def check_reach(time: Floats, event: Bools, horizon: float, source: str) -> list[str]:
-    last = time.max()
-    span = f"follow-up in {source} runs from {time.min():g} to {last:g}"
-    units = "that both use the same unit (days against years?)"
-    if horizon > last * (1 + 1e-12):
-        raise InputError(
-            f"--horizon {horizon:g} is after the last time, where risk cannot be estimated: {span}. "
-            f"Choose a horizon of at most {last:g}, or check {units}."
-        )
-    cases = np.count_nonzero(event & (time <= horizon))
-    if cases == 0:
-        raise InputError(f"There are no events by --horizon {horizon:g}: {span}. Check {units}.")
+def _not_subtracted(node: ast.AST) -> Iterator[str]:
+    """The names in an expression, but for an origin, such as age at entry, which is known from the start."""
+    match node:
+        case ast.Name(name):
+            yield name
+        case ast.BinOp(left, ast.Sub(), _) if any(_not_subtracted(left)):
+            yield from _not_subtracted(left)
+        case _:
+            for part in node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node):
+                yield from _not_subtracted(part)
 
-    followed = np.count_nonzero(time >= horizon * (1 - 1e-12))
-    notes = [f"{followed:,} of {time.size:,} people were followed to the horizon, {horizon:g}."]
-    if followed < FEW:
-        notes = [
-            warning(
-                f"{notes[0]} With so few, risk at the horizon is poorly estimated; consider an earlier one."
+
+def _read_period(
+    df: pd.DataFrame, first: str, last: str, options: OutcomeOptions
+) -> tuple[Floats, dict[str, Bools], str]:
+    """Return follow-up from two columns of dates, the gaps of each, and a note."""
+    read = {name: dates.read_dates(df, name, options.date_format) for name in (first, last)}
+    for name, stamps in read.items():
+        if not is_vouched_for(name, options.missing) and (rows := dates.placeholders(stamps.days)).any():
+            series = column(df, name)
+            example = stamps.days[rows][0] if series.dtype.kind == "M" else distinct(series[rows])[1][0]
+            problem = (
+                f"Column {name!r} has dates far from all its others, which look like codes for a missing date. "
+                f'Correct them, or declare each with --missing "{name}={example}". If they are real, give '
+                f"{way_out(name)}"
             )
-        ]
-    if cases < FEW:
-        notes.append(
-            warning(f"Events by the horizon are few ({cases}), so estimates and intervals are unreliable.")
-        )
-    if horizon < (mean := time.mean()) / 10:
-        notes.append(
-            warning(f"The horizon, {horizon:g}, is very early: mean follow-up is {mean:.4g}. Check {units}.")
-        )
-    return notes
+            refuse_rows(df, rows, problem, stamps.days.astype(str))
+    start, end = dates.comparable(read[first], read[last])
+    problem = f"Column {last!r} has dates before those in {first!r}. "
+    problem += "Are --start and --end swapped?" if not (end > start).any() else "Correct them"
+    refuse_rows(df, end < start, problem, column(df, last))
+    note = f"Follow-up is in {options.time_source}, by the calendar."
+    if read[first].has_times != read[last].has_times:
+        note += " Only one of the two has times of day, so whole days were counted."
+    return dates.elapsed(start, end, str(options.unit)), {first: np.isnat(start), last: np.isnat(end)}, note
 
 
-def _not_negative(df: pd.DataFrame, name: str, what: str) -> Floats:
-    values = numbers(df, name)
+def _refuse_blank_survivors(
+    status: NDArray[np.int8], unknown: Bools, blank: Bools, options: OutcomeOptions
+) -> None:
+    """Refuse an event column with so many blanks that they are likely to be those who had no event."""
+    blanks, censored = np.count_nonzero(blank), np.count_nonzero(~unknown & (status == CENSORED))
+    is_many = blanks > censored or blanks > max(10, len(status) / 5)
+    if is_many and not is_vouched_for(options.event, options.missing):
+        raise InputError(
+            f"Column {options.event!r} is blank in {blanks:,} of {len(status):,} rows. If those people had no "
+            "event, give --censor-code blank: leaving them out would overstate every risk. If their outcome is "
+            f"not known, give {way_out(options.event)}."
+        )
+
+
+def _not_negative(df: pd.DataFrame, name: str, values: Floats, what: str) -> Floats:
     problem = f"Column {name!r} has negative {what}. Correct them, or declare a code with --missing"
     refuse_rows(df, values < 0, problem, values)
     return values
-
-
-def _read_imputation(df: pd.DataFrame, name: str) -> pd.Categorical:
-    imputation = levels(df, name, labelled=False)
-    refuse_rows(df, imputation.codes < 0, f"Column {name!r} must give every row the number of its imputation")
-    sizes = np.unique(np.bincount(imputation.codes))
-    if sizes.size > 1:
-        raise InputError(
-            f"The imputations in column {name!r} have different numbers of rows: {listed(sizes)}. "
-            "Stack complete copies of the same people."
-        )
-    return imputation
-
-
-def _refuse_repeated_people(df: pd.DataFrame, name: str, imputation: pd.Categorical | None) -> None:
-    ids = column(df, name)
-    person = factorize(ids)[0]
-    keys = pd.DataFrame({"person": person, "imputation": 0 if imputation is None else imputation.codes})
-    problem = (
-        f"Column {name!r} repeats an ID. Give one row for each person, or stacked copies with --imputation"
-    )
-    refuse_rows(df, keys.duplicated().to_numpy() & (person >= 0), problem, ids)

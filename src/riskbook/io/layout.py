@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from riskbook.columns import fold, listed
 from riskbook.errors import InputError
 
 MAX_BYTES = 4_000_000_000
@@ -24,6 +26,12 @@ _WRITTEN_WITH = {
 }
 
 
+def check_bytes(size: int, verb: str = "is") -> None:
+    """Refuse a file past the limit."""
+    if size > MAX_BYTES:
+        raise InputError(f"It {verb} over {MAX_BYTES / 1e9:g} GB. Save only the columns that you need.")
+
+
 def check_size(rows: int, columns: int) -> None:
     """Refuse a table past the limits."""
     for count, limit, what in (
@@ -35,26 +43,46 @@ def check_size(rows: int, columns: int) -> None:
             raise InputError(f"It has {count:,} {what}, and the limit is {limit:,}. Save a part of it.")
 
 
+def choose_table(names: Sequence[str], sheet: str | None) -> str:
+    """Return the one of a file's tables that `sheet` names, or its only one."""
+    found = [name for name in names if name == sheet]
+    found = found or [name for name in names if sheet is None or fold(name) == fold(sheet)]
+    if len(found) != 1:
+        problem = "It holds several tables" if sheet is None else f"It has no table {sheet!r}"
+        raise InputError(f"{problem}. With --sheet, name one of {listed(names, limit=20)}.")
+    return found[0]
+
+
 def find_header(head: Sequence[Sequence[object]], header_row: int | None) -> int:
-    """Return the position of the column names: the first nearly full row, unless `header_row` says."""
+    """Return the position of the column names: by default, the first nearly full row below any comments."""
     filled = [sum(str(cell).strip() != "" for cell in row) for row in head]
     if not any(filled):
         raise InputError("It is empty.")
     if header_row is None:
-        nearly_full = 0.75 * max(filled)
-        first = next(position for position, count in enumerate(filled) if count >= nearly_full)
+        comments = count_comments(head)
+        nearly_full = 0.75 * max(filled[comments:])
+        first = next(row for row in range(comments, len(head)) if filled[row] >= nearly_full)
         numbers = sum(bool(re.fullmatch(r"-?[\d.,]+", str(cell))) for cell in head[first])
         is_data = first > 0 and filled[first - 1] > 1 and 2 * numbers >= filled[first]
+        # Numbers straight after the comments mean that the names themselves begin with #.
+        is_data |= first == comments > 0 and numbers > 0 and filled[first - 1] >= nearly_full
         return first - 1 if is_data else first
     if not (1 <= header_row <= len(filled) and filled[header_row - 1]):
         raise InputError(f"--header-row must be a row that holds column names, from 1 to {len(filled)}.")
     return header_row - 1
 
 
-def find_decimal(head: Iterable[Sequence[object]], commas: bool = True) -> str | None:
+def count_comments(head: Sequence[Sequence[object]]) -> int:
+    """Return how many rows at the top begin with #, or 0 if all do, as when they are numbered #1, #2."""
+    marked = [bool(row) and str(row[0]).startswith("#") for row in head]
+    count = marked.index(False) if not all(marked) else 0
+    return count if any(str(cell).strip() for row in head[count:] for cell in row) else 0
+
+
+def find_decimal(head: Iterable[Sequence[object]], separator: str | None = None) -> str | None:
     """Return the decimal mark if some number shows it and none shows the other: 12,5 does, 1,234 does not.
 
-    `commas` says whether decimal commas are to be expected in such a file.
+    Commas between fields tell against decimal commas, and semicolons for them.
     """
     shown: set[str] = set()
     doubtful = []
@@ -64,13 +92,28 @@ def find_decimal(head: Iterable[Sequence[object]], commas: bool = True) -> str |
         shown.update(mark for mark, only in ((".", point - comma), (",", comma - point)) if only)
         if point == comma:
             doubtful += sorted(cell for cell in point if "." in cell)
-    if "," in shown and not commas:
+    if "," in shown and separator == ",":
         return None
-    if len(shown) == 2 and doubtful:
-        raise InputError(
-            f'It has decimal commas and points, so {doubtful[0]} could be either. Give --decimal "," or ".".'
-        )
+    if doubtful and (len(shown) == 2 or (not shown and separator == ";")):
+        raise _doubtful_point(doubtful[0])
     return shown.pop() if len(shown) == 1 else None
+
+
+def refuse_thousands(table: pd.DataFrame) -> None:
+    """Refuse a column such as 403, 1.838, 177, 842, in which only the smallest numbers seem to have decimals."""
+
+    def could_be_counts(values: np.ndarray) -> bool:
+        values = np.abs(values[np.isfinite(values)])
+        return bool(((values == 0) | ((values >= 1) & (values < 1000) & (values.round(3) == values))).all())
+
+    for name, cells in table.items():
+        values = cells.to_numpy()
+        if values.dtype.kind == "f" and could_be_counts(values[:HEAD_ROWS]) and could_be_counts(values):
+            values = np.abs(values[np.isfinite(values)])
+            parted = values[values % 1 > 0]
+            thousands = parted[parted.round(2) != parted]
+            if thousands.size and np.unique(values[values > parted.max()]).size >= 3:
+                raise _doubtful_point(f"{thousands[0]:.3f} (column {name!r})")
 
 
 def plain_text(cells: pa.Array, decimal: str | None) -> pa.Array:
@@ -93,3 +136,10 @@ def without_empty(table: pd.DataFrame, names: Sequence[object]) -> pd.DataFrame:
     table.columns = pd.Index(names, dtype=object)
     rows, columns = filled.any(axis=1), filled.any(axis=0) | [str(name).strip() != "" for name in names]
     return table if rows.all() and columns.all() else table.loc[rows, columns]
+
+
+def _doubtful_point(example: str) -> InputError:
+    return InputError(
+        f'The point in {example} could be either a decimal mark or a mark of thousands. Give --decimal "." '
+        'for the first, or --decimal "," for the second.'
+    )

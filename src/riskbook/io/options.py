@@ -60,7 +60,8 @@ class OutcomeOptions:
     ties
         "efron" or "breslow".
     imputation, id
-        Columns that number stacked imputations, and that identify people.
+        Columns that number stacked imputations, and that identify people. ``id="none"`` says that every
+        row is a different person.
     start, end, date_format
         Two date columns in place of `time`; and their `strftime` format, or "excel", "sas" or "stata" for
         counts of days.
@@ -68,7 +69,8 @@ class OutcomeOptions:
         "hours", "days", "months" or "years": the unit of `time`, or in which to count between the dates
         (years, if not given).
     missing
-        Values that mean missing: ``{"age": [99, -9]}``, or ``["age=99,-9"]`` as on the command line.
+        Values that mean missing: ``{"age": [99, -9]}``, or ``["age=99,-9"]`` as on the command line. ``"blank"``
+        vouches for a column that is refused for its gaps, or for a value that looks like such a code.
     where
         A condition that rows must meet, such as ``'PARAMCD == "OS"'``, or a list of them.
     censor_at
@@ -126,6 +128,15 @@ class OutcomeOptions:
     def timed(self) -> bool:
         """Whether the outcome is a time to an event, and not binary."""
         return self.time is not None or self.start is not None
+
+    @property
+    def conditions(self) -> list[str]:
+        given = (
+            self.where if isinstance(self.where, list | tuple) else [] if self.where is None else [self.where]
+        )
+        if not all(isinstance(each, str) for each in given):
+            raise InputError('--where must be a condition in text, such as "age >= 50".')
+        return list(given)
 
     @property
     def unit(self) -> str | None:

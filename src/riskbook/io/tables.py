@@ -7,12 +7,13 @@ from typing import Any
 import pandas as pd
 
 from riskbook.errors import InputError
-from riskbook.io.layout import MAX_BYTES, check_size
+from riskbook.io.layout import check_bytes, check_size, refuse_thousands
 
 DELIMITED = (".csv", ".tsv", ".txt", ".tab", ".dat", ".gz", "")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
-READSTAT = {".sas7bdat": "sas7bdat", ".xpt": "xport", ".dta": "dta", ".sav": "sav", ".zsav": "sav"}
+READSTAT = (".sas7bdat", ".xpt", ".dta", ".sav", ".zsav")
+R_DATA = (".rds", ".rda", ".rdata")
 
 
 def read_table(
@@ -25,21 +26,23 @@ def read_table(
     encoding: str | None = None,
     text: Callable[[str], bool] | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, Excel, Parquet, SAS, Stata or SPSS file, chosen by its extension.
+    """Read a CSV, TSV, Excel, Parquet, SAS, Stata, SPSS or R file, chosen by its extension.
 
     Parameters
     ----------
     sheet
-        The name of a workbook's sheet. Needed only if several hold data.
+        The name of a workbook's sheet, or of a table in a SAS transport or R file. Needed only if several
+        hold data.
     header_row
         The row that holds the column names, counted from 1. By default, titles above it are passed over.
     separator
         The character between the fields of a text file; "tab" for a tab. By default, whichever of
-        comma, semicolon, tab and bar divides the rows evenly.
+        comma, semicolon, tab, bar and runs of spaces divides the rows evenly.
     decimal
         "." or ",". By default, the one that the file's numbers show to be in use.
     encoding
-        Of a text, SAS, Stata or SPSS file. By default UTF-8, or the one that the file declares.
+        Of a text, SAS, Stata, SPSS or R file. By default the one that the file declares; for text that declares
+        none, UTF-8 or else Windows-1252.
     text
         Given a column's name, says whether to keep its values as typed, as for identifiers such as 007.
 
@@ -47,22 +50,23 @@ def read_table(
     -------
     DataFrame
         Indexed by the row number that a spreadsheet or statistics package shows, which messages then
-        quote. Empty rows are dropped. Labelled values keep their codes, with the labels in
-        ``attrs["value_labels"]``.
+        quote. Empty rows are dropped. Labelled values keep their codes, and the column carries its labels
+        through a filter, merge or concat, as ``df[name].dtype.labels``. ``attrs["value_labels"]`` lists
+        them as they were read.
     """
     path = Path(path)
-    suffix = path.suffix.lower()
-    if suffix not in (*DELIMITED, *WORKBOOKS, *PARQUET, *READSTAT):
+    suffix = PARQUET[0] if path.is_dir() else path.suffix.lower()
+    if suffix not in (*DELIMITED, *WORKBOOKS, *PARQUET, *READSTAT, *R_DATA):
         raise InputError(
             f"Cannot read {path.name}: {suffix} is not a known format. Save the data as .csv, .tsv, .xlsx, "
-            ".parquet, .sas7bdat, .xpt, .dta or .sav."
+            ".parquet, .sas7bdat, .xpt, .dta, .sav or .rds."
         )
     for option, value, suffixes in (
-        ("--sheet", sheet, WORKBOOKS),
+        ("--sheet", sheet, (*WORKBOOKS, ".xpt", *R_DATA)),
         ("--header-row", header_row, DELIMITED + WORKBOOKS),
         ("--separator", separator, DELIMITED),
         ("--decimal", decimal, DELIMITED + WORKBOOKS),
-        ("--encoding", encoding, (*DELIMITED, *READSTAT)),
+        ("--encoding", encoding, DELIMITED + READSTAT + R_DATA),
     ):
         if value is not None and suffix not in suffixes:
             raise InputError(f"{option} does not apply to a file like {path.name}. Leave it out.")
@@ -70,10 +74,7 @@ def read_table(
         raise InputError(f'--decimal must be "." or ",", not {decimal!r}.')
 
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(
-                f"It is larger than {MAX_BYTES / 1e9:g} GB. Save only the columns that you need."
-            )
+        check_bytes(path.stat().st_size)
         if suffix in DELIMITED:
             from riskbook.io.delimited import read_delimited
 
@@ -82,9 +83,15 @@ def read_table(
             from riskbook.io.workbook import read_workbook
 
             table = read_workbook(path, sheet, header_row, decimal, text)
+        elif suffix in PARQUET:
+            table = _read_parquet(path)
         else:
-            table = _read_parquet(path) if suffix in PARQUET else _read_stat(path, READSTAT[suffix], encoding)
+            from riskbook.io.packages import read_r, read_stat
+
+            table = (read_r if suffix in R_DATA else read_stat)(path, sheet, encoding)
         check_size(*table.shape)
+        if decimal is None and suffix in DELIMITED + WORKBOOKS:
+            refuse_thousands(table)
         if table.empty:
             raise InputError("It has no rows of data.")
     except (InputError, OSError) as error:
@@ -111,39 +118,18 @@ def as_frame(data: Any) -> pd.DataFrame:
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
+    """Read a file, or a folder of them, whose subfolders may be named for a column's values: site=A."""
     import pyarrow as pa
-    from pyarrow import parquet
+    from pyarrow import dataset
 
     try:
-        with parquet.ParquetFile(path) as file:
-            check_size(file.metadata.num_rows, file.metadata.num_columns)
-            table = file.read().to_pandas(ignore_metadata=True, date_as_object=False)
+        parts = dataset.dataset(path, format="parquet", partitioning="hive")
+        check_bytes(sum(Path(file).stat().st_size for file in parts.files))
+        schemas = [parts.schema, *(part.physical_schema for part in parts.get_fragments())]
+        parts = parts.replace_schema(pa.unify_schemas(schemas, promote_options="permissive"))
+        check_size(parts.count_rows(), len(parts.schema))
+        table = parts.to_table().to_pandas(ignore_metadata=True, date_as_object=False)
     except pa.ArrowException as error:
-        raise InputError(f"It is damaged, or is not a Parquet file ({error}). Export it again.") from error
+        raise InputError(f"It is damaged, or is not Parquet ({error}). Export it again.") from error
     table.index = pd.RangeIndex(1, len(table) + 1)
-    return table
-
-
-def _read_stat(path: Path, kind: str, encoding: str | None) -> pd.DataFrame:
-    import pyreadstat
-
-    from riskbook.columns import spell
-
-    if kind == "xport" and path.stat().st_size % 80:  # the format has no count of rows to check
-        raise InputError("It is incomplete, or is not a SAS transport file. Export it again.")
-    read = getattr(pyreadstat, f"read_{kind}")
-    try:
-        _, about = read(path, metadataonly=True, encoding=encoding)
-        check_size(about.number_rows or 0, about.number_columns)
-        table, about = read(path, encoding=encoding, dates_as_pandas_datetime=True)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
-        raise InputError(
-            f"It is damaged, or is not a {path.suffix} file ({error}). Export it again, or give --encoding."
-        ) from error
-    table.index = pd.RangeIndex(1, len(table) + 1)
-    table.attrs["value_labels"] = {
-        name: {spell(code): spell(label) for code, label in labels.items()}
-        for name, labels in about.variable_value_labels.items()
-    }
-    table.attrs["titles"] = {name: title for name, title in about.column_names_to_labels.items() if title}
     return table

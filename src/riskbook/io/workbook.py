@@ -15,7 +15,6 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from riskbook.columns import fold, listed
 from riskbook.errors import InputError
 from riskbook.io import layout
 
@@ -30,7 +29,7 @@ def read_workbook(
     """Read one sheet; see `read_table`."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            chosen = _only_data_sheet(book) if sheet is None else _named_sheet(book, sheet)
+            chosen = _sheet(book, sheet)
             layout.check_size(chosen.total_height, chosen.total_width)
             rows = chosen.to_python(skip_empty_area=False, preserve_errors=True)
     except CalamineError as error:
@@ -51,25 +50,17 @@ def read_workbook(
     return layout.without_empty(table, rows[header])
 
 
-def _named_sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
-    for candidate in book.sheet_names:
-        if fold(candidate) == fold(name):
-            return book.get_sheet_by_name(candidate, load_merged_cells=False)
-    raise InputError(f"It has no sheet {name!r}. Give --sheet one of {listed(book.sheet_names, limit=20)}.")
-
-
-def _only_data_sheet(book: CalamineWorkbook) -> CalamineSheet:
-    """Return the only visible sheet, or the only one with a table of numbers, as against notes."""
-    sheets = [
-        book.get_sheet_by_name(about.name, load_merged_cells=False)
+def _sheet(book: CalamineWorkbook, name: str | None) -> CalamineSheet:
+    """Return the named sheet, the only visible one, or the only one with a table of numbers, as against notes."""
+    if name is not None:
+        return book.get_sheet_by_name(layout.choose_table(book.sheet_names, name), load_merged_cells=False)
+    sheets = {
+        about.name: book.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in book.sheets_metadata
         if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
-    ]
-    data = sheets if len(sheets) == 1 else [sheet for sheet in sheets if _holds_numbers(sheet)]
-    if len(data) != 1:
-        names = listed((sheet.name for sheet in data or sheets), limit=20)
-        raise InputError(f"It has several sheets: {names}. Name one with --sheet (sheet= in Python).")
-    return data[0]
+    }
+    data = [title for title, sheet in sheets.items() if _holds_numbers(sheet)]
+    return sheets[layout.choose_table(data or list(sheets), None)]
 
 
 def _holds_numbers(sheet: CalamineSheet) -> bool:

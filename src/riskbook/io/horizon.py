@@ -1,0 +1,131 @@
+"""What a cohort's follow-up can say of risk by a horizon."""
+
+import math
+
+import numpy as np
+
+from riskbook.cohort import Cohort
+from riskbook.errors import InputError, warning
+from riskbook.io.options import OutcomeOptions
+from riskbook.outcome import CENSORED, Outcome
+from riskbook.outcome.timeline import TIED
+
+FEW = 20  # events, or people followed to the horizon
+HANDFUL = 10  # people at risk
+_UNITS = "that both use the same unit (days against years?)"
+
+
+def check_events(outcome: Outcome, options: OutcomeOptions) -> list[str]:
+    """Refuse an outcome that says nothing of risk, and return notes on any other."""
+    line, name = outcome.timeline, options.event
+    events = np.count_nonzero(line.event)
+    if events == 0:
+        by = "" if options.censor_at is None else f" by --censor-at {options.censor_at:g}"
+        raise InputError(
+            f"Column {name!r} has no events{by} in the {len(line):,} complete rows. Check it and --event-code."
+        )
+    everyone = f"Everyone has the event in column {name!r}. Check that its coding is right."
+    if outcome.is_binary:
+        if events == len(line):
+            raise InputError(everyone)
+        fewer, which = min((events, "Events"), (len(line) - events, "People without the event"))
+        return [_few(which, fewer)] if fewer < FEW else []
+    notes = [warning(everyone)] if events == len(line) else []
+    if line.sorted_time[0] == 0 and (at_zero := np.count_nonzero(line.event & (line.time == 0))):
+        notes.append(f"Events at time 0 were kept ({at_zero:,}). Check that they are not prevalent cases.")
+    return notes
+
+
+def check_horizon(cohort: Cohort, horizon: float, options: OutcomeOptions) -> list[str]:
+    """Refuse a horizon at which the cohort says nothing of risk, and return notes on any other."""
+    outcome = cohort.copies[0].outcome
+    if outcome.is_binary:
+        return []
+    line = outcome.timeline.at(horizon)
+    _refuse_outside(outcome, line.horizon, options)
+    _refuse_thin_start(cohort, line.horizon)
+
+    entered = np.ones(len(line), bool) if line.entry is None else line.entry < line.horizon
+    followed, people = np.count_nonzero(entered & (line.time >= line.horizon)), np.count_nonzero(entered)
+    note = f"{followed:,} of {people:,} people were followed to the horizon, {horizon:g}."
+    too_few = warning(
+        f"{note} With so few, risk at the horizon is poorly estimated; consider an earlier one."
+    )
+    notes = [too_few if followed < FEW else note]
+    if people < len(line):
+        notes.append(
+            f"{len(line) - people:,} more entered after {horizon:g}, and say nothing of risk by then."
+        )
+    if (cases := np.count_nonzero(line.case)) < FEW:
+        notes.append(_few("Events by the horizon", cases))
+    if horizon < (mean := line.sorted_time.mean()) / 10:
+        notes.append(
+            warning(f"The horizon, {horizon:g}, is very early: mean follow-up is {mean:.4g}. Check {_UNITS}.")
+        )
+    return notes
+
+
+def thin_until(outcome: Outcome) -> float | None:
+    """With delayed entry, return a landmark just after the last of the `_thin_events`, if there are any."""
+    times, _ = _thin_events(outcome)
+    if not times.size:
+        return None
+    step = 10.0 ** (math.floor(math.log10(times[-1])) - 2)
+    return float(f"{math.ceil(times[-1] / step - 1e-9) * step:.12g}")
+
+
+def _thin_events(outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
+    """The times of events among a handful at risk, before many more enter; and how many are at risk at each.
+
+    One such event moves everyone's risk by a large step, and to 100% if that person is alone.
+    """
+    line = outcome.timeline
+    if line.entry is None:
+        return np.empty(0), np.empty(0)
+    time = line.sorted_time
+    at_risk = np.searchsorted(line.entries[1], time) - np.searchsorted(time, time)
+    peak = np.maximum.accumulate(at_risk[::-1])[::-1]
+    thin = (line.sorted_status != CENSORED) & (at_risk < HANDFUL) & (5 * at_risk <= peak)
+    return time[thin], at_risk[thin]
+
+
+def _refuse_thin_start(cohort: Cohort, horizon: float) -> None:
+    times, at_risk = _thin_events(cohort.copies[0].outcome)
+    if times.size and times[0] <= horizon:
+        raise InputError(
+            f"At time {times[0]:g} there is an event while only {at_risk[0]} of the {cohort.n:,} people "
+            f"{'has' if at_risk[0] == 1 else 'have'} entered and {'is' if at_risk[0] == 1 else 'are'} at risk, "
+            "so that one event would decide the observed risk. Start the clock later, with "
+            f"--landmark {cohort.risk_sets_thin_until:g} or more: risks then run from there to the horizon."
+        )
+
+
+def _refuse_outside(outcome: Outcome, horizon: float, options: OutcomeOptions) -> None:
+    line = outcome.timeline
+    first, last = line.sorted_time[[0, -1]]
+    span = f"follow-up in {options.time_source} runs from {first:g} to {last:.9g}"
+    if horizon <= (landmark := options.landmark or 0):
+        raise InputError(
+            f"--horizon {horizon:g} is not after --landmark {landmark:g}. Both count from the origin of "
+            f"follow-up, so for the risk over the next {horizon:g}, give --horizon {landmark + horizon:g}."
+        )
+    if horizon > (options.censor_at or math.inf) * (1 + TIED):
+        raise InputError(f"--horizon {horizon:g} is after --censor-at {options.censor_at:g}. Change either.")
+    if horizon > last:
+        raise InputError(
+            f"--horizon {horizon:g} is after the last time, where risk cannot be estimated: {span}. "
+            f"Choose a horizon of at most {last:.9g}, or check {_UNITS}."
+        )
+    if (line.event & (line.time <= horizon)).any():
+        return
+    if line.entry is not None and horizon <= np.median(line.entry):
+        raise InputError(
+            f"There are no events by --horizon {horizon:g}, which is a time on the scale of entry: {span}. "
+            f"For the risk within {horizon:g} of each person's entry, leave out --entry, and give "
+            f'--time "{options.time or "exit"} - {options.entry}".'
+        )
+    raise InputError(f"There are no events by --horizon {horizon:g}: {span}. Check {_UNITS}.")
+
+
+def _few(what: str, count: int) -> str:
+    return warning(f"{what} are few ({count}), so estimates and intervals are unreliable.")

@@ -1,0 +1,178 @@
+"""Missing values: the codes that were declared, those that plainly should have been, and who is lost by them."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from riskbook import columns
+from riskbook.arrays import Bools, Floats
+from riskbook.errors import InputError
+from riskbook.io.codes import BLANK, spelt
+from riskbook.io.options import MissingCodes
+
+_NO_DATA = re.compile(
+    r"\W*(missing( data| value)?|not (available|reported|recorded|evaluated|assessed|asked|stated|done)|no data"
+    r"|#?n/?a|n\.a|nan|nat|null|unk|nask|blank\(s|discrepancy|#(div/0|value|ref|name|num))\W*|[-.?_*']+|\.[a-z]",
+    re.IGNORECASE,
+)
+# These can be a category among several, such as a race, but not a third answer to a question that has two.
+_NO_ANSWER = re.compile(
+    r"\W*(unknown|not (known|applicable)|(don'?t|do not) know|refus(ed|al)|no answer|prefer not to \w+)\W*",
+    re.IGNORECASE,
+)
+_NINES = re.compile(r"9+(\.9+)?|9+[678]|77+|88+")  # as in 99, 99.9, 998 and 888
+
+
+def declare_missing(df: pd.DataFrame, missing: MissingCodes | None) -> pd.DataFrame:
+    """Return the table with the declared codes blanked; `df` itself is not changed.
+
+    `missing` maps a column to its codes, or is text such as "age=99,-9", or a list of such texts.
+    The column "*" stands for every column.
+    """
+    if not missing:
+        return df
+    df = df.copy(deep=False)
+    for name, codes in _declarations(missing):
+        for each in df.columns.drop_duplicates(keep=False) if name == "*" else [name]:
+            series = columns.column(df, each)
+            if (declared := _among(series, codes, columns.captions(df, each))).any():
+                df[series.name] = series.mask(declared)
+    return df
+
+
+def is_vouched_for(name: str, missing: MissingCodes | None) -> bool:
+    """Whether "blank" was declared for a column. That says: its gaps are missing, and the rest means what it says."""
+    return any(
+        columns.fold(declared) in ("*", columns.fold(name)) and BLANK in map(str.casefold, spelt(codes))
+        for declared, codes in _declarations(missing or ())
+    )
+
+
+def way_out(name: str) -> str:
+    """The option that makes `is_vouched_for` true, for a message."""
+    return f'--missing "{name}={BLANK}"'
+
+
+def refuse_placeholders(df: pd.DataFrame, used: Mapping[str, bool], missing: MissingCodes | None) -> None:
+    """Refuse a value that plainly stands for "missing" in a column that is not read only as labels."""
+    for name in (name for name, labels in used.items() if not labels and not is_vouched_for(name, missing)):
+        words = columns.captions(df, name)
+        values = columns.predictor(df, name)
+        is_factor = isinstance(values, pd.Categorical)
+        if words:
+            suspects = [code for code, label in words.items() if _says_missing(label, True)]
+            suspects += [] if is_factor else _labelled_nines(values, words)
+        elif is_factor:
+            answers = sum(not _says_missing(level, True) for level in values.categories)
+            suspects = [level for level in values.categories if _says_missing(level, answers <= 2)]
+            suspects = [level for level in suspects if level != "-" or "+" not in values.categories]
+        else:
+            suspects = []
+        suspects += [] if is_factor else _far_nines(values)
+        if suspects and (rows := _among(series := columns.column(df, name), suspects, {})).any():
+            found = columns.distinct(series[rows])[1]
+            shown = columns.listed(f"{code} = {words[code]}" if code in words else code for code in found)
+            problem = (
+                f"Column {name!r} has {shown}, which looks like a code for a missing value. Declare it with "
+                f'--missing "{name}={",".join(found)}". If it is a real value, '
+                f"{f'write C({name}) or ' * is_factor}give {way_out(name)}"
+            )
+            columns.refuse_rows(df, rows, problem)
+
+
+def refuse_selective_gaps(name: str, gap: Bools, ended: Bools, tolerance: float, remedy: str) -> None:
+    """Refuse a column whose gaps follow the outcome: leaving them out would change the risk that is observed.
+
+    The shares with a gap, where follow-up `ended` in an event and where it did not, may differ by `tolerance`,
+    or by what chance explains.
+    """
+    sizes, lost = np.bincount(ended, minlength=2), np.bincount(ended[gap], minlength=2)
+    if not sizes.all():
+        return
+    chance = 3 * np.sqrt(gap.mean() * (1 - gap.mean()) * (1 / sizes).sum())
+    if np.ptp(lost / sizes) > max(tolerance, chance):
+        raise InputError(
+            f"Column {name!r} is missing for {lost[1]:,} of the {sizes[1]:,} people with an event, and for "
+            f"{lost[0]:,} of the {sizes[0]:,} without, so leaving them out would distort every risk. {remedy} "
+            f"To leave them out all the same, give {way_out(name)}."
+        )
+
+
+def _says_missing(text: str, or_unknown: bool) -> bool:
+    return bool(_NO_DATA.fullmatch(text) or (or_unknown and _NO_ANSWER.fullmatch(text)))
+
+
+def _labelled_nines(values: Floats, words: Mapping[str, str]) -> list[str]:
+    """Labelled codes such as 99 and -1, in any language, that lie outside a column's unlabelled measurements."""
+    codes = {code: float(code) for code in words if columns.is_number(code)}
+    rest = values[~np.isin(values, list(codes.values())) & ~np.isnan(values)]
+    return [
+        code
+        for code, value in codes.items()
+        if rest.size and (value < 0 <= rest.min() or (value > rest.max() + 1 and _NINES.fullmatch(code)))
+    ]
+
+
+def _far_nines(values: Floats) -> list[str]:
+    """A repeated 999 that is farther from the other values than they are from each other; a -9 among positives."""
+    if not values.size:
+        return []
+    found = []
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if low < 0 and _NINES.fullmatch(columns.spell(-low)):
+        negative = np.unique(values[values < 0])
+        if negative.size <= 3 and (negative <= -7).all() and (negative % 1 == low % 1).all():
+            found, values = list(negative), values[values >= 0]
+    if _NINES.fullmatch(columns.spell(high)):
+        top = np.unique(values[values > 0.75 * high])
+        rest = values[values <= 0.75 * high]
+        is_far = rest.size and 0 < np.ptp(rest) < top[0] - rest.max()
+        is_repeated = high > 100 or np.count_nonzero(values > 0.75 * high) > 1
+        if (
+            is_far
+            and is_repeated
+            and all(_NINES.fullmatch(columns.spell(code)) or code in (7, 8) for code in top)
+        ):
+            found += list(top)
+    return [columns.spell(code) for code in found]
+
+
+def _among(series: pd.Series, declared: object, words: Mapping[str, str]) -> Bools:
+    """Mark the rows whose value, or its label, is one of the codes."""
+    codes = {code.casefold() for code in spelt(declared, whole=list(words.values()))}
+    codes |= {code.casefold() for code, label in words.items() if label.casefold() in codes}
+    found = np.zeros(len(series), bool)
+    if series.dtype.kind in "iuf":
+        values = series.to_numpy(float, na_value=np.nan)
+        for number in map(float, filter(columns.is_number, codes)):
+            found |= np.isclose(
+                values, number, rtol=1e-6 * (number % 1 > 0), atol=0
+            )  # 99.9 in single precision
+    elif series.dtype.kind == "M":
+        days = series.dt.tz_localize(None).to_numpy().astype("datetime64[D]")
+        for day in filter(re.compile(r"\d{4}-\d\d-\d\d").match, codes):
+            with suppress(ValueError):
+                found |= days == np.datetime64(day[:10])
+    else:
+        rows, labels = columns.distinct(series)
+        for code in codes:  # a day stands for any time on it
+            same = re.compile(rf"{re.escape(code)}([ t]\d\d?:\d\d.*)?", re.IGNORECASE).fullmatch
+            found |= np.array([*(bool(same(label)) for label in labels), False])[rows]
+    return found
+
+
+def _declarations(missing: MissingCodes) -> list[tuple[str, object]]:
+    if isinstance(missing, Mapping):
+        return list(missing.items())
+    declarations: list[tuple[str, object]] = []
+    for text in missing if isinstance(missing, list | tuple) else [missing]:
+        name, equals, codes = str(text).rpartition("=")
+        if not equals:
+            raise InputError(
+                f'--missing needs a column and its codes: "age={text}", or "*={text}" for every column.'
+            )
+        declarations.append((name, codes))
+    return declarations

@@ -1,0 +1,62 @@
+"""Who is analysed, and over what time: `--where`, `--landmark` and `--censor-at`."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from riskbook.arrays import Bools
+from riskbook.errors import InputError
+from riskbook.io.follow_up import FollowUp
+from riskbook.io.missing import declare_missing, refuse_placeholders
+from riskbook.io.options import OutcomeOptions
+from riskbook.outcome import CENSORED
+from riskbook.outcome.timeline import TIED
+
+
+def meeting(df: pd.DataFrame, options: OutcomeOptions) -> tuple[pd.DataFrame, list[str]]:
+    """Return the rows that meet every condition, and notes. Each condition sees only the rows that are left."""
+    notes = []
+    for text in options.conditions:
+        from riskbook.models.formula import parse_expression
+
+        expression, declared = parse_expression(text), declare_missing(df, options.missing)
+        holds = expression.condition(declared)
+        kept = np.flatnonzero(holds == 1)
+        if not kept.size:
+            raise InputError(f"None of the {len(df):,} rows meets the condition {text}. Check --where.")
+        refuse_placeholders(declared.iloc[kept], expression.columns, options.missing)
+        note = f"{kept.size:,} of {len(df):,} rows meet the condition {text}, and the others were left out"
+        unknown = np.count_nonzero(np.isnan(holds))
+        notes.append(f"{note}, {unknown:,} of them for a missing value." if unknown else f"{note}.")
+        df = df.iloc[kept]
+    return df, notes
+
+
+def in_window(follow_up: FollowUp, options: OutcomeOptions) -> tuple[FollowUp, Bools]:
+    """Cut follow-up to the time between the landmark and `censor_at`. Also mark who may have been at risk in it."""
+    time, status, entry, notes = follow_up.time, follow_up.status, follow_up.entry, list(follow_up.notes)
+    eligible = np.ones(len(status), bool)
+    if time is not None and (end := options.censor_at) is not None:
+        later = time > end * (1 + TIED)
+        note = f"Follow-up was cut at {end:g}, which censors {np.count_nonzero(status[later]):,} later events"
+        time, status = np.where(later, end, time), np.where(later, CENSORED, status).astype(np.int8)
+        if entry is not None:
+            eligible &= ~(entry >= end * (1 - TIED))
+        late = np.count_nonzero(~eligible)
+        notes.append(f"{note}, and leaves out {late:,} rows that enter later." if late else f"{note}.")
+    if time is not None and (start := options.landmark) is not None:
+        ended = time <= start * (1 + TIED)
+        eligible &= ~ended
+        if entry is not None:  # if everyone has entered by the landmark, entry is no longer delayed
+            entry = np.maximum(entry, start) if (entry[eligible] > start).any() else None
+        notes.append(
+            f"Risks run from the landmark, {start:g}, for people who are then free of the event. "
+            f"{np.count_nonzero(ended):,} rows whose follow-up had ended by then were left out."
+        )
+    if not eligible.any():
+        raise InputError(
+            f"Nobody is at risk from {options.landmark or 0:g} to {options.censor_at or np.inf:g} in "
+            f"{options.time_source}. Check the unit of --landmark and --censor-at."
+        )
+    return replace(follow_up, time=time, status=status, entry=entry, notes=notes), eligible
