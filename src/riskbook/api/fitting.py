@@ -1,21 +1,19 @@
 """Fit a model to a cohort."""
 
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from riskbook.cohort import Cohort
-from riskbook.columns import fold, value_labels
+from riskbook.columns import fold
 from riskbook.errors import InputError
-from riskbook.inference.pooling import pool
+from riskbook.inference.refitting import FormulaModel, FormulaRegression
 from riskbook.io.cohort import outcome_options, read_cohort
 from riskbook.io.follow_up import OutcomeOptions
 from riskbook.models.design import Design
 from riskbook.models.fitted import Model
 from riskbook.models.formula import Formula, parse
-from riskbook.models.regression import Regression
-from riskbook.solvers.newton import INTERCEPT
 
 
 def fit(df: pd.DataFrame, formula: str, **outcome: Any) -> Model:
@@ -46,8 +44,7 @@ def fit(df: pd.DataFrame, formula: str, **outcome: Any) -> Model:
         )
     parsed = read_formula(formula, options)
     cohort = read_cohort(df, options, parsed.columns)
-    design = Design.learn(parsed, cohort.rows)
-    return summarise(design, regressions(design, cohort, options), cohort, options)
+    return replace(FormulaModel(parsed, options.ties).fit(cohort), strata=options.strata)
 
 
 def fit_cox(df: pd.DataFrame, formula: str, **outcome: Any) -> Model:
@@ -76,39 +73,13 @@ def read_formula(text: str, options: OutcomeOptions) -> Formula:
     return formula
 
 
-def regressions(design: Design, cohort: Cohort, options: OutcomeOptions) -> list[Regression]:
-    """Bind a design to each imputation."""
-    return [
-        Regression(design.matrix(c.rows, c.order), design.names, c.outcome, c.stratum, options.ties)
-        for c in cohort.copies
-    ]
+def regressions(design: Design, cohort: Cohort, options: OutcomeOptions) -> list[FormulaRegression]:
+    return [FormulaRegression(design, copy, options.ties, []) for copy in cohort.copies]
 
 
-def summarise(design: Design, fitted: list[Regression], cohort: Cohort, options: OutcomeOptions) -> Model:
-    """Keep what a model needs for prediction and reporting, and nothing of the people."""
-    fits, outcome = [regression.fit for regression in fitted], fitted[0].outcome
-    pooled = pool([f.solutions[0].coef for f in fits], [f.solutions[0].se for f in fits])
-    terms = pd.Index([INTERCEPT] * outcome.is_binary + design.names, name="term")
-    likelihood = outcome.weight is None  # a weighted one is no likelihood
-    used = [*design.formula.columns, *filter(None, [options.strata])]
-    return Model(
-        design=design,
-        equations=[f.equation for f in fits],
-        coef=pd.Series(pooled.estimate, terms, name="coef"),
-        se=pd.Series(pooled.se, terms, name="se"),
-        df=pd.Series(pooled.df, terms, name="df"),
-        n=cohort.n,
-        events=int(np.count_nonzero(outcome.timeline.event)),
-        loglik=float(np.mean([f.loglik for f in fits])),
-        r2=float(np.mean([f.r2 for f in fits])) if likelihood else None,
-        bic=float(np.mean([f.bic for f in fits])) if likelihood else None,
-        last_time=None if outcome.is_binary else float(outcome.timeline.sorted_time[-1]),
-        time_unit=options.unit,
-        ties=None if outcome.is_binary else options.ties,
-        strata=options.strata,
-        strata_levels=cohort.strata,
-        labels={
-            name: labels for name in used if cohort.rows.attrs and (labels := value_labels(cohort.rows, name))
-        },
-        notes=cohort.notes,
+def summarise(
+    design: Design, fitted: list[FormulaRegression], cohort: Cohort, options: OutcomeOptions
+) -> Model:
+    return replace(
+        FormulaModel(design.formula, options.ties).summarise(fitted, cohort), strata=options.strata
     )

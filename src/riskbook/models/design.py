@@ -1,9 +1,8 @@
 """Turn a formula and a table into a design matrix, the same way at fitting and at prediction."""
 
-import ast
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import product
 from typing import Self
@@ -14,93 +13,152 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Bools, Floats, Ints
 from riskbook.errors import InputError
-from riskbook.models import transforms
-from riskbook.models.formula import MOST_COLUMNS, Factor, Formula, Term
+from riskbook.models.expression import Expression
+from riskbook.models.formula import MOST_COLUMNS, Formula, Term
 from riskbook.solvers.splines import knot_quantiles, spline_columns
 
+FEWEST = 5  # people, for a level or stratum to be named or described in what is shared
 MOST_LEVELS = 200
 MOST_CELLS = 1_000_000_000  # rows times columns: 8 GB
 
 
 @dataclass(frozen=True)
 class Design:
-    """A formula with what it learnt from the data: by factor, its levels (reference first) or its knots."""
+    """A formula with what it learnt from the data.
+
+    Attributes
+    ----------
+    levels, knots : dict
+        By factor, its levels (the reference first) or its knots.
+    rare : dict
+        By factor, the levels that fewer than `FEWEST` people have.
+    dropped : list of str
+        Columns with no coefficient, because those before them give them.
+    pinned : dict
+        Columns with no coefficient, and the one value at which the model can do without it.
+    """
 
     formula: Formula
     levels: dict[str, list[str]]
     knots: dict[str, list[float]]
+    rare: dict[str, list[str]] = field(default_factory=dict)
+    dropped: list[str] = field(default_factory=list)
+    pinned: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def learn(cls, formula: Formula, df: pd.DataFrame) -> Self:
-        """Find levels and knots in rows that have no missing value."""
-        levels, knots = {}, {}
+    def learn(cls, formula: Formula, df: pd.DataFrame, copies: int = 1) -> Self:
+        """Find levels and knots in rows that have no missing value, and that are so many `copies` of a cohort."""
+        levels, knots, rare = {}, {}, {}
         for factor in formula.factors:
-            if factor.kind in ("rcs", "ns"):
-                knots[factor.label] = _place_knots(factor, _numbers(factor, df))
-            elif factor.kind == "C" or _is_text(factor, df):
-                levels[factor.label] = _list_levels(factor, _labels(factor, df), _value_labels(factor, df))
-        return cls(formula, levels, knots)
+            factor.check_labels(df)
+            if factor.is_spline:
+                knots[factor.text] = _place_knots(factor, factor.numbers(df))
+            elif factor.kind != "plain" or _is_categorical(factor, df):
+                found = factor.levels(df)
+                rare[factor.text] = list(found.categories[np.bincount(found.codes) < FEWEST * copies])
+                levels[factor.text] = _list_levels(
+                    factor, found, rare[factor.text], _value_labels(factor, df)
+                )
+        return cls(formula, levels, knots, rare)
 
     @cached_property
-    def parts(self) -> list[tuple[str, ...]]:
-        """Each column as the names of the parts that multiply to it."""
-        by_term = [[self._names(factor, term) for factor in term] for term in self.formula.terms]
-        width = sum(math.prod(map(len, names)) for names in by_term)
+    def parts(self) -> dict[Term, list[tuple[str, ...]]]:
+        """By term, each of its columns as the names of the parts that multiply to it."""
+        by_term = {term: [self._names(factor, term) for factor in term] for term in self.formula.terms}
+        width = sum(math.prod(map(len, names)) for names in by_term.values())
         if width > MOST_COLUMNS:
             raise InputError(
                 f"The formula {self.formula.text!r} has {width:,} coefficients; the limit is {MOST_COLUMNS}. "
                 "Merge levels, or drop interactions."
             )
-        return [parts for names in by_term for parts in product(*names)]
+        return {term: list(product(*names)) for term, names in by_term.items()}
+
+    @cached_property
+    def all_names(self) -> list[str]:
+        """Every column. One that two terms share, as `age + rcs(age)` do, comes once."""
+        return list(dict.fromkeys(":".join(parts) for each in self.parts.values() for parts in each))
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The columns that have a coefficient."""
+        return [name for name in self.all_names if name not in self.dropped and name not in self.pinned]
 
     @property
-    def names(self) -> list[str]:
-        return [":".join(parts) for parts in self.parts]
+    def matrix_names(self) -> list[str]:
+        """`names`, and then the sum of any offsets."""
+        offsets = " + ".join(offset.text for offset in self.formula.offsets)
+        return self.names + [offsets] * bool(offsets)
+
+    @cached_property
+    def of_rare_levels(self) -> set[str]:
+        """The columns whose names hold a rare level."""
+        factors = self.formula.factors
+        rare = {f"{factor.inner}[{level}]" for factor in factors for level in self.rare.get(factor.text, [])}
+        return {":".join(parts) for each in self.parts.values() for parts in each if rare.intersection(parts)}
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know of the columns that have no coefficient."""
+        names = [name if name not in self.of_rare_levels else "that of a rare level" for name in self.dropped]
+        said = f"In {self.formula.text}, these columns follow from the others, so they were dropped"
+        return [f"{said}: {', '.join(dict.fromkeys(names))}."] if names else []
 
     def within(self, other: "Design") -> bool:
         """Whether every column of this design is also one of the other's."""
-        return set(map(frozenset, self.parts)) <= set(map(frozenset, other.parts))
+        return {frozenset(name.split(":")) for name in self.names} <= {
+            frozenset(name.split(":")) for name in other.names
+        }
 
     def matrix(self, df: pd.DataFrame, order: Ints | None = None) -> Floats:
-        """Return the column-major matrix of rows that have no missing value, rearranged by `order` if given."""
-        if len(df) * len(self.parts) > MOST_CELLS:
+        """Return the column-major matrix of `matrix_names`, for rows that have no missing value, in `order`."""
+        place = {name: j for j, name in enumerate(self.matrix_names)}
+        if len(df) * len(place) > MOST_CELLS:
             raise InputError(
-                f"{len(df):,} rows by {len(self.parts)} coefficients is past the limit of {MOST_CELLS:,} values."
+                f"{len(df):,} rows by {len(place)} coefficients is past the limit of {MOST_CELLS:,} values."
             )
-        x = np.empty((len(self.parts), len(df)))
-        for column, parts in zip(x, self._products(df), strict=True):
-            values = np.asarray(reduce(np.multiply, parts), float)
-            if order is None:
-                column[:] = values
-            else:
-                values.take(order, out=column, mode="wrap")  # unlike the default mode, this needs no buffer
+        x = np.empty((len(place), len(df)))
+        for name, values in self._columns(df):
+            if name in self.pinned:
+                problem = (
+                    f"The model has no coefficient for {name}, in which fewer than {FEWEST} of its people "
+                    "differed from the rest. Leave such people out, or fit it without that term"
+                )
+                columns.refuse_rows(df, values != self.pinned[name], problem, values)
+            elif name in place and order is None:
+                x[place[name]] = values
+            elif name in place:
+                values.take(
+                    order, out=x[place[name]], mode="wrap"
+                )  # unlike the default, this needs no buffer
         return x.T
 
-    def _products(self, df: pd.DataFrame) -> Iterator[tuple[np.ndarray, ...]]:
-        for term in self.formula.terms:
-            yield from product(*(self._values(factor, term, df) for factor in term))
+    def _columns(self, df: pd.DataFrame) -> Iterator[tuple[str, Floats]]:
+        for term, names in self.parts.items():
+            parts = product(*(self._values(factor, term, df) for factor in term))
+            for name, values in zip(names, parts, strict=True):
+                yield ":".join(name), np.asarray(reduce(np.multiply, values), float)
+        if self.formula.offsets:
+            yield self.matrix_names[-1], reduce(np.add, (each.numbers(df) for each in self.formula.offsets))
 
-    def _coded_levels(self, factor: Factor, term: Term) -> list[str]:
+    def _coded_levels(self, factor: Expression, term: Term) -> list[str]:
         """The reference level is dropped when the rest of the term is in the model and so stands for it."""
         rest = set(term) - {factor}
-        return self.levels[factor.label][
-            not rest or any(rest == set(other) for other in self.formula.terms) :
-        ]
+        return self.levels[factor.text][not rest or any(rest == set(other) for other in self.formula.terms) :]
 
-    def _names(self, factor: Factor, term: Term) -> list[str]:
-        if factor.label in self.levels:
+    def _names(self, factor: Expression, term: Term) -> list[str]:
+        if factor.text in self.levels:
             return [f"{factor.inner}[{level}]" for level in self._coded_levels(factor, term)]
-        bends = len(self.knots[factor.label]) - 2 if factor.label in self.knots else 0
-        return [factor.inner, *(f"{factor.label}[{j + 1}]" for j in range(bends))]
+        bends = len(self.knots[factor.text]) - 2 if factor.text in self.knots else 0
+        return [factor.inner, *(f"{factor.text}[{j + 1}]" for j in range(bends))]
 
-    def _values(self, factor: Factor, term: Term, df: pd.DataFrame) -> list[np.ndarray]:
-        if factor.label in self.levels:
-            known = self.levels[factor.label]
-            code = encode(df, factor.inner, _labels(factor, df), known, _value_labels(factor, df))
+    def _values(self, factor: Expression, term: Term, df: pd.DataFrame) -> list[np.ndarray]:
+        if factor.text in self.levels:
+            known = self.levels[factor.text]
+            code = encode(df, factor.inner, factor.levels(df), known, _value_labels(factor, df))
             return [code == known.index(level) for level in self._coded_levels(factor, term)]
-        values = _numbers(factor, df)
-        if factor.label in self.knots:
-            return list(spline_columns(np.array(values), np.array(self.knots[factor.label])))
+        values = factor.numbers(df)
+        if factor.text in self.knots:
+            return list(spline_columns(np.array(values), np.array(self.knots[factor.text])))
         return [values]
 
 
@@ -123,60 +181,73 @@ def encode(
     """
     names = list(coded) if coded and not set(coded.values()) & set(known) else labels.categories
     code = pd.Index(known).get_indexer(names).astype(np.int64)[labels.codes]
-    problem = f"{name} has a level that the model was not fitted with; its levels are {', '.join(known[:12])}"
+    problem = (
+        f"{name} has a level that the model was not fitted with, or withholds as rare; its levels are "
+        f"{', '.join(known[:12])}. Correct the others, or leave those people out"
+    )
     columns.refuse_rows(df, code < 0, problem, labels)
     return code
 
 
-def _is_text(factor: Factor, df: pd.DataFrame) -> bool:
-    if not isinstance(factor.node, ast.Name) or columns.column(df, factor.node.id).dtype.kind != "O":
-        return False
-    return isinstance(columns.predictor(df, factor.node.id), pd.Categorical)
+def _is_categorical(factor: Expression, df: pd.DataFrame) -> bool:
+    return factor.column is not None and isinstance(columns.predictor(df, factor.column), pd.Categorical)
 
 
-def _labels(factor: Factor, df: pd.DataFrame) -> pd.Categorical:
-    if isinstance(factor.node, ast.Name):
-        return columns.levels(df, factor.node.id)
-    return columns.levels(pd.DataFrame({factor.inner: _numbers(factor, df)}), factor.inner)
+def _value_labels(factor: Expression, df: pd.DataFrame) -> dict[str, str]:
+    return columns.value_labels(df, factor.column) if factor.column else {}
 
 
-def _value_labels(factor: Factor, df: pd.DataFrame) -> dict[str, str]:
-    return columns.value_labels(df, factor.node.id) if isinstance(factor.node, ast.Name) else {}
-
-
-def _numbers(factor: Factor, df: pd.DataFrame) -> Floats:
-    with np.errstate(all="ignore"):
-        values = transforms.evaluate(factor.node, df)
-    if not isinstance(factor.node, ast.Name) and not np.isfinite(values).all():
-        name = transforms.columns_in(factor.node)[0][0]
-        problem = f"{factor.inner} is not a finite number for some values of {name}. Correct them, or change the term"
-        columns.refuse_rows(df, ~np.isfinite(values), problem, columns.column(df, name).to_numpy())
-    return values
-
-
-def _list_levels(factor: Factor, labels: pd.Categorical, coded: dict[str, str]) -> list[str]:
-    levels = list(labels.categories)
-    reference = factor.setting if factor.setting in levels else coded.get(str(factor.setting))
+def _list_levels(
+    factor: Expression, found: pd.Categorical, rare: list[str], coded: dict[str, str]
+) -> list[str]:
+    levels = list(found.categories)
     if len(levels) > MOST_LEVELS:
         raise InputError(
-            f"The factor {factor.label} has {len(levels):,} levels; the limit is {MOST_LEVELS}. "
+            f"The factor {factor.text} has {len(levels):,} levels; the limit is {MOST_LEVELS}. "
             "Merge levels, or leave it out if it identifies people."
         )
     if len(levels) < 2:
-        raise InputError(f"The term {factor.label} is constant: its only level is {levels[0]!r}. Remove it.")
-    if factor.setting is not None and reference is None:
+        raise InputError(f"The term {factor.text} is constant: its only level is {levels[0]!r}. Remove it.")
+    # Against a rare reference, every coefficient would tell of those few people.
+    allowed = [level for level in levels if level not in rare] or levels
+    named = factor.reference
+    reference = allowed[0] if named is None else named if named in levels else coded.get(named)
+    if reference not in allowed:
         raise InputError(
-            f"{factor.label} names a reference that is none of its levels: {', '.join(levels[:12])}."
+            f"{factor.text} names a reference that "
+            f"{f'fewer than {FEWEST} people have' if reference in rare else 'is none of its levels'}. "
+            f"Choose one of {', '.join(allowed[:12])}."
         )
     return sorted(levels, key=lambda level: level != reference)
 
 
-def _place_knots(factor: Factor, values: Floats) -> list[float]:
-    count = int(factor.setting or 0)
-    knots = np.quantile(values, knot_quantiles(count) if factor.kind == "rcs" else np.linspace(0, 1, count))
-    if not (np.diff(knots) > 0).all():
-        raise InputError(
-            f"{factor.label} needs {count} different knots, but {factor.inner} has too many tied values. "
-            f"Use fewer knots, or C({factor.inner})."
-        )
-    return knots.tolist()
+def _place_knots(factor: Expression, values: Floats) -> list[float]:
+    stated = np.array(factor.points, float)  # NaN where the data decide
+    inside = values[~(values < stated[0]) & ~(values > stated[-1])]
+    # Where ties bring knots together, the most common value counts once, and then every value does.
+    for sample in _with_fewer_ties(inside if len(inside) else values):
+        knots = np.where(np.isnan(stated), _quantile_knots(factor.kind, len(stated), sample), stated)
+        if (np.diff(knots) > 0).all():
+            return knots.tolist()
+    raise InputError(
+        f"{factor.text} needs {len(stated)} rising knots, but {factor.inner} has too many tied values, or too few "
+        f"beyond those stated. Use fewer knots, state them as in rcs(x, c(0, 1, 9)), or use C({factor.inner})."
+    )
+
+
+def _with_fewer_ties(values: Floats) -> Iterator[Floats]:
+    yield values
+    distinct, counts = np.unique(values, return_counts=True)
+    counts[counts.argmax()] = 1
+    if len(distinct) > 2 * FEWEST:  # with fewer, a spline is a poor way to write a factor
+        yield np.repeat(distinct, counts)
+        yield distinct
+
+
+def _quantile_knots(kind: str, count: int, values: Floats) -> Floats:
+    if kind == "ns":
+        return np.quantile(values, np.linspace(0, 1, count))
+    knots = np.quantile(values, knot_quantiles(count))
+    if 2 * FEWEST <= len(values) < 100:  # Harrell's rule for small samples
+        knots[[0, -1]] = np.sort(values)[[FEWEST - 1, -FEWEST]]
+    return knots

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from riskbook.arrays import Floats, Ints
@@ -19,10 +22,11 @@ class LogisticEquation:
     intercept: float
     coef: Floats
 
-    def risk(self, x: Floats, stratum: Ints | None, horizon: float) -> Floats:
-        return special.expit(
-            self.intercept + linear_predictor(as_columns(x), np.zeros(len(self.coef)), self.coef)
-        )
+    def risks(
+        self, x: Floats, stratum: Ints | None, horizons: Sequence[float], start: float = 0.0
+    ) -> list[Floats]:
+        eta = linear_predictor(as_columns(x), np.zeros(len(self.coef)), self.coef)
+        return [special.expit(self.intercept + eta)]
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,27 @@ class Hazard:
         eta = linear_predictor(as_columns(x), self.centre, self.coef)
         return exponentiate(np.minimum(eta, 600, out=eta), 0)  # the cap keeps 0 × ∞ out
 
-    def jumps_by(self, horizon: float) -> Floats:
-        return self.jump * (self.time <= horizon * (1 + TIED))
+    def jumps_by(self, horizon: float, start: float = 0.0) -> Floats:
+        """The jumps, with 0 for those after `horizon`, and for those up to a `start` above 0."""
+        jump = self.jump * (self.time <= horizon * (1 + TIED))
+        return jump * (self.time > start * (1 + TIED)) if start else jump
+
+    def cumulative(self, horizon: float, start: float = 0.0) -> Floats:
+        """Each stratum's baseline cumulative hazard."""
+        return np.add.reduceat(self.jumps_by(horizon, start), self.bounds[:-1])
+
+    @property
+    def spans(self) -> list[slice]:
+        """Each stratum's jumps, less the one that opens it."""
+        return [slice(first + 1, last) for first, last in pairwise(self.bounds)]
+
+    @classmethod
+    def of(cls, coef: Floats, centre: Floats, baselines: Sequence[tuple[ArrayLike, ArrayLike]]) -> Self:
+        """From each stratum's times, and its cumulative hazard at them."""
+        time = [np.r_[-np.inf, each] for each, _ in baselines]
+        jump = [np.diff(np.r_[0.0, 0.0, each]) for _, each in baselines]
+        bounds = np.cumsum([0, *map(len, time)])
+        return cls(coef, centre, bounds, np.concatenate([[], *time]), np.concatenate([[], *jump]))
 
 
 @dataclass(frozen=True)
@@ -54,23 +77,29 @@ class CoxEquation:
     event: Hazard
     competing: Hazard | None = None
 
-    def risk(self, x: Floats, stratum: Ints | None, horizon: float) -> Floats:
+    @property
+    def hazards(self) -> list[Hazard]:
+        return [self.event] if self.competing is None else [self.event, self.competing]
+
+    def risks(
+        self, x: Floats, stratum: Ints | None, horizons: Sequence[float], start: float = 0.0
+    ) -> list[Floats]:
+        """For each horizon, the risks of people who are free of any event at `start`."""
         relative = self.event.relative(x)
         if self.competing is None:
-            baseline = np.add.reduceat(self.event.jumps_by(horizon), self.event.bounds[:-1])
-            relative *= -baseline[0 if stratum is None else stratum]
-            return 0.0 - exponentiate(relative, 1)
+            at = 0 if stratum is None else stratum
+            return [0.0 - exponentiate(relative * -self.event.cumulative(h, start)[at], 1) for h in horizons]
 
-        rival, risk = self.competing.relative(x), np.empty(len(x))
-        jumps = self.event.jumps_by(horizon), self.competing.jumps_by(horizon)
-        for s, rows in enumerate(_rows_by_stratum(stratum)):
-            spans = [slice(*cause.bounds[s : s + 2]) for cause in (self.event, self.competing)]
-            own, other = _on_one_clock(
-                (self.event.time[spans[0]], jumps[0][spans[0]]),
-                (self.competing.time[spans[1]], jumps[1][spans[1]]),
-            )
-            risk[rows] = cumulative_incidence(relative[rows], rival[rows], own, other)
-        return risk
+        rival, risks = self.competing.relative(x), [np.empty(len(x)) for _ in horizons]
+        strata = list(zip(_rows_by_stratum(stratum), self.event.spans, self.competing.spans, strict=False))
+        for risk, horizon in zip(risks, horizons, strict=True):
+            jumps = self.event.jumps_by(horizon, start), self.competing.jumps_by(horizon, start)
+            for rows, first, second in strata:
+                own, other = _on_one_clock(
+                    (self.event.time[first], jumps[0][first]), (self.competing.time[second], jumps[1][second])
+                )
+                risk[rows] = cumulative_incidence(relative[rows], rival[rows], own, other)
+        return risks
 
 
 Equation = LogisticEquation | CoxEquation

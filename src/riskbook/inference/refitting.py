@@ -1,0 +1,181 @@
+"""A formula as a model: fitted to each imputation and pooled, and fitted again in each fold and replicate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, cast
+
+import numpy as np
+import pandas as pd
+
+from riskbook import columns
+from riskbook.arrays import Floats
+from riskbook.cohort import Cohort, Copy
+from riskbook.inference.pooling import pool
+from riskbook.models import estimability
+from riskbook.models.candidate import Candidate, Learner
+from riskbook.models.design import FEWEST, Design
+from riskbook.models.disclosure import shareable
+from riskbook.models.fitted import Exposure, Model, refuse_short_strata
+from riskbook.models.formula import Formula
+from riskbook.models.ranges import learn_range
+from riskbook.models.regression import Fit, Regression
+from riskbook.outcome import COMPETING, EVENT
+from riskbook.solvers.cox import CoxSolution
+from riskbook.solvers.newton import INTERCEPT, Unfittable
+
+
+class FormulaRegression(Regression):
+    """The regression of a design, in one copy of a cohort."""
+
+    def __init__(self, design: Design, copy: Copy, ties: str, horizons: Sequence[float]) -> None:
+        x = design.matrix(copy.rows, copy.order)
+        super().__init__(x, design.names, copy.outcome, copy.stratum, ties, horizons)
+        self.design = design
+        self.names_in_refits = [
+            "a rare level" if name in design.of_rare_levels else name for name in self.names
+        ]
+
+
+@dataclass(frozen=True)
+class FormulaModel(Candidate):
+    """A Cox model, or a logistic one for a binary outcome, with these terms."""
+
+    formula: Formula
+    ties: str = "efron"
+    kind = "formula"
+    refits: ClassVar[bool] = True
+
+    @property
+    def description(self) -> str:
+        return self.formula.text
+
+    @property
+    def columns(self) -> dict[str, bool]:
+        return self.formula.columns
+
+    def bind(self, cohort: Cohort, horizons: Sequence[float]) -> list[FormulaRegression]:
+        first = cohort.copies[0]
+        if first.stratum is not None and horizons:
+            stratum = np.empty_like(first.stratum)
+            stratum[first.order] = first.stratum
+            ends = _last_times(cohort)
+            refuse_short_strata(first.rows, _strata(cohort), cohort.strata, ends, stratum, max(horizons))
+        design = Design.learn(self.formula, cohort.rows, len(cohort.rows) // cohort.n)
+        estimability.refuse_repeated_terms(design)
+        regression = self._estimable(design, first, horizons)
+        design = regression.design
+        return [
+            regression,
+            *(FormulaRegression(design, copy, self.ties, horizons) for copy in cohort.copies[1:]),
+        ]
+
+    def fit(self, cohort: Cohort) -> Model:
+        """The exact model of everyone."""
+        return self._model(self.bind(cohort, []), cohort)
+
+    def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> Model:
+        """The model of everyone, from what `bind` gave, as a result may hold it."""
+        return shareable(self._model(cast(Sequence[FormulaRegression], learners), cohort))
+
+    def _estimable(self, design: Design, copy: Copy, horizons: Sequence[float]) -> FormulaRegression:
+        """Fit the design; or, as R does, what is left of it without the columns that others give."""
+        regression = FormulaRegression(design, copy, self.ties, horizons)
+        try:
+            _ = regression.fit
+        except Unfittable:
+            dropped, pinned = estimability.redundant_columns(design, regression.x, copy.stratum)
+            if dropped or pinned:
+                fewer = replace(design, dropped=design.dropped + dropped, pinned=design.pinned | pinned)
+                return self._estimable(fewer, copy, horizons)
+            estimability.refuse_level_without_events(design, copy)
+            raise
+        return regression
+
+    def _model(self, regressions: Sequence[FormulaRegression], cohort: Cohort) -> Model:
+        design, outcome = regressions[0].design, regressions[0].outcome
+        fits = [regression.fit for regression in regressions]
+        terms = pd.Index([INTERCEPT] * outcome.is_binary + design.names, name="term")
+        events, competing = (int((outcome.timeline.status == cause).sum()) for cause in (EVENT, COMPETING))
+        sizes = [cohort.n] if outcome.is_binary else [events, competing][: len(fits[0].solutions)]
+        likelihood = outcome.weight is None  # a weighted one is no likelihood
+        strata = _strata(cohort) or None
+        used = [*self.formula.columns, *filter(None, [strata])]
+        numeric = [name for name, labels in self.columns.items() if not (labels or name in design.levels)]
+        return Model(
+            kind="logistic" if outcome.is_binary else "cox",
+            design=design,
+            equations=[fit.equation for fit in fits],
+            estimates=[_pooled(fits, cause, terms, size) for cause, size in enumerate(sizes)],
+            n=cohort.n,
+            events=events,
+            competing_events=competing or None,
+            loglik=float(np.mean([fit.loglik for fit in fits])),
+            r2=float(np.mean([fit.r2 for fit in fits])) if likelihood else None,
+            bic=float(np.mean([fit.bic for fit in fits])) if likelihood else None,
+            last_times=[] if outcome.is_binary else _last_times(cohort),
+            time_unit=cohort.time_unit,
+            risk_from=cohort.risk_from,
+            sound_from=getattr(cohort, "risk_sets_thin_until", None) or 0.0,
+            ties=None if outcome.is_binary else self.ties,
+            strata=strata,
+            strata_levels=cohort.strata,
+            labels={name: labels for name in used if (labels := columns.value_labels(cohort.rows, name))},
+            ranges={
+                name: found
+                for name in numeric
+                if (found := learn_range(columns.numbers(cohort.copies[0].rows, name)))
+            },
+            notes=cohort.notes + design.notes,
+            exposure=_exposure(regressions, cohort),
+        )
+
+
+def _strata(cohort: Cohort) -> str:
+    return getattr(cohort, "strata_column", None) or ""
+
+
+def _last_times(cohort: Cohort) -> list[float]:
+    """The end of follow-up in each stratum."""
+    copy = cohort.copies[0]
+    if copy.stratum is None:
+        return [float(copy.outcome.timeline.sorted_time[-1])]
+    return pd.Series(copy.outcome.timeline.time).groupby(copy.stratum).max().tolist()
+
+
+def _pooled(fits: list[Fit], cause: int, terms: pd.Index, size: int) -> pd.DataFrame:
+    solutions = [fit.solutions[cause] for fit in fits]
+    pooled = pool([s.coef for s in solutions], [s.se for s in solutions], size - len(terms))
+    return pd.DataFrame({"coef": pooled.estimate, "se": pooled.se, "df": pooled.df}, terms, dtype=float)
+
+
+def _exposure(regressions: Sequence[FormulaRegression], cohort: Cohort) -> Exposure:
+    first = regressions[0]
+    # If all but a few share one value, it is the median of any few more than twice as many.
+    usual = np.sort(first.x[: 2 * FEWEST - 1], axis=0)[min(FEWEST, len(first.x)) - 1]
+    sizes = [] if first.stratum is None else np.bincount(first.stratum)
+    return Exposure(
+        columns={
+            name: float(value)
+            for name, value, column in zip(first.names, usual, first.x.T, strict=True)
+            if np.count_nonzero(column != value) < FEWEST
+        },
+        strata=[level for level, size in zip(cohort.strata, sizes, strict=True) if size < FEWEST],
+        splines=[factor.text for factor in first.design.formula.factors if factor.kind == "ns"],
+        steps=[
+            [_risk_sets(each) for each in regression.fit.solutions if isinstance(each, CoxSolution)]
+            for regression in regressions
+        ],
+    )
+
+
+def _risk_sets(solution: CoxSolution) -> tuple[Floats, Floats]:
+    """How many fail at each step, and how many are at risk."""
+    steps = solution.steps
+    entry = (
+        steps.bounds[np.searchsorted(steps.bounds, steps.exit, "right") - 1]
+        if steps.entry is None
+        else steps.entry
+    )
+    change = np.bincount(entry, minlength=len(steps)) - np.bincount(steps.exit, minlength=len(steps))
+    failing = np.bincount(steps.exit[steps.failures], minlength=len(steps))
+    return failing.astype(float), (change.cumsum() - change).astype(float)

@@ -1,0 +1,145 @@
+"""What every model that comes ready-made shares: it is carried to a cohort, and must suit it."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from riskbook.arrays import Floats
+from riskbook.cohort import Cohort, Copy
+from riskbook.columns import refuse_rows
+from riskbook.errors import InputError, warning
+from riskbook.models.candidate import Candidate, Learner
+from riskbook.models.units import convert
+
+OTHER_UNIT = 4  # follow-up and hazard that are both out by this factor point to another unit of time
+
+
+class FixedModel(Candidate):
+    """A model that learns nothing from the cohort in which it is judged.
+
+    Attributes
+    ----------
+    time_unit : str or None
+        The unit of its horizons, if that is known.
+    risk_from : float
+        The time from which its risks run: 0, or the landmark that it was fitted with.
+    """
+
+    time_unit: str | None = None
+    risk_from: float = 0.0
+
+    @property
+    def timed(self) -> bool:
+        """Whether its risks are by a horizon. A logistic model's are not."""
+        return True
+
+    @property
+    def last_time(self) -> float | None:
+        """Its longest horizon, if it has one."""
+        return None
+
+    @property
+    def has_competing(self) -> bool | None:
+        """Whether its risks allow for competing events. None if it does not say."""
+        return None
+
+    @abstractmethod
+    def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
+        """Each row's risk by `horizon`, in the model's unit of time. It is NaN where a predictor is missing."""
+
+    def risks(self, df: pd.DataFrame, horizons: Sequence[float | None], start: float = 0.0) -> list[Floats]:
+        """For each horizon, the risks of people who are free of any event at `start`."""
+        risks = [self.predict_risk(df, horizon).to_numpy(float) for horizon in horizons]
+        if start <= self.risk_from:
+            return risks
+        if self.has_competing or not self.timed:
+            raise InputError(
+                "This model gives risks from time 0, and cannot start them later. Leave out --landmark."
+            )
+        before = self.predict_risk(df, start).to_numpy(float)
+        return [1 - (1 - risk) / np.maximum(1 - before, np.finfo(float).tiny) for risk in risks]
+
+    def check_rows(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
+        """Refuse predictors that the model was not made for, and return notes on the rest."""
+        return []
+
+    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
+        notes = self.check_rows(cohort.rows, extrapolate)
+        if cohort.copies[0].outcome.is_binary:
+            return notes
+        if not self.timed:
+            return [*notes, "A logistic model's risks were taken as risks by the horizon."]
+        if not extrapolate:
+            self.check_unit(cohort)
+        if self.time_unit and cohort.time_unit not in (None, self.time_unit):
+            notes.append(f"Horizons were converted from {cohort.time_unit} to the model's {self.time_unit}.")
+        return notes + self._check_competing(cohort, extrapolate)
+
+    def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
+        own: list[float | None] = [None]
+        if self.timed and not cohort.copies[0].outcome.is_binary:
+            own = [convert(horizon, cohort.time_unit, self.time_unit) for horizon in horizons]
+        elif len(horizons) > 1:
+            raise InputError(
+                "A logistic model gives one risk, so it cannot serve several horizons. Give one."
+            )
+        start = convert(cohort.risk_from, cohort.time_unit, self.time_unit)
+        if start < self.risk_from * (1 - 1e-9):
+            raise InputError(
+                f"The model's risks run from time {self.risk_from:g}, for people who are free of the event then. "
+                f"Give --landmark {convert(self.risk_from, self.time_unit, cohort.time_unit):g}."
+            )
+        return [self._learner(copy, own, start) for copy in cohort.copies]
+
+    def check_unit(self, cohort: Cohort) -> None:
+        """Where either unit is unstated, refuse follow-up that is plainly counted in another."""
+        outcome = cohort.copies[0].outcome
+        if (self.time_unit and cohort.time_unit) or not self.last_time or outcome.is_binary:
+            return
+        last = float(outcome.timeline.sorted_time[-1])
+        longer = last / self.last_time
+        if 1 / OTHER_UNIT < longer < OTHER_UNIT:
+            return
+        horizon = self.last_time if longer > 1 else last
+        try:
+            expected = np.nanmean(self.risks(cohort.copies[0].rows, [horizon], cohort.risk_from)[0])
+        except InputError:
+            return  # it has no risk by that time; the horizon that is asked for will be checked in its turn
+        observed = outcome.at(horizon).observed_risk
+        if (expected > OTHER_UNIT * observed) if longer > 1 else (observed > OTHER_UNIT * expected):
+            unit = f" {self.time_unit}" if self.time_unit else ""
+            raise InputError(
+                f"The model and this cohort seem to count time in different units. The model reaches to "
+                f"{self.last_time:g}{unit} and this follow-up to {last:g}, and by {horizon:g} it expects a risk of "
+                f"{expected:.1%} where {observed:.1%} is observed. State --time-unit here"
+                f"{'' if unit else ' and for the model (when fitting it, or as time_unit in its file)'}, and times "
+                "are converted. If the units are the same, give --extrapolate."
+            )
+
+    def _check_competing(self, cohort: Cohort, extrapolate: bool) -> list[str]:
+        here = cohort.copies[0].outcome.timeline.has_competing
+        if self.has_competing in (None, here):
+            return []
+        problem = (
+            "The model ignores competing events, but this outcome has them, so its risks are too high by design."
+            if here
+            else "The model allows for competing events, but this outcome has none: if they were coded as "
+            "censoring, the observed risk is too high."
+        )
+        if extrapolate:
+            return [warning(problem)]
+        remedy = (
+            "Count them as censoring with --censor-code, or allow for them with `riskbook update`."
+            if here
+            else "Name them with --competing-code."
+        )
+        raise InputError(f"{problem} {remedy} To judge the model as it stands, give --extrapolate.")
+
+    def _learner(self, copy: Copy, horizons: Sequence[float | None], start: float) -> Learner:
+        risks = self.risks(copy.rows, horizons, start)
+        problem = "The model gives no risk for some rows. Check their predictors"
+        refuse_rows(copy.rows, np.isnan(risks).any(axis=0), problem)
+        ordered = [risk.take(copy.order) for risk in risks]
+        return lambda outcome: ordered

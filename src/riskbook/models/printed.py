@@ -1,0 +1,86 @@
+"""A model as its paper prints it: a score, with a baseline survival or a link."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from riskbook.arrays import Floats
+from riskbook.errors import InputError
+from riskbook.models.fixed import FixedModel
+from riskbook.models.score import Score
+from riskbook.models.units import matching
+
+
+def from_cloglog(score: Floats) -> Floats:
+    """The risk whose ln(−ln(1 − risk)) is `score`."""
+    with np.errstate(over="ignore"):
+        return -np.expm1(-np.exp(score))
+
+
+LINKS: dict[str, Callable[[Floats], Floats]] = {
+    "logit": special.expit,
+    "probit": special.ndtr,
+    "cloglog": from_cloglog,
+}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PrintedModel(FixedModel):
+    """`risk = 1 - survival[horizon] ** exp(score)`; or, with a `link`, the risk whose link is the score.
+
+    `competing` says whether its risks allow for competing events, as a Fine–Gray model's do.
+    """
+
+    name: str
+    score: Score
+    survival: dict[float, float] = field(default_factory=dict)
+    link: str | None = None
+    time_unit: str | None = None
+    competing: bool | None = None
+    file: str | None = None
+    kind = "equation"
+
+    @property
+    def description(self) -> str:
+        return self.name
+
+    @property
+    def source(self) -> str | None:
+        return self.file
+
+    @property
+    def columns(self) -> dict[str, bool]:
+        return self.score.columns
+
+    @property
+    def timed(self) -> bool:
+        return self.link is None
+
+    @property
+    def last_time(self) -> float | None:
+        return max(self.survival, default=None)
+
+    @property
+    def has_competing(self) -> bool | None:
+        return self.competing
+
+    def check_rows(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
+        return self.score.check(df, extrapolate)
+
+    def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
+        """Each row's risk by one of the equation's horizons, which may be left out if it has only one."""
+        if self.link is None:
+            survival = self.survival[matching(horizon, list(self.survival), self.time_unit, "The equation")]
+            risk = from_cloglog(self.score.values(df) + np.log(-np.log(survival)))
+        elif horizon is None:
+            risk = LINKS[self.link](self.score.values(df))
+        else:
+            raise InputError(f"An equation with link: {self.link} has no time. Leave out --horizon.")
+        return pd.Series(risk, df.index, name="risk")
+
+    def __repr__(self) -> str:
+        risk = f"link: {self.link}" if self.link else f"survival: {self.survival}"
+        return f"{self.name}\nscore: {self.score.text}\n{risk}"

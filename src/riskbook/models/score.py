@@ -1,0 +1,57 @@
+"""A score as its paper prints it: an expression of columns, and the values that it was made for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from riskbook import columns
+from riskbook.arrays import Floats
+from riskbook.models import arithmetic
+from riskbook.models.expression import Expression, all_columns
+from riskbook.models.ranges import FEWEST_FOR_RANGE, Range, check_ranges
+
+
+@dataclass(frozen=True)
+class Score:
+    """`text` is `expression` as it was typed. `levels` lists, for some columns, every label that they may hold."""
+
+    text: str
+    expression: Expression
+    ranges: dict[str, Range] = field(default_factory=dict)
+    levels: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> dict[str, bool]:
+        """The columns used, and for each whether it is read only as labels."""
+        return all_columns(self.expression.columns, dict.fromkeys(self.ranges, False))
+
+    def values(self, df: pd.DataFrame) -> Floats:
+        """Each row's score; NaN where a value that it needs is missing."""
+        for name, known in self.levels.items():
+            found = columns.levels(df, name)
+            problem = (
+                f"{name} has a level that the equation does not list; its levels are {', '.join(known[:12])}"
+            )
+            columns.refuse_rows(df, ~found.isin(known) & ~found.isna(), problem, found)
+        return self.expression.numbers(df)
+
+    def check(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
+        """Refuse a table whose labels or ranges are not the score's, and return notes on the rest."""
+        if not extrapolate:
+            tested = arithmetic.labels_in(self.expression.node)
+            check_labels(df, [(name, label) for name, label in tested if name not in self.levels])
+        return check_ranges(df, self.ranges, extrapolate)
+
+
+def check_labels(df: pd.DataFrame, tested: Iterable[tuple[str, str]]) -> None:
+    """Refuse a label that a fixed model tests for, but that nobody has.
+
+    A handful of people may lack it by chance, so there it is refused only if they have another spelling of it.
+    """
+    for name, label in dict.fromkeys(tested):
+        if len(df) >= FEWEST_FOR_RANGE or arithmetic.alike(label, list(columns.levels(df, name).categories)):
+            remedy = (
+                "Spell it alike in the model and the data or, if nobody here is of it, give --extrapolate"
+            )
+            arithmetic.refuse_absent_label(df, name, label, remedy)
