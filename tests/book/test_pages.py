@@ -29,16 +29,14 @@ PROSE = """article => {
     return copy.textContent;
 }"""
 
-# What a phone's reader cannot see whole. Only a table whose cells span rows may scroll, and it must say so.
+# What a phone's reader cannot see whole.
 CUT_OFF = """article => {
     const shown = selector => [...article.querySelectorAll(selector)].filter(element => element.checkVisibility());
     const cut = element => element.scrollWidth > element.clientWidth + 1;
     const beyond = element => element.getBoundingClientRect().right > article.getBoundingClientRect().right + 1;
-    const announced = table => table.closest(".rb-scrolling")?.previousElementSibling.matches(".rb-scrolls");
     return [
         ...shown("div.math > mjx-container, span.math").filter(cut).map(formula => "formula " + formula.textContent),
         ...shown("table").filter(table => [...table.querySelectorAll("td")].some(beyond))
-            .filter(table => !(table.querySelector("[rowspan]") && announced(table)))
             .map(table => "table " + table.textContent.slice(0, 60)),
     ];
 }"""
@@ -214,6 +212,23 @@ def test_search_ranks_the_passage_high_shows_an_excerpt_and_opens_there(visit, q
         results.nth(rank).locator("a").click()
         page.wait_for_selector("body[data-fitted]", state="attached")
         expect(page.locator(":target")).to_be_in_viewport()
+
+
+def test_a_phone_loses_no_cell_of_any_table(visit):
+    """Whether a table is set in parts or as cards, each value still stands in a row with its label."""
+    rows = """all => all.filter(row => row.checkVisibility()).flatMap(row => [...row.querySelectorAll("td")].map(cell => {
+        const copy = cell.cloneNode(true);
+        copy.querySelector(".rb-label")?.remove();
+        return row.cells[0].textContent + "|" + copy.textContent;
+    }))"""
+    for name in ("chapters/03-reclassification.html", "chapters/04-nri-idi.html", "chapters/scorecard.html"):
+        if name in PAGES:
+            wide, narrow = visit(name), visit(name, PHONE)
+            for page in (wide, narrow):
+                unfold(page)
+            assert narrow.locator("table.rb-copy").count() > 0
+            cells = [set(page.locator("article tbody tr").evaluate_all(rows)) for page in (wide, narrow)]
+            assert cells[0] == cells[1]
 
 
 def test_a_query_is_only_ever_text(visit):

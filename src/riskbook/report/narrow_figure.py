@@ -17,7 +17,7 @@ NARROW_COPIES = "RISKBOOK_NARROW_COPIES"  # an environment variable, set where t
 NARROW = "narrow"  # the key of a narrow copy in an output's metadata
 WIDTH = 3.9  # inches: on a screen 390 px wide, 9-point labels are 11 px high
 _DPI = 190
-_TITLE, _AXIS_LABEL, _TICK_LABEL = 36, 46, 18  # characters to a line
+_TITLE, _AXIS_LABEL, _TICK_LABEL = 36, 46, 22  # characters to a line
 
 
 def attach_narrow_copies() -> None:
@@ -106,6 +106,9 @@ def _label_like_its_siblings(axes: "Axes") -> None:
 
 def _wrap_labels(figure: "Figure") -> float:
     """Break long titles and labels into lines, and return the height that this adds."""
+    from matplotlib.category import StrCategoryLocator
+    from matplotlib.ticker import FixedLocator
+
     lines = 0
 
     def wrapped(text: str, width: int) -> str:
@@ -122,12 +125,20 @@ def _wrap_labels(figure: "Figure") -> float:
     for axes in figure.axes:
         room = _AXIS_LABEL
         labels = [label.get_text() for label in axes.get_yticklabels()]
-        if any(len(label) > _TICK_LABEL / 2 for label in labels):
+        if (longest := max(map(len, labels), default=0)) > _TICK_LABEL / 2:
             axes.set_yticks(axes.get_yticks(), [wrapped(label, _TICK_LABEL) for label in labels])
-            room -= _TICK_LABEL - 4
+            room -= min(longest, _TICK_LABEL) - 4
+            lines += (
+                len(labels) // 2 * (longest > _TICK_LABEL)
+            )  # rows are evenly spaced, so short ones grow too
         labels = [label.get_text() for label in axes.get_xticklabels()]
         if any(" " in label for label in labels):
             axes.set_xticks(axes.get_xticks(), [wrapped(label, room // len(labels)) for label in labels])
+        elif (
+            isinstance(axes.xaxis.get_major_locator(), FixedLocator | StrCategoryLocator)
+            and len(" ".join(labels)) > room - 2
+        ):
+            axes.tick_params("x", labelrotation=45)
         axes.set_xlabel(wrapped(axes.get_xlabel(), room))
         for side in ("left", "center", "right"):
             if title := axes.get_title(side):
@@ -142,8 +153,9 @@ def _move_legends(figure: "Figure") -> float:
         return 0
     (legend,) = legends
     labels = [textwrap.fill(text.get_text(), _AXIS_LABEL) for text in legend.get_texts()]
-    columns = 2 if max(map(len, labels), default=0) <= _TICK_LABEL else 1
+    columns = 2 if max(map(len, labels), default=0) < _TICK_LABEL - 3 else 1
     legend.set(visible=False, in_layout=False)  # even in a copy, remove() acts on the original figure
+    figure.legends.clear()
     title = legend.get_title().get_text()
     figure.legend(legend.legend_handles, labels, title=title, loc="outside lower center", ncols=columns)
     return 0.2 * len(labels) / columns

@@ -1,47 +1,101 @@
-// On a narrow screen nothing may look complete when it is not. A table that is too wide is set tighter, then
-// as a card for each row. A formula shrinks a little. Whatever must still scroll says so.
+// On a narrow screen nothing may look complete when it is not. A table that is too wide is set tighter, and then
+// in parts or as a card for each row. A formula shrinks a little. Whatever must still scroll says so.
 (() => {
   const phone = matchMedia("screen and (max-width: 576px)");
   const SMALLEST_FORMULA = 0.72;
+  const LONG_TEXT = 24; // characters
+  const MOST_ROWS_IN_PARTS = 20;
   const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
 
+  // The box in which an element scrolls: the one that the page gave it, or a new one.
   function scroller(element) {
-    let box = element;
-    while (box.parentElement && !/auto|scroll/.test(getComputedStyle(box).overflowX)) box = box.parentElement;
+    if (element.parentElement.matches(".rb-table, .pst-scrollable-table-container")) return element.parentElement;
+    const box = Object.assign(document.createElement("div"), { className: "rb-wide" });
+    element.replaceWith(box);
+    box.append(element);
     return box;
   }
 
-  // Give each cell the headings above it, and say whether every row has a cell of its own in each column.
-  function label(table) {
-    const headings = [];
-    for (const row of table.tHead?.rows ?? []) {
-      let column = 0;
-      for (const cell of row.cells) {
-        const copy = cell.cloneNode(true);
-        copy.querySelectorAll("mjx-assistive-mml").forEach((unseen) => unseen.remove());
-        for (let i = 0; i < cell.colSpan; i++) (headings[column++] ??= []).push(copy);
-      }
-    }
-    const rows = [...table.tBodies].flatMap((body) => [...body.rows]);
-    const regular = (row) => row.cells.length === headings.length || row.cells.length === 1;
-    if (!headings.length || table.querySelector("[rowspan]:not([rowspan='1'])") || !rows.every(regular)) return false;
-    for (const cell of rows.flatMap((row) => [...row.cells].slice(1))) {
-      if (cell.tagName === "TH" || cell.querySelector(".rb-label")) continue;
-      const parts = headings[cell.cellIndex].filter((heading) => heading.textContent.trim() || heading.querySelector("svg"));
-      const name = Object.assign(document.createElement("span"), { className: "rb-label" });
-      name.innerHTML = parts.map((heading) => (heading.querySelector("p") ?? heading).innerHTML).join(": ");
-      cell.classList.toggle("rb-empty", !cell.textContent.trim() && !cell.querySelector("svg, img"));
-      cell.classList.toggle("rb-long", cell.textContent.length > 24);
-      cell.prepend(name);
-    }
-    return true;
+  // Each cell with the columns that it covers, allowing for cells that span rows.
+  function placed(table) {
+    const taken = [...table.rows].map(() => new Set());
+    return [...table.rows].flatMap((row, r) => {
+      let first = 0;
+      return [...row.cells].map((cell) => {
+        while (taken[r].has(first)) first++;
+        const columns = Array.from({ length: cell.colSpan }, (_, i) => first + i);
+        for (const below of taken.slice(r, r + cell.rowSpan)) columns.forEach((column) => below.add(column));
+        return { cell, columns, inHead: row.parentElement === table.tHead };
+      });
+    });
   }
 
-  function fitTable(table) {
-    const box = scroller(table);
-    table.classList.remove("rb-tight", "rb-cards");
+  // A copy with a card for each row, in which every value stands under its own heading.
+  function asCards(table) {
+    const cards = table.cloneNode(true);
+    const cells = placed(cards);
+    for (const { cell, columns, inHead } of cells) {
+      if (inHead || cell.tagName === "TH" || !columns[0]) continue;
+      const headings = cells.filter((above) => above.inHead && above.columns.includes(columns[0]) && above.cell.textContent.trim());
+      const label = Object.assign(document.createElement("span"), { className: "rb-label" });
+      label.innerHTML = headings.map((above) => (above.cell.querySelector("p") ?? above.cell).innerHTML).join(": ");
+      cell.classList.toggle("rb-empty", !cell.textContent.trim() && !cell.querySelector("svg, img"));
+      cell.classList.toggle("rb-long", cell.textContent.length > LONG_TEXT);
+      cell.prepend(label);
+    }
+    cards.classList.replace("rb-tight", "rb-cards");
+    return [cards];
+  }
+
+  // Copies that each have the rows' labels and as many of the other columns as fit.
+  function inParts(table, box) {
+    const cells = placed(table);
+    const count = Math.max(...cells.flatMap(({ columns }) => columns)) + 1;
+    const labels = Math.max(1, Math.min(...cells.filter(({ cell, inHead }) => !inHead && cell.tagName === "TD").map(({ columns }) => columns[0])));
+    const part = (from, to) => {
+      const copy = table.cloneNode(true);
+      if (from > labels) copy.caption?.remove();
+      for (const { cell, columns } of placed(copy)) {
+        const span = columns.filter((column) => column < labels || (from <= column && column < to)).length;
+        span ? (cell.colSpan = span) : cell.remove();
+      }
+      return copy;
+    };
+    const fits = (from, to) => {
+      const trial = part(from, to);
+      trial.classList.remove("rb-replaced");
+      table.after(trial);
+      const fitting = !overflows(box);
+      trial.remove();
+      return fitting;
+    };
+    const splitsGroup = (at) => cells.some(({ columns, inHead }) => inHead && columns.includes(at - 1) && columns.includes(at));
+    const parts = [];
+    for (let from = labels, to; from < count; from = to) {
+      for (to = from + 1; to < count && fits(from, to + 1); ) to++;
+      if (to === count - 1 && to - from > 2) to--; // so that the last column is not left alone
+      let whole = to;
+      while (whole > from && splitsGroup(whole)) whole--;
+      if (whole > from) to = whole;
+      parts.push(part(from, to));
+    }
+    return parts;
+  }
+
+  function fitTable(table, box) {
+    box.querySelectorAll(".rb-copy").forEach((copy) => copy.remove());
+    table.classList.remove("rb-tight", "rb-replaced");
     if (phone.matches && overflows(box)) table.classList.add("rb-tight");
-    if (phone.matches && overflows(box) && label(table)) table.classList.replace("rb-tight", "rb-cards");
+    if (!phone.matches || !overflows(box)) return box;
+    const wordy = [...table.querySelectorAll("td")].some((cell) => cell.textContent.length > LONG_TEXT);
+    const byRow = (wordy || table.rows.length > MOST_ROWS_IN_PARTS) && !table.querySelector("tbody [rowspan]");
+    table.classList.add("rb-replaced");
+    const copies = byRow ? asCards(table) : inParts(table, box);
+    for (const copy of copies) {
+      copy.classList.replace("rb-replaced", "rb-copy");
+      [copy, ...copy.querySelectorAll("[id]")].forEach((element) => element.removeAttribute("id"));
+    }
+    table.after(...copies);
     return box;
   }
 
@@ -57,7 +111,6 @@
   function sayIfItScrolls(box) {
     const place = box.closest("div.math") ?? box;
     if (place.previousElementSibling?.matches(".rb-scrolls")) place.previousElementSibling.remove();
-    box.classList.toggle("rb-scrolling", overflows(box));
     if (!overflows(box)) return;
     box.tabIndex = 0;
     place.before(Object.assign(document.createElement("p"), { className: "rb-scrolls", textContent: "Scroll sideways for the rest →" }));
@@ -82,12 +135,13 @@
   addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
     const watch = (box, fit) => (fits.set(box, { fit }), observer.observe(box));
-    for (const table of document.querySelectorAll("article table")) watch(scroller(table), () => fitTable(table));
+    for (const table of document.querySelectorAll("article table")) {
+      const box = scroller(table);
+      watch(box, () => fitTable(table, box));
+    }
     for (const formula of document.querySelectorAll("article div.math > mjx-container")) watch(formula, () => fitFormula(formula));
     for (const image of document.querySelectorAll("article :is(.cell_output, .slider) img:not(picture img)")) {
-      const box = Object.assign(document.createElement("div"), { className: "rb-wide" });
-      image.replaceWith(box);
-      box.append(image);
+      const box = scroller(image);
       watch(box, () => box);
     }
     for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
