@@ -1,77 +1,176 @@
-"""Do the tests hold their size, and do the intervals cover? Run `python -m benchmarks.validity`.
+"""Do the tests hold their size, and do the intervals cover? Run `python -m benchmarks.validity [SECTION]...`.
 
-Cohorts have 3,000 people, of whom 10% have the event by time 1. The hazard is proportional to
-exp(0.7 x + b m), with x and the marker m standard normal. The old model has x, and the new one both.
+The hazard is proportional to exp(0.7 x + b m), with x and the marker m standard normal. The old model has x, and the
+new one has m too, or useless predictors, or both. Each section prints a Markdown table.
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor
-from functools import partial
+from functools import cache, partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
 import riskbook
-from riskbook.measures.goodness_of_fit import hl, hl_paper, rc, rc_paper
-from riskbook.models.regression import Regression
-from riskbook.outcome import Outcome
+from riskbook import Outcome, measures
+from riskbook.measures.risk import Risk
 
-PEOPLE, EVENTS, MARKER, CUTS = 3000, 0.1, 0.45, (0.05, 0.1, 0.2)
-COVERED = ("auc", "nri", "idi")
+MARKER, CUTS, THRESHOLD = 0.45, (0.1, 0.2, 0.3), 0.2
+OUTCOME = {"time": "time", "event": "event", "horizon": 1}
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(40)
+COVERED = {
+    "AUC": ("auc", "new"),
+    "ΔAUC": ("auc", "difference"),
+    "NRI": ("nri", "difference"),
+    "IDI": ("idi", "difference"),
+    "Brier": ("brier", "new"),
+    "Slope": ("calibration_slope", "new"),
+    "Net benefit": ("net_benefit", "new"),
+}
+NEW_PEOPLE = 40_000
 
 
 def mean_over_people(values: np.ndarray) -> float:
-    return float(values @ WEIGHTS / WEIGHTS.sum())
+    return float(WEIGHTS @ values @ WEIGHTS / WEIGHTS.sum() ** 2)
 
 
-def draw(seed: tuple[int, ...], n: int, marker: float, censored_early: float) -> pd.DataFrame:
-    """A cohort with its true risks, and the risks that leave the marker out."""
-    relative = np.exp(np.hypot(0.7, marker) * NODES)
-    base = brentq(lambda h: mean_over_people(-np.expm1(-h * relative)) - EVENTS, 1e-6, 10)
-
-    def early(loss: float) -> float:
-        rate = loss + base * relative
-        return mean_over_people(loss / rate * -np.expm1(-rate))
-
-    loss = brentq(lambda rate: early(rate) - censored_early, 1e-9, 20)
+def draw(
+    seed: tuple[int, ...],
+    n: int,
+    marker: float,
+    events: float,
+    censored_early: float,
+    leaving: float = 0,
+    useless: int = 0,
+) -> pd.DataFrame:
+    """A cohort with its true risks, and those that leave the marker out. Drop-out goes with exp(`leaving` x)."""
+    base, loss = _rates(marker, events, censored_early, leaving)
     rng = np.random.default_rng(seed)
     x, m = rng.normal(size=(2, n))
     hazard = base * np.exp(0.7 * x + marker * m)
-    failure, end = rng.exponential(1 / hazard), np.minimum(rng.exponential(1 / loss, n), 1.25)
+    failure, lost = rng.exponential(1 / hazard), rng.exponential(np.exp(-leaving * x) / loss)
+    end = np.minimum(lost, 1.25)
     risks = {"true": -np.expm1(-hazard), "reduced": -np.expm1(-base * np.exp(0.7 * x + marker**2 / 2))}
-    return pd.DataFrame({"time": np.minimum(failure, end), "event": failure <= end, "x": x, "m": m, **risks})
+    noise = {f"z{j}": rng.normal(size=n) for j in range(useless)}
+    return pd.DataFrame(
+        {"time": np.minimum(failure, end), "event": failure <= end, "x": x, "m": m, **risks, **noise}
+    )
 
 
-def rejections(censored_early: float, seed: int) -> dict[tuple[str, str], bool]:
-    df = draw((1, seed), PEOPLE, MARKER, censored_early)
-    outcome = Outcome(df.time, df.event, horizon=1)
-    models = [Regression(df[names].to_numpy(), names, outcome) for names in (["x"], ["x", "m"])]
-    found = {}
-    for risks, (old, new) in {
-        "fixed": (df.reduced, df.true),
-        "fitted": [m.risk(m.fit) for m in models],
-    }.items():
-        tests = {
-            "hl": hl(outcome, new, fitted=risks == "fitted"),
-            "rc": rc(outcome, old, new, CUTS, fitted=risks == "fitted")[1],
-            "hl_paper": hl_paper(outcome, new),
-            "rc_paper": rc_paper(outcome, old, new, CUTS)[1],
-        }
-        found |= {(name, risks): test.p < 0.05 for name, test in tests.items()}
+@cache
+def _rates(marker: float, events: float, censored_early: float, leaving: float) -> tuple[float, float]:
+    """The baseline rates of the event and of drop-out that give these shares by time 1."""
+    relative, leaves = np.exp(0.7 * NODES + marker * NODES[:, None]), np.exp(leaving * NODES)
+    base = brentq(lambda h: mean_over_people(-np.expm1(-h * relative)) - events, 1e-6, 10)
+
+    def early(loss: float) -> float:
+        rate = loss * leaves + base * relative
+        return mean_over_people(loss * leaves / rate * -np.expm1(-rate))
+
+    return base, brentq(lambda rate: early(rate) - censored_early, 1e-12, 20)
+
+
+def rejections(censored_early: float, leaving: float, seed: int) -> dict[str, bool]:
+    df, found = draw((1, seed), 3000, MARKER, 0.1, censored_early, leaving), {}
+    tests = ("hl", "rc", "hl_paper", "rc_paper")
+    options = OUTCOME | {"cuts": (0.05, 0.1, 0.2), "measures": tests, "bootstrap": 0, "folds": 0}
+    for risks, (old, new) in {"fixed": ("risk(reduced)", "risk(true)"), "fitted": ("x", "x + m")}.items():
+        result = riskbook.compare(df, old=old, new=new, **options)
+        found |= {f"`{name}`, {risks} risks": result.get(name, "new").p < 0.05 for name in tests}
     return found
 
 
-def differences(df: pd.DataFrame, replicates: int, seed: int) -> pd.DataFrame:
-    options = {"time": "time", "event": "event", "horizon": 1, "cuts": CUTS, "measures": COVERED, "jobs": 1}
-    result = riskbook.compare(df, old="x", new="x + m", bootstrap=replicates, seed=seed, **options)
-    return pd.DataFrame({measure: result.get(measure) for measure in COVERED}).T
+def sizes(pool: Executor, options: argparse.Namespace) -> None:
+    """Rejections of a true model at the 5% level, % ± Monte Carlo error; 3,000 people, 10% with the event"""
+    designs = {"2% censored early": (0.02, 0), "30%": (0.3, 0), "70%": (0.7, 0), "30%, by exp(x)": (0.3, 1)}
+    runs = {
+        name: pool.map(partial(rejections, *design), range(5 * options.cohorts), chunksize=50)
+        for name, design in designs.items()
+    }
+    show(
+        pd.DataFrame({name: percent(pd.DataFrame(found)) for name, found in runs.items()}).rename_axis("Test")
+    )
 
 
-def intervals(marker: float, replicates: int, seed: int) -> pd.DataFrame:
-    return differences(draw((2, seed), PEOPLE, marker, 0.3), replicates, seed)
+@cache
+def new_people(marker: float) -> tuple[pd.DataFrame, Outcome]:
+    df = draw((3,), NEW_PEOPLE, marker, 0.2, 1e-9, useless=30).sort_values("time")
+    return df, Outcome(df.time, df.event, horizon=1)
+
+
+def intervals(
+    n: int, marker: float, useless: int, replicates: int, seed: int
+) -> dict[str, tuple[bool, float]]:
+    """Whether each default interval holds what the same fitted models achieve in new people, and its width."""
+    df = draw((2, n, useless, seed), n, marker, 0.2, 0.3, useless=useless)
+    new = " + ".join(["x", *["m"] * bool(marker), *(f"z{j}" for j in range(useless))])
+    chosen = {
+        "cuts": CUTS,
+        "thresholds": THRESHOLD,
+        "measures": [name for name, _ in COVERED.values()],
+        "jobs": 1,
+    }
+    result = riskbook.compare(df, old="x", new=new, bootstrap=replicates, seed=seed, **OUTCOME, **chosen)
+    people, outcome = new_people(marker)
+    old, new = (
+        Risk(riskbook.fit_cox(df, f, time="time", event="event").predict_risk(people, 1)) for f in ("x", new)
+    )
+    truths = [
+        measures.auc(outcome, new),
+        measures.auc(outcome, new) - measures.auc(outcome, old),
+        measures.nri(outcome, old, new, CUTS),
+        measures.idi(outcome, old, new),
+        measures.brier(outcome, new),
+        measures.calibration_slope(outcome, new),
+        measures.net_benefit(outcome, new, THRESHOLD),
+    ]
+    rows = [result.get(*key) for key in COVERED.values()]
+    return {
+        label: (row.lower <= truth.estimate <= row.upper, row.upper - row.lower)
+        for label, row, truth in zip(COVERED, rows, truths, strict=True)
+    }
+
+
+def coverage(pool: Executor, options: argparse.Namespace) -> None:
+    """Coverage in % of 95% intervals, with their median widths; 20% with the event, 30% censored early"""
+    table = {}
+    for n, marker, useless in product((300, 1000, 5000), (0.0, MARKER), (0, 1, 10, 30)):
+        runs = list(
+            pool.map(
+                partial(intervals, n, marker, useless, options.bootstrap),
+                range(options.cohorts),
+                chunksize=10,
+            )
+        )
+        covered, width = np.moveaxis([list(run.values()) for run in runs], 2, 0)
+        cells = map("{:.0f} ({:.3f})".format, 100 * covered.mean(axis=0), np.median(width, axis=0))
+        table[f"{n:,}", "yes" if marker else "no", useless] = dict(zip(COVERED, cells, strict=True))
+    show(pd.DataFrame(table).T.rename_axis(["People", "Marker", "Useless"]))
+
+
+def ratios(leaving: float, censoring: str, seed: int) -> tuple[float, bool]:
+    df = draw((4, seed), 5000, 0.0, 0.2, 0.3, leaving)
+    result = riskbook.validate(
+        df, risk="true", **OUTCOME, censoring=censoring, measures=["oe_ratio"], bootstrap=0
+    )
+    row = result.get("oe_ratio")
+    return row.estimate, row.lower <= 1 <= row.upper
+
+
+def dropout(pool: Executor, options: argparse.Namespace) -> None:
+    """A true model's O/E, and the coverage of its interval in %; 5,000 people, 30% censored early"""
+    table = {}
+    for (name, leaving), censoring in product(
+        {"constant": 0, "exp(x)": 1, "exp(−x)": -1}.items(), ("auto", "independent")
+    ):
+        runs = pd.DataFrame(
+            pool.map(partial(ratios, leaving, censoring), range(5 * options.cohorts), chunksize=50)
+        )
+        table[name, censoring] = {"Mean O/E": f"{runs[0].mean():.3f}", "Coverage": percent(runs[[1]]).iloc[0]}
+    show(pd.DataFrame(table).T.rename_axis(["Drop-out", "`--censoring`"]))
 
 
 def percent(hits: pd.DataFrame) -> pd.Series:
@@ -79,36 +178,30 @@ def percent(hits: pd.DataFrame) -> pd.Series:
     return hits.mean().map(lambda p: f"{100 * p:.1f} ± {100 * np.sqrt(p * (1 - p) / len(hits)):.1f}")
 
 
-def sizes(pool: Executor, cohorts: int) -> Iterator[pd.Series]:
-    for censored_early in (0.02, 0.3, 0.7):
-        runs = pd.DataFrame(pool.map(partial(rejections, censored_early), range(cohorts), chunksize=50))
-        yield percent(runs).rename(f"{censored_early:.0%} censored early")
+def show(table: pd.DataFrame) -> None:
+    table = table.reset_index()
+    for row in (table.columns, ["---"] * table.shape[1], *table.to_numpy()):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 
-def coverages(pool: Executor, cohorts: int, replicates: int) -> Iterator[pd.Series]:
-    for marker in (MARKER, 0.0):
-        # At the limiting coefficients a useless marker changes no risk, so its differences are exactly 0.
-        truth = differences(draw((3,), 4_000_000, marker, 0.3), 0, 0).estimate if marker else 0.0
-        runs = pool.map(partial(intervals, marker, replicates), range(cohorts))
-        yield percent(pd.DataFrame([(run.lower <= truth) & (truth <= run.upper) for run in runs])).rename(
-            f"b = {marker}"
-        )
+SECTIONS: dict[str, Callable[[Executor, argparse.Namespace], None]] = {
+    f.__name__: f for f in (sizes, dropout, coverage)
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size-cohorts", type=int, default=2000)
-    parser.add_argument("--coverage-cohorts", type=int, default=500)
-    parser.add_argument("--bootstrap", type=int, default=200)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+    parser.add_argument(
+        "--cohorts", type=int, default=200, help="for coverage; five times as many for the rest"
+    )
+    parser.add_argument("--bootstrap", type=int, default=100)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     with ProcessPoolExecutor(options.jobs) as pool:
-        print("Rejections of a true model at the 5% level, % ± Monte Carlo error")
-        print(pd.concat(sizes(pool, options.size_cohorts), axis=1).to_string())
-        if not options.coverage_cohorts:
-            return
-        print("\nCoverage of 95% intervals for the difference, 30% censored early, % ± Monte Carlo error")
-        print(pd.concat(coverages(pool, options.coverage_cohorts, options.bootstrap), axis=1).to_string())
+        for name in options.sections or SECTIONS:
+            print(f"\n{SECTIONS[name].__doc__}\n")
+            SECTIONS[name](pool, options)
 
 
 if __name__ == "__main__":

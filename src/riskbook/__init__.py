@@ -1,17 +1,22 @@
 """Judge risk models: does a new predictor help, and does a model hold in another cohort?"""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 # Imported on first use, so that the command line starts without NumPy or pandas.
 _HOMES = {
     "InputError": "errors",
+    "InputWarning": "errors",
+    "Outcome": "outcome",
+    "Result": "api.result",
     "compare": "api.comparison",
     "validate": "api.validation",
     "concordance": "api.ranking",
     "fit": "api.fitting",
     "fit_cox": "api.fitting",
     "fit_logistic": "api.fitting",
+    "predict": "api.prediction",
+    "update": "api.updating",
     "load_model": "io.model_file",
     "save_model": "io.model_file",
     "read_table": "io.tables",
@@ -21,13 +26,38 @@ _HOMES = {
     "simulate_nhs": "analyses.rosner.nhs_cts",
     "simulate_cts": "analyses.rosner.nhs_cts",
 }
-__all__ = list(_HOMES)
 
+__all__ = ['InputError', 'InputWarning', 'Outcome', 'Result', 'compare', 'validate', 'concordance', 'fit', 'fit_cox', 'fit_logistic', 'predict', 'update', 'load_model', 'save_model', 'read_table', 'load_example', 'gail_risk', 'simulate_whs', 'simulate_nhs', 'simulate_cts', 'measures']
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'riskbook' has no attribute {name!r}")
-    return getattr(import_module(f"riskbook.{_HOMES[name]}"), name)
+if TYPE_CHECKING:
+    from riskbook import measures
+    from riskbook.errors import InputError
+    from riskbook.errors import InputWarning
+    from riskbook.outcome import Outcome
+    from riskbook.api.result import Result
+    from riskbook.api.comparison import compare
+    from riskbook.api.validation import validate
+    from riskbook.api.ranking import concordance
+    from riskbook.api.fitting import fit
+    from riskbook.api.fitting import fit_cox
+    from riskbook.api.fitting import fit_logistic
+    from riskbook.api.prediction import predict
+    from riskbook.api.updating import update
+    from riskbook.io.model_file import load_model
+    from riskbook.io.model_file import save_model
+    from riskbook.io.tables import read_table
+    from riskbook.io.examples import load_example
+    from riskbook.models.gail import gail_risk
+    from riskbook.analyses.cook_ridker.whs import simulate_whs
+    from riskbook.analyses.rosner.nhs_cts import simulate_nhs
+    from riskbook.analyses.rosner.nhs_cts import simulate_cts
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name not in __all__:
+            raise AttributeError(f"module 'riskbook' has no attribute {name!r}")
+        module = import_module(f"riskbook.{_HOMES.get(name, name)}")
+        return getattr(module, name) if name in _HOMES else module
 
 
 def __dir__() -> list[str]:

@@ -51,6 +51,10 @@ def spoken(message: str) -> str:
     return message if _on_command_line else _OPTION.sub(keyword, message)
 
 
+def on_command_line() -> bool:
+    return _on_command_line
+
+
 @contextmanager
 def command_line() -> Iterator[None]:
     """While a command runs, messages keep their options."""

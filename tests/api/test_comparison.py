@@ -39,7 +39,7 @@ def df(draw_cohort):
     return draw_cohort(1, 600, ties=False)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::riskbook.InputWarning")
 @pytest.mark.parametrize("design", DESIGNS)
 def test_every_design_gives_intervals_corrections_and_strict_json(df, design):
     result = compare(df, outcome=DESIGNS[design], bootstrap=30)
@@ -76,7 +76,13 @@ def test_formulas_without_a_bootstrap_give_no_interval_but_columns_keep_analytic
         "c_uno",
         "auc",
         "brier",
+        "oe_ratio",
+        "calibration_intercept",
         "calibration_slope",
+        "sensitivity",
+        "specificity",
+        "ppv",
+        "npv",
         "nri_paper",
         "idi_paper",
     }
@@ -86,13 +92,19 @@ def test_a_replicate_is_the_analysis_of_the_resampled_rows(df):
     in_resample, in_cohort = [], []
     for number in range(3):
         rng = np.random.default_rng(np.random.SeedSequence((5, 0), spawn_key=(number,)))
-        resample = compare(df.iloc[rng.integers(600, size=600)])
+        resample = compare(rows := df.iloc[rng.integers(600, size=600)], folds=0)
         in_resample.append(resample.get("idi").estimate)
-        in_cohort.append(compare(df, resample.fits).get("idi").estimate)
+        risks = {
+            name: riskbook.fit_cox(rows, f, time="time", event="event").predict_risk(df, 5)
+            for name, f in FORMULAS.items()
+        }
+        in_cohort.append(
+            compare(df, {"old_risk": risks["old"], "new_risk": risks["new"]}).get("idi").estimate
+        )
     row = compare(df, bootstrap=3, seed=5).get("idi")
     close = row.se / 200  # a replicate's fit stops one iteration early
     assert row.se == pytest.approx(np.std(in_resample, ddof=1), abs=close)
-    assert row.corrected == pytest.approx(row.estimate - np.mean(in_resample) + np.mean(in_cohort), abs=close)
+    assert row.corrected == pytest.approx(row.apparent - np.mean(in_resample) + np.mean(in_cohort), abs=close)
 
 
 def test_the_same_terms_in_another_order_move_nobody(df):
@@ -128,10 +140,10 @@ def test_imputations_are_analysed_one_by_one_and_pooled(df):
 
 
 def test_imputations_share_the_replicates_without_changing_the_error(df):
-    options = OUTCOME | {"risk": "new", "bootstrap": 600, "measures": ["oe_ratio"]}
+    options = OUTCOME | {"risk": "new", "bootstrap": 600, "measures": ["scaled_brier"]}
     stacked = pd.concat([df.assign(m=m) for m in range(1, 7)])
     alone, pooled = riskbook.validate(df, **options), riskbook.validate(stacked, imputation="m", **options)
-    assert pooled.get("oe_ratio").se == pytest.approx(alone.get("oe_ratio").se, rel=0.15)
+    assert pooled.get("scaled_brier").se == pytest.approx(alone.get("scaled_brier").se, rel=0.15)
 
 
 def test_a_model_fitted_to_imputations_averages_risks(df):
@@ -158,14 +170,15 @@ def test_parametric_lifelines_models_are_taken_too(df):
     old, new = (
         WeibullAFTFitter().fit(df[["time", "event", *x]], "time", "event") for x in (["x"], ["x", "z"])
     )
-    result = compare(df, {"old": old, "new": new})
+    result = compare(df, {"old": old, "new": new}, extrapolate=True)
     mean_risk = 1 - new.predict_survival_function(df, times=[5]).mean(axis=None)
     assert result.get("oe_ratio").estimate == pytest.approx(result.participants.observed_risk / mean_risk)
-    assert any("these very people" in note for note in result.notes)
+    with pytest.raises(ValueError, match="these very people"):
+        compare(df, {"old": old, "new": new})
 
 
 def test_curves_agree_with_the_measures(df):
-    result = riskbook.validate(df, risk="new", **OUTCOME, bootstrap=0)
+    result = riskbook.validate(df, risk="new", **OUTCOME, bootstrap=50)
     roc, decision, smooth = result.curves.roc, result.curves.decision, result.curves.calibration
     area = np.trapezoid(roc.sensitivity, roc.false_positive_rate)
     assert area == pytest.approx(result.get("auc").estimate, abs=0.003)
@@ -179,14 +192,24 @@ def test_curves_agree_with_the_measures(df):
     ("options", "message"),
     [
         ({"horizn": 5}, "Did you mean horizon"),
-        ({"old_risk": "old"}, "either as --old FORMULA or"),
-        ({"old": None, "old_risk": "old"}, "One model is a formula"),
+        ({"old_risk": "old"}, "either as old= or as old_risk="),
+        ({"each_term": "x + z"}, "one of three ways"),
+        ({"reference": "older"}, "reference='older' is none of the models"),
+        ({"horizon": [3, 3]}, "no value twice"),
+        ({"horizon": None}, "Give horizon="),
+        ({"folds": 1}, "holds nobody out"),
+        ({"by": "x"}, "by='x' makes 600 groups"),
+        ({"old": "risk(old)", "horizon": [3, 5]}, "one for each, in order"),
+        ({"old": "risk(u)"}, r"score\(u\)"),
+        ({"label": ["evnt=death"]}, "Did you mean 'event'"),
+        ({"entry": "entry", "censoring": "u"}, "without entry="),
+        ({"old": None, "old_risk": [0.1, 0.2]}, "600 risks"),
         ({"old": CoxPHFitter(), "new": CoxPHFitter()}, "unfitted CoxPHFitter"),
-        ({"bootstrap": -1}, "--bootstrap must be"),
-        ({"seed": 1.5}, "--seed must be"),
-        ({"thresholds": [5]}, "--thresholds 5 has a value outside"),
+        ({"bootstrap": -1}, "bootstrap= must be"),
+        ({"seed": 1.5}, "seed= must be"),
+        ({"thresholds": [5]}, "thresholds=5 has a value outside"),
         ({"measures": ["aux"]}, "'aux', which is not one of"),
-        ({"cuts": []}, "--cuts"),
+        ({"cuts": []}, "cuts="),
     ],
 )
 def test_bad_options_are_refused(df, options, message):

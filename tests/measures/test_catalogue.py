@@ -5,25 +5,31 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from riskbook.measures.catalogue import MEASURES, Settings
-from riskbook.measures.risk import Risk
+from riskbook.evaluation.groups import Subgroup
+from riskbook.evaluation.plan import make_plan
+from riskbook.evaluation.views import Prediction, Questions, make_view
+from riskbook.measures.catalogue import MEASURES
+from riskbook.models.given import Given
 from riskbook.outcome import Outcome
 
-SETTINGS = Settings(cuts=(0.3, 0.5), thresholds=(0.3,), fitted=False)
+PLAN = make_plan(cuts=(0.3, 0.5), thresholds=0.3)
 DESIGNS = {
     "plain": lambda df: Outcome(df.time, df.event, horizon=5),
     "competing": lambda df: Outcome(df.time, df.cause, horizon=5),
     "weighted": lambda df: Outcome(df.time, df.event, horizon=5, weight=df.w),
     "delayed": lambda df: Outcome(df.time, df.event, horizon=5, entry=df.entry),
+    "drop-out": lambda df: Outcome(df.time, df.event, horizon=5).with_dropout(np.exp(df.u.to_numpy() / 2)),
     "binary": lambda df: Outcome.binary(df.event),
 }
 seeds, designs = st.integers(0, 10_000), st.sampled_from(list(DESIGNS))
 
 
-def everything(outcome, df, old="old", new="new"):
-    risks = {"old": Risk(df[old]), "new": Risk(df[new])}
-    rows = [row for measure in MEASURES.values() for row in measure.rows(outcome, risks, SETTINGS)]
-    return {key: found for key, found in rows if not isinstance(found, str)}
+def everything(outcome, df, old="old", new="new", within=None):
+    view = make_view(Subgroup("all"), None, 0, outcome, within)
+    seen = view.see({"old": Prediction([df[old]]), "new": Prediction([df[new]])})
+    models = dict.fromkeys(seen, Given("risk", ("p",)))
+    answers = Questions.of(view, models, [("new", "old")], PLAN).answer(outcome, seen)
+    return {key: found for key, found in answers.items() if not isinstance(found, str)}
 
 
 def assert_same(first, second):
@@ -77,7 +83,7 @@ def test_without_censoring_the_papers_versions_are_the_plain_ones(draw_cohort, s
 def test_a_design_leaves_out_what_it_cannot_define(draw_cohort):
     df = draw_cohort(1, 600)
     names = {design: {key.measure for key in everything(make(df), df)} for design, make in DESIGNS.items()}
-    assert names["plain"] == set(MEASURES)
+    assert names["plain"] == names["drop-out"] == {n for n, m in MEASURES.items() if m.rule != "likelihood"}
     assert names["plain"] - names["competing"] == {"hl", "rc"}
     assert names["plain"] - names["binary"] == {"c_harrell", "c_uno"}
     assert names["plain"] - names["weighted"] == {"hl", "rc", *(n for n in MEASURES if n.endswith("_paper"))}
@@ -85,8 +91,50 @@ def test_a_design_leaves_out_what_it_cannot_define(draw_cohort):
         "c_harrell",
         "oe_ratio",
         "calibration_slope",
+        "calibration_intercept",
         "ici",
+        "e50",
+        "e90",
+        "benefit_over_all",
         "nri_km",
         "net_benefit",
         "reclassified",
     }
+
+
+@given(seeds, designs)
+def test_counts_equal_repeated_rows_within_groups(draw_cohort, seed, design):
+    df = draw_cohort(seed, 300)
+    counts = np.random.default_rng(seed).integers(0, 4, len(df))
+    rows = df.loc[df.index.repeat(counts)]
+    assert_same(
+        everything(DESIGNS[design](df).resampled(counts), df, within=df.g.to_numpy()),
+        everything(DESIGNS[design](rows), rows, within=rows.g.to_numpy()),
+    )
+
+
+@given(seeds, st.sampled_from(["plain", "competing", "weighted"]))
+def test_equal_hazards_of_dropping_out_give_the_plain_weights(draw_cohort, seed, design):
+    df = draw_cohort(seed, 300)
+    outcome = DESIGNS[design](df)
+    plain, modelled = everything(outcome, df), everything(outcome.with_dropout(np.full(300, 3.0)), df)
+    for key, found in plain.items():
+        if key.measure in ("auc", "brier", "oe_ratio", "nri", "idi", "sensitivity", "ppv", "c_uno"):
+            close = 1e-3 if key.measure == "c_uno" else 1e-9  # its weights are interpolated
+            assert modelled[key].estimate == pytest.approx(found.estimate, abs=close), key
+
+
+@pytest.mark.parametrize("design", ["plain", "competing", "delayed", "drop-out"])
+def test_analytic_errors_are_the_infinitesimal_jackknife(draw_cohort, design):
+    df = draw_cohort(3, 120, ties=False)
+    outcome, step = DESIGNS[design](df), 1e-6
+    names = ["oe_ratio", "calibration_intercept"] + ["auc", "brier", "sensitivity", "npv"] * (
+        design != "delayed"
+    )
+    for measure in map(MEASURES.get, names):
+        given = (df.new, *[0.3][: "threshold" in measure.takes])
+        found = measure.function(outcome, *given)
+        nudged = [measure.function(outcome.resampled(1 + step * row), *given).estimate for row in np.eye(120)]
+        assert found.se == pytest.approx(
+            np.linalg.norm(np.subtract(nudged, found.estimate)) / step, rel=0.01
+        ), measure.name

@@ -1,80 +1,94 @@
-"""Does a new model do better than an old one?"""
+"""Does one model do better than another?"""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Unpack
 
-import pandas as pd
-
-from riskbook.api.evaluation import Fixed, RiskColumn, evaluate, fixed_model
-from riskbook.api.fitting import read_formula
+from riskbook.api.judging import Risks, judge, with_risks
 from riskbook.api.result import Result
+from riskbook.api.speaking import spelt_out
+from riskbook.columns import listed
 from riskbook.errors import InputError
-from riskbook.evaluation.plan import Risks, make_plan
-from riskbook.io.cohort import outcome_options
+from riskbook.evaluation.plan import Keywords
+from riskbook.inference.refitting import FormulaModel
+from riskbook.io.model_choice import ModelChoice, by_name
+from riskbook.models.formula import parse
+
+if TYPE_CHECKING:
+    from narwhals.typing import IntoDataFrame
 
 
+@spelt_out
 def compare(
-    df: pd.DataFrame,
+    df: "IntoDataFrame",
     *,
-    cuts: Risks,
-    old: Any = None,
-    new: Any = None,
-    old_risk: str | None = None,
-    new_risk: str | None = None,
-    thresholds: Risks | None = None,
-    bootstrap: int = 1000,
-    seed: int = 1,
-    jobs: int | None = None,
-    measures: Iterable[str] | None = None,
-    **outcome: Any,
+    models: Mapping[str, ModelChoice] | Sequence[str] | None = None,
+    reference: str | None = None,
+    each_term: str | None = None,
+    old: ModelChoice | None = None,
+    new: ModelChoice | None = None,
+    old_risk: Risks | None = None,
+    new_risk: Risks | None = None,
+    **options: Unpack[Keywords],
 ) -> Result:
-    """Compare two risk models on the same complete rows.
+    """Compare risk models on the same people. Give them as `models`, as `each_term`, or as an old and a new one.
 
     Parameters
     ----------
-    df : pandas.DataFrame
+    df : DataFrame
         One row for each person.
-    cuts : list of float
-        Risks by the horizon that divide the categories.
-    old, new : str or fitted model
-        Two formulas, which are fitted here and again in every bootstrap replicate. Or fitted models, from
-        `riskbook.fit` or lifelines, which are held fixed.
-    old_risk, new_risk : str
-        Instead, columns of risks by the horizon, which are held fixed.
-    thresholds : list of float, optional
-        Risks at which to report net benefit; by default the cuts.
-    bootstrap : int
-        The number of replicates. With 0, only fixed risks get intervals, and only analytic ones.
-    seed, jobs : int
-        A seed gives the same result with any number of threads; by default every core is used, from 10,000 rows.
-    measures : list of str, optional
-        Compute only these measures, and those of the likelihood: much faster in a simulation.
-    **outcome
-        `event`; `time` and `horizon`, unless the outcome is binary; and any other keyword of `OutcomeOptions`.
+    models : dict
+        By name, any of these. A formula, or ``(estimator, columns)``, is fitted here and cross-validated.
+        ``"risk(p)"``, ``"survival(s)"``, ``"score(points)"``, a file, a shipped name or a fitted model is held fixed.
+    reference : str
+        The model that the others are contrasted with; by default the first.
+    each_term : str
+        A formula, which is fitted as `full` and contrasted with each model that lacks one of its terms.
+    old, new
+        Two models, of any kinds.
+    old_risk, new_risk : str or array_like
+        In their place, a column of risks for each horizon, or the risks themselves.
+    **options
+        `event`; `time` and `horizon`, unless the outcome is binary; and any other keyword of
+        `OutcomeOptions` or `make_plan`.
 
-    Returns
-    -------
-    Result
-
-    Raises
-    ------
-    ValueError
-        For bad input, naming the cause.
+    Examples
+    --------
+    >>> import riskbook
+    >>> result = riskbook.compare(
+    ...     riskbook.load_example("gbsg"), time="rfstime", event="status", horizon=[730, 1826], by="meno",
+    ...     models={"nodes": "log(nodes)", "full": "log(nodes) + grade + log1p(pgr)"}, bootstrap=100,
+    ... )
+    >>> gain = result.get("auc", "difference", horizon=1826)
+    >>> bool(gain.lower < gain.estimate < gain.apparent)
+    True
     """
-    if cuts is None:
-        raise InputError("Give --cuts, the risks that divide the categories, such as 0.05,0.1,0.2.")
-    options, plan = outcome_options(outcome), make_plan(cuts, thresholds, bootstrap, seed, jobs, measures)
-    formulas, fixed = {}, dict[str, Fixed]()
-    for name, model, column in (("old", old, old_risk), ("new", new, new_risk)):
-        if (model is None) == (column is None):
-            raise InputError(f"Give the {name} model either as --{name} FORMULA or as --{name}-risk COLUMN.")
-        if isinstance(model, str):
-            formulas[name] = read_formula(model, options)
-        else:
-            fixed[name] = fixed_model(model) if column is None else RiskColumn(column)
-    if formulas and fixed:
+    pair = {"old": (old, old_risk), "new": (new, new_risk)}
+    paired = any(each is not None for sides in pair.values() for each in sides)
+    if paired + (models is not None) + (each_term is not None) != 1:
         raise InputError(
-            "One model is a formula and the other has fixed risks, which would favour the one fitted here. "
-            "Give --old and --new as formulas, or --old-risk and --new-risk as columns."
+            "Give the models in one of three ways: --model for each, or --each-term, or --old and --new."
         )
-    return evaluate(df, formulas, fixed, options, plan)
+    if each_term is not None:
+        if reference is not None:
+            raise InputError(
+                "--each-term contrasts the full model with each smaller one, so it takes no --reference."
+            )
+        choices = _each_term(each_term, options.get("ties", "efron"))
+        return judge(df, choices, options, [("full", name) for name in choices if name != "full"])
+    choices = {} if models is None else by_name(models)
+    for name, (model, risks) in pair.items() if paired else ():
+        if (model is None) == (risks is None):
+            raise InputError(f"Give the {name} model either as --{name} or as --{name}-risk.")
+        df, choices[name] = (df, model) if risks is None else with_risks(df, risks, f"{name}_risk")
+    if len(choices) < 2:
+        raise InputError("compare needs two models or more. For one, use validate.")
+    if (reference := next(iter(choices)) if reference is None else reference) not in choices:
+        raise InputError(f"--reference {reference!r} is none of the models, which are {listed(choices)}.")
+    return judge(df, choices, options, [(name, reference) for name in choices if name != reference])
+
+
+def _each_term(text: str, ties: str) -> dict[str, ModelChoice]:
+    if not isinstance(text, str) or not (full := parse(text)).term_names:
+        raise InputError("--each-term needs a formula with at least one term, such as 'age + log(sbp)'.")
+    formulas = {"full": full} | {f"without {term}": full.without(term) for term in full.term_names}
+    return by_name({name: FormulaModel(formula, ties) for name, formula in formulas.items()})

@@ -1,122 +1,90 @@
-"""What `compare` and `validate` return."""
+"""What `compare` and `validate` return: the engine's findings, with ways to look into them and to show them."""
 
 import math
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from riskbook.cohort import Cohort
-from riskbook.evaluation import likelihood
+from riskbook.columns import listed
+from riskbook.errors import InputError
 from riskbook.evaluation.curves import Curves
-from riskbook.evaluation.plan import Plan
-from riskbook.io.follow_up import OutcomeOptions
-from riskbook.measures.catalogue import MEASURES
-from riskbook.measures.table import ReclassificationTable
-from riskbook.models.fitted import Model
-from riskbook.outcome import COMPETING
-
-LABELS = {name: measure.label for name, measure in MEASURES.items()} | likelihood.LABELS
+from riskbook.evaluation.findings import Findings
+from riskbook.evaluation.scores import DIFFERENCE, EVERYONE, Key
 
 
-@dataclass(frozen=True)
-class Participants:
-    """Who was analysed. Counts are of rows; with imputations they are those of the first."""
+class NoSingleRow(InputError, KeyError):
+    """A request fits no row of a result, or several."""
 
-    given: int
-    missing: dict[str, int]  # by column; a row may have several gaps
-    analysed: int
-    cases: int
-    competing: int  # by the horizon
-    censored_early: int
-    all_events: int  # over all follow-up
-    observed_risk: float
-    follow_up_quartiles: list[float] | None
-    imputations: int
-
-    @classmethod
-    def of(cls, cohort: Cohort) -> Self:
-        outcome = cohort.copies[0].outcome
-        line = outcome.timeline
-        quartiles = line.sorted_time[(len(line) - 1) * np.arange(1, 4) // 4].tolist()
-        return cls(
-            given=cohort.given,
-            missing=cohort.missing,
-            analysed=cohort.n,
-            cases=int(outcome.case.sum()),
-            competing=int(((line.sorted_status == COMPETING) & (line.sorted_time <= line.horizon)).sum()),
-            censored_early=int(outcome.censored_early.sum()),
-            all_events=int(line.event.sum()),
-            observed_risk=float(np.mean([copy.outcome.observed_risk for copy in cohort.copies])),
-            follow_up_quartiles=None if outcome.is_binary else quartiles,
-            imputations=len(cohort.copies),
-        )
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
-@dataclass(frozen=True, repr=False)
-class Result:
-    """The performance of one model, called `new`, or of an `old` and a `new` one.
+class Result(Findings):
+    """The performance of some models in a cohort. It holds no one's row, and can be pickled.
 
     Attributes
     ----------
+    n, events : int
+        The rows analysed, and the cases by the longest horizon.
     measures : pandas.DataFrame
-        A row for each `measure` and `model`, with `estimate` and, where they apply, `se`, `lower` and
-        `upper` (95%), `p`, `df`, `corrected` (for optimism), `threshold` and `caveat`.
-    table : ReclassificationTable or None
-        Of two models.
+        A row for each `measure`, `model`, `group`, `horizon` and `threshold`; a `difference` has `of` and
+        `against`. `estimate` is the number to report, and `se`, `lower` and `upper` (95%) belong to it. Where
+        they apply, a row has `p`, `df`, `apparent`, `corrected`, `held_out`, `treat_all` and `caveat`.
+    table, tables
+        The reclassification table, if there is just one; and all of them, by `(of, against, horizon)`.
     curves : Curves
-        ROC, calibration and decision curves.
+    deciles : pandas.DataFrame or None
+        Over person-years, each model's observed and expected cases.
+    groups : list
+        The people, cases and observed risk of each group by each horizon.
+    models, fits : dict
+        By name, each model's formula, column or source; and the model itself, if it has an equation.
     notes : list of str
-        Assumptions, exclusions and warnings.
-    participants : Participants
-    models : dict
-        Each model's formula or column.
-    fits : dict
-        The models that were fitted here, if any; the estimates are then apparent.
-    options, plan
-        The options that were used.
+        Warnings, and then assumptions and exclusions.
+    participants, censoring, resampling, options, plan
+        Who was analysed, and how.
     """
 
-    measures: pd.DataFrame
-    table: ReclassificationTable | None
-    curves: Curves
-    notes: list[str]
-    participants: Participants
-    models: dict[str, str]
-    fits: dict[str, Model]
-    options: OutcomeOptions
-    plan: Plan
+    def get(
+        self,
+        measure: str,
+        model: str | None = None,
+        threshold: float | None = None,
+        *,
+        horizon: float | None = None,
+        group: str = EVERYONE,
+        of: str | None = None,
+        against: str | None = None,
+    ) -> pd.Series:
+        """Return the one row of `measures` that fits. A request that fits several is refused.
 
-    @property
-    def n(self) -> int:
-        """The number of rows analysed."""
-        return self.participants.analysed
+        With models called `old` and `new`, `model` defaults to their difference, or else to the new one.
 
-    @property
-    def events(self) -> int:
-        """The number of cases by the horizon."""
-        return self.participants.cases
-
-    @property
-    def horizon(self) -> float | None:
-        return self.options.horizon
-
-    @property
-    def apparent(self) -> bool:
-        """Whether the models were fitted to the people on whom they are judged."""
-        return bool(self.fits)
-
-    def get(self, measure: str, model: str | None = None, threshold: float | None = None) -> pd.Series:
-        """Return one row of `measures`: by default the difference if there is one, or else the new model's."""
-        rows = self.measures[self.measures["measure"] == measure]
-        rows = rows if model is None else rows[rows["model"] == model]
-        rows = rows if threshold is None else rows[rows["threshold"] == threshold]
-        if rows.empty or rows["threshold"].nunique() > 1:
-            raise KeyError(
-                f"No single row has measure={measure!r}, model={model!r} and threshold={threshold!r}."
-            )
-        return rows.iloc[-1]
+        Examples
+        --------
+        >>> import riskbook
+        >>> result = riskbook.compare(riskbook.load_example("gbsg"), event="status", old="age", new="age + nodes", bootstrap=0)
+        >>> result.get("auc").model, result.get("auc", "old").model
+        ('difference', 'old')
+        """
+        asked = dict(zip(Key._fields, (measure, model, of, against, group, horizon, threshold), strict=True))
+        asked = {name: value for name, value in asked.items() if value is not None}
+        rows = self.measures
+        rows = rows[np.all([rows[name].to_numpy() == value for name, value in asked.items()], axis=0)]
+        if model is None and set(self.models) == {"old", "new"}:
+            rows = rows[rows["model"] == (DIFFERENCE if DIFFERENCE in set(rows["model"]) else "new")]
+        if len(rows) == 1:
+            return rows.iloc[0]
+        request = ", ".join(f"{name}={value!r}" for name, value in asked.items())
+        if len(rows):
+            open_ = [f"{name}= ({listed(rows[name].dropna().unique())})" for name in Key._fields if rows[name].nunique() > 1]
+            raise NoSingleRow(f"{len(rows)} rows have {request}. Choose among them with {' and '.join(open_)}.")
+        why = (o.reason for o in self.omissions if (o.measure, o.group) == (measure, group))
+        raise NoSingleRow(f"No row has {request}" + next((f", because {reason}." for reason in why), "."))
 
     def to_dict(self, curves: bool = False) -> dict[str, Any]:
         """The result as strict JSON values, optionally with its curves. Fields that do not apply are absent."""
@@ -128,30 +96,62 @@ class Result:
             "models": self.models,
             "bootstrap": self.plan.bootstrap,
             "seed": self.plan.seed,
+            "resampling": self.resampling._asdict(),
+            "censoring": [{"horizon": horizon, "model": model} for horizon, model in self.censoring.items()],
             "participants": asdict(self.participants),
+            "groups": [_present(group._asdict()) for group in self.groups],
             "notes": self.notes,
-            "measures": [
-                {name: value for name, value in row.items() if name == "estimate" or not pd.isna(value)}
-                for row in self.measures.to_dict("records")
-            ],
+            "measures": [_present(row) for row in self.measures.to_dict("records")],
         }
         if self.table is not None:
             document["table"] = asdict(self.table)
+        elif self.tables:
+            document["tables"] = [dict(zip(("of", "against", "horizon"), key, strict=True)) | asdict(table) for key, table in self.tables.items()]
+        if self.deciles is not None:
+            document["deciles"] = self.deciles.to_dict("records")
         if curves:
-            document["curves"] = {
-                name: getattr(self.curves, name).to_dict("records") for name in Curves.NAMES
-            }
+            document["curves"] = {name: getattr(self.curves, name).to_dict("records") for name in Curves.NAMES}
         return _strict(document)
 
-    def _repr_html_(self) -> str:
-        from riskbook.report.cohort.summary import html
+    # The views are imported when first used: a simulation should not wait for matplotlib.
 
-        return html(self)
+    def to_html(self, path: str | os.PathLike[str]) -> None:
+        """Write the report as one page that needs no network: ``result.to_html("study.html")``."""
+        from riskbook.report import views
+
+        views.write_html(self, Path(path))
+
+    def to_docx(self, path: str | os.PathLike[str]) -> None:
+        """Write the report for Word, with real tables: ``result.to_docx("study.docx")``."""
+        from riskbook.report import views
+
+        views.write_docx(self, Path(path))
+
+    def save_tables(self, folder: str | os.PathLike[str]) -> None:
+        """Write each of the report's tables as CSV: ``result.save_tables("tables")``."""
+        from riskbook.report import views
+
+        views.write_tables(self, Path(folder))
+
+    def save_figures(self, folder: str | os.PathLike[str], format: str = "svg") -> None:
+        """Write each of the report's figures as a file: ``result.save_figures("figures", "pdf")``."""
+        from riskbook.report import views
+
+        views.write_figures(self, Path(folder), format)
+
+    def _repr_html_(self) -> str:
+        from riskbook.report import views
+
+        return views.notebook(self)
 
     def __repr__(self) -> str:
-        table = self.measures.drop(columns="caveat").dropna(axis=1, how="all")
-        text = table.to_string(index=False, na_rep="", float_format="{:.4g}".format)
-        return "\n".join([f"{self.n:,} people, {self.events:,} cases", text, *self.notes])
+        from riskbook.report import views
+
+        return views.text(self)
+
+
+def _present(row: dict[Any, Any]) -> dict[str, Any]:
+    return {name: value for name, value in row.items() if name == "estimate" or not pd.isna(value)}
 
 
 def _strict(value: Any) -> Any:

@@ -1,57 +1,54 @@
-"""Does a model hold in another cohort?"""
+"""Does a model hold in this cohort?"""
 
-import os
-from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
-import pandas as pd
-
-from riskbook.api.evaluation import RiskColumn, evaluate, fixed_model
+from riskbook.api.judging import Risks, judge, with_risks
 from riskbook.api.result import Result
+from riskbook.api.speaking import spelt_out
 from riskbook.errors import InputError
-from riskbook.evaluation.plan import Risks, make_plan
-from riskbook.io.cohort import outcome_options
+from riskbook.evaluation.plan import Keywords
+from riskbook.io.model_choice import ModelChoice, by_name, split_name
 
-THRESHOLDS = (0.05, 0.1, 0.2)
+if TYPE_CHECKING:
+    from narwhals.typing import IntoDataFrame
 
 
+@spelt_out
 def validate(
-    df: pd.DataFrame,
+    df: "IntoDataFrame",
     *,
-    risk: str | None = None,
-    model: Any = None,
-    thresholds: Risks | None = None,
-    bootstrap: int = 1000,
-    seed: int = 1,
-    jobs: int | None = None,
-    measures: Iterable[str] | None = None,
-    **outcome: Any,
+    risk: Risks | None = None,
+    model: ModelChoice | None = None,
+    **options: Unpack[Keywords],
 ) -> Result:
-    """Judge one model's risks, held fixed, in a cohort. The result calls the model `new`.
+    """Judge one model in a cohort. The result calls it `new`, unless it is given as ``"NAME=MODEL"``.
 
     Parameters
     ----------
-    df : pandas.DataFrame
+    df : DataFrame
         One row for each person.
-    risk : str
-        A column of risks by the horizon.
-    model : fitted model or path
-        Instead, a model from `riskbook.fit` or lifelines, or the file of a saved one.
-    thresholds : list of float, optional
-        Risks at which to report net benefit; by default 0.05, 0.1 and 0.2.
-    bootstrap, seed, jobs, measures, **outcome
+    risk : str or array_like
+        A column of risks for each horizon, or the risks themselves.
+    model
+        Instead, any model that `compare` takes. A formula or an estimator gets an internal validation.
+    **options
         As for `compare`.
 
-    Returns
-    -------
-    Result
+    Examples
+    --------
+    >>> import riskbook
+    >>> result = riskbook.validate(
+    ...     riskbook.load_example("gbsg"), time="rfstime", event="status", horizon=1826,
+    ...     model="age + size + log(nodes)", bootstrap=100,
+    ... )
+    >>> bool(result.get("calibration_slope").estimate < 1)
+    True
     """
-    options = outcome_options(outcome)
-    plan = make_plan(None, THRESHOLDS if thresholds is None else thresholds, bootstrap, seed, jobs, measures)
     if (risk is None) == (model is None):
-        raise InputError("Give either --risk, a column of predicted risks, or --model, a fitted model.")
-    if isinstance(model, str | os.PathLike):
-        from riskbook.io.model_file import load_model  # pydantic is slow to import
-
-        model = load_model(model)
-    return evaluate(df, {}, {"new": fixed_model(model) if risk is None else RiskColumn(risk)}, options, plan)
+        raise InputError(
+            "Give either --risk, a column of predicted risks, or --model, a formula or a fixed model."
+        )
+    if risk is not None:
+        df, model = with_risks(df, risk, "risk")
+    name, model = split_name(model)
+    return judge(df, by_name({name or "new": model}), options)

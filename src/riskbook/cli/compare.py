@@ -1,29 +1,34 @@
-"""`riskbook compare`: does the new model do better than the old?"""
+"""`riskbook compare`: does one model do better than another?"""
 
 from typing import Annotated
 
+import riskbook
+from riskbook.cli.analysis import MODEL, Analysis
 from riskbook.cli.app import app
 from riskbook.cli.delivery import Output
-from riskbook.cli.options import Analysis, Horizon, Outcome, Source, grouped, option
+from riskbook.cli.options import Outcome, Source, grouped, option
 
 
 @app.command()
 @grouped
 def compare(
     *,
-    cuts: Annotated[str, option("P,P", "Risks that divide the categories, such as 0.05,0.1,0.2.")],
-    old: Annotated[str | None, option("FORMULA", 'The old model, to be fitted: "age + smoker".')] = None,
-    new: Annotated[str | None, option("FORMULA", 'The new model: "age + smoker + log(sbp)".')] = None,
+    model: Annotated[list[str] | None, option("NAME=MODEL", f"Once for each model. {MODEL}")] = None,
+    reference: Annotated[str | None, option("NAME", "The model to contrast the others with.  [default: the first]")] = None,
+    each_term: Annotated[str | None, option("FORMULA", "Contrast this with each model that lacks one term.")] = None,
+    old: Annotated[str | None, option("MODEL", 'Or just two models. The old one: "age + smoker".')] = None,
+    new: Annotated[str | None, option("MODEL", 'The new one: "age + smoker + log(sbp)".')] = None,
     old_risk: Annotated[str | None, option("COL", "The old model's risks, in place of --old.")] = None,
     new_risk: Annotated[str | None, option("COL", "The new model's risks, in place of --new.")] = None,
-    horizon: Horizon = None,
+    cuts: Annotated[list[str] | None, option("P,P", "Risks that divide the categories, such as 0.05,0.1,0.2.")] = None,
     outcome: Outcome,
     analysis: Analysis,
     output: Output,
     source: Source,
 ) -> None:
-    """Compare two risk models on a cohort, from two formulas or two columns of risks."""
-    keywords = outcome.keywords_by(horizon) | analysis.keywords(cuts)
-    output.deliver(
-        "compare", source, cuts=cuts, old=old, new=new, old_risk=old_risk, new_risk=new_risk, **keywords
-    )
+    """Compare risk models on a cohort: formulas, columns of risks, or published models."""
+    keywords = outcome.keywords() | analysis.keywords(cuts)
+    keywords |= {"models": model, "reference": reference, "each_term": each_term}
+    keywords |= {"old": old, "new": new, "old_risk": old_risk, "new_risk": new_risk}
+    output.check(source)
+    output.deliver(riskbook.compare(source.read(), **keywords))

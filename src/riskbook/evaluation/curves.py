@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -11,116 +12,136 @@ from scipy import special
 from riskbook.arrays import Floats
 from riskbook.errors import Undefined
 from riskbook.evaluation.plan import Plan, replicates_each
+from riskbook.evaluation.views import Seen
 from riskbook.inference.pooling import pool
 from riskbook.inference.resampling import bootstrap
-from riskbook.measures.calibration import calibration_curve
+from riskbook.measures.calibration import calibration_curve, e50, e90
 from riskbook.measures.discrimination import roc_curve
 from riskbook.measures.goodness_of_fit import calibration_groups
 from riskbook.measures.risk import Risk
-from riskbook.measures.utility import net_benefit
+from riskbook.measures.utility import benefit_of_treating, decision_curve
 from riskbook.outcome import Outcome
 
 BAND_REPLICATES = 200
-Copies = Sequence[tuple[Outcome, Risk]]  # one model in each imputation
 
 
+@dataclass(frozen=True, repr=False)
 class Curves:
-    """A result's curves, each a tidy DataFrame with a `model` column, computed when first asked for.
+    """The whole cohort's curves, each a DataFrame with the columns `model` and `horizon`.
 
-    Imputations are averaged. A model whose curve is undefined for the design has no rows.
+    A model that was cross-validated shows its held-out risks, from one split. Imputations are averaged. A curve
+    that the design does not define has no rows.
+
+    Attributes
+    ----------
+    roc : pandas.DataFrame
+        `sensitivity` at each `false_positive_rate` from 0 to 1, censoring-weighted.
+    calibration : pandas.DataFrame
+        Smoothed `observed` risk from the 1st to the 99th percentile of `predicted`. The pointwise 95% band,
+        `lower` to `upper`, is from up to 200 of the resamples, with the risks held fixed.
+    deciles : pandas.DataFrame
+        `people`, mean `predicted` and `observed` risk by decile, and whether that is `carried` forward.
+    errors : pandas.DataFrame
+        `e50` and `e90` of the calibration curve.
+    distribution : pandas.DataFrame
+        The `share` of people in 40 bands of risk, `lower` to `upper`, up to the 99th percentile.
+    decision : pandas.DataFrame
+        `net_benefit` at each `threshold`, for each model and for the policies `treat all` and `treat none`.
     """
 
-    NAMES = ("roc", "calibration", "deciles", "errors", "distribution", "decision")
+    NAMES: ClassVar = ("roc", "calibration", "deciles", "errors", "distribution", "decision")
 
-    def __init__(self, copies: Sequence[tuple[Outcome, Mapping[str, Risk]]], plan: Plan) -> None:
-        self._plan = plan
-        self._models = {name: [(outcome, risks[name]) for outcome, risks in copies] for name in copies[0][1]}
+    roc: pd.DataFrame
+    calibration: pd.DataFrame
+    deciles: pd.DataFrame
+    errors: pd.DataFrame
+    distribution: pd.DataFrame
+    decision: pd.DataFrame
 
-    @cached_property
-    def roc(self) -> pd.DataFrame:
-        """`sensitivity` at each `false_positive_rate` from 0 to 1, by the horizon and censoring-weighted."""
-        rate = np.linspace(0, 1, 201)
+    @classmethod
+    def none(cls) -> "Curves":
+        return _NONE
 
-        def curve(copies: Copies) -> tuple[Floats, Floats]:
-            sensitivity = np.mean([np.interp(rate, *roc_curve(*copy)) for copy in copies], axis=0)
-            return np.r_[0, rate], np.r_[0, sensitivity]
 
-        return self._frame(curve, "false_positive_rate", "sensitivity")
+_COLUMNS = {
+    "roc": ("false_positive_rate", "sensitivity"),
+    "calibration": ("predicted", "observed", "lower", "upper"),
+    "deciles": ("people", "predicted", "observed", "carried"),
+    "errors": ("e50", "e90"),
+    "distribution": ("lower", "upper", "share"),
+    "decision": ("threshold", "net_benefit"),
+}
 
-    @cached_property
-    def calibration(self) -> pd.DataFrame:
-        """Smoothed `observed` risk from the 1st to the 99th percentile of `predicted`, with a 95% band.
 
-        The band, `lower` to `upper`, is pointwise, from 200 resamples with the risks held fixed.
-        """
+_NONE = Curves(*(pd.DataFrame(columns=["model", "horizon", *names]) for names in _COLUMNS.values()))
 
-        def curve(copies: Copies) -> tuple[Floats, ...]:
-            lowest, highest = _quantiles(copies, [0.01, 0.99])
-            grid = np.linspace(lowest, highest, 100)
-            fits = [self._logit_curve(*copy, grid, stream) for stream, copy in enumerate(copies)]
-            pooled = pool(*zip(*fits, strict=True))
-            return grid, *special.expit([pooled.estimate, pooled.lower, pooled.upper])
 
-        return self._frame(curve, "predicted", "observed", "lower", "upper")
+class Tracer:
+    """Trace each copy's curves on the grids of the first, and average them. A curve comes with its measure."""
 
-    @cached_property
-    def deciles(self) -> pd.DataFrame:
-        """`people`, mean `predicted` and `observed` risk by decile, and whether that is `carried` forward."""
+    def __init__(self, plan: Plan, copies: int) -> None:
+        self._plan, self._copies = plan, copies
+        self._grids: dict[Any, Floats] = {}
+        self._traced: dict[tuple[str, str, float | None], list[Sequence[Any]]] = {}
 
-        def curve(copies: Copies) -> tuple[np.ndarray, ...]:
-            groups = [calibration_groups(*copy) for copy in copies]
-            if len({len(each.people) for each in groups}) > 1:
-                raise Undefined("tied deciles merge differently in the imputations")
-            people, predicted, observed, carried = np.mean(groups, axis=0)
-            return people, predicted, observed, carried > 0
+    def trace(self, outcome: Outcome, horizon: float | None, seen: Mapping[str, Seen], scores: set[str], stream: int) -> None:
+        """Add one copy's curves by one horizon. The models named in `scores` only rank people."""
 
-        return self._frame(curve, "people", "predicted", "observed", "carried")
+        def add(curve: str, model: str, function: Callable[..., Sequence[Any]], *arguments: Any) -> None:
+            with suppress(Undefined):
+                self._traced.setdefault((curve, model, horizon), []).append(function(outcome, *arguments))
 
-    @cached_property
-    def errors(self) -> pd.DataFrame:
-        """The median (`e50`) and 90th percentile (`e90`) of the gaps whose mean is the ICI."""
+        wants, risks = self._plan.wants, {name: each.risks for name, each in seen.items() if name not in scores}
+        for name, each in seen.items() if wants("auc") else ():
+            add("roc", name, _roc, each.ranks)
+        if not risks or not (wants("ici") or wants("net_benefit")):
+            return
+        ends = {name: self._grids.setdefault((name, horizon), risk.quantiles(outcome, [0.01, 0.99])) for name, risk in risks.items()}
+        highest = max(each[1] for each in ends.values()) or 1.0
+        for name, risk in risks.items() if wants("ici") else ():
+            add("calibration", name, self._smooth, risk, np.linspace(ends[name][0], ends[name][1], 100), stream)
+            add("deciles", name, calibration_groups, risk)
+            add("errors", name, lambda *both: ([e50(*both).estimate], [e90(*both).estimate]), risk)
+            add("distribution", name, _distribution, risk, highest)
+        if wants("net_benefit"):
+            grid = np.linspace(0, min(max(highest, *self._plan.thresholds, 0.01), 0.99), 61)[1:]
+            for name, risk in risks.items():
+                add("decision", name, lambda *both: (grid, decision_curve(*both, grid)), risk)
+            add("decision", "treat all", lambda everyone: (grid, benefit_of_treating(everyone.observed_risk, grid)))
+            add("decision", "treat none", lambda _: (grid, 0 * grid))
 
-        def percentiles(outcome: Outcome, risk: Risk) -> Floats:
-            gap = np.abs(calibration_curve(outcome, risk, risk.values) - risk.values)
-            return np.quantile(gap, [[0.5], [0.9]], weights=outcome.mass, method="inverted_cdf")
+    def curves(self) -> Curves:
+        return Curves(*(self._frame(field.name) for field in fields(Curves)))
 
-        return self._frame(
-            lambda copies: np.mean([percentiles(*copy) for copy in copies], axis=0), "e50", "e90"
+    def _frame(self, curve: str) -> pd.DataFrame:
+        if not (found := list(self._averages(curve))):
+            return getattr(_NONE, curve)
+        sizes, names = [len(values[0]) for *_, values in found], _COLUMNS[curve]
+        values = np.hstack([values for *_, values in found])
+        return pd.DataFrame(
+            {
+                "model": np.array([model for model, *_ in found], object).repeat(sizes),
+                "horizon": np.array([horizon for _, horizon, _ in found], float).repeat(sizes),
+                **{name: row > 0 if name == "carried" else row for name, row in zip(names, values, strict=True)},
+            },
+            copy=False,
         )
 
-    @cached_property
-    def distribution(self) -> pd.DataFrame:
-        """The `share` of people in 40 bands of risk, `lower` to `upper`, up to the 99th percentile."""
+    def _averages(self, wanted: str) -> Iterator[tuple[str, float | None, Floats]]:
+        for (curve, model, horizon), copies in self._traced.items():
+            # Tied deciles may merge differently in the imputations, which then have no average.
+            if curve != wanted or len(copies) < self._copies or len({len(each[0]) for each in copies}) > 1:
+                continue
+            if curve == "calibration":
+                grids, logits, errors = zip(*copies, strict=True)
+                pooled = pool(logits, errors)
+                yield model, horizon, np.array([grids[0], *special.expit([pooled.estimate, pooled.lower, pooled.upper])])
+            else:
+                yield model, horizon, np.mean(copies, axis=0)
 
-        def curve(copies: Copies) -> tuple[Floats, ...]:
-            edges = np.linspace(0, self._highest, 41)
-            shares = [
-                np.histogram(r.values, 40, (0, self._highest), weights=o.mass)[0] / o.total for o, r in copies
-            ]
-            return edges[:-1], edges[1:], np.mean(shares, axis=0)
+    def _smooth(self, outcome: Outcome, risk: Risk, grid: Floats, stream: int) -> tuple[Floats, Floats, Floats]:
+        """The grid, and the logit of the calibration curve with its standard error."""
 
-        return self._frame(curve, "lower", "upper", "share")
-
-    @cached_property
-    def decision(self) -> pd.DataFrame:
-        """`net_benefit` at each `threshold`, for each model and for the policies `treat all` and `treat none`."""
-        grid = np.linspace(0, min(max(self._highest, *self._plan.thresholds, 0.01), 0.99), 61)[1:]
-
-        def curve(copies: Copies) -> tuple[Floats, Floats]:
-            return grid, np.mean([[net_benefit(*copy, t).estimate for t in grid] for copy in copies], axis=0)
-
-        outcomes = [outcome for outcome, _ in self._models["new"]]
-        policies = {
-            name: [(outcome, Risk(np.full(len(outcome), risk))) for outcome in outcomes]
-            for name, risk in (("treat all", 1.0), ("treat none", 0.0))
-        }
-        return self._frame(curve, "threshold", "net_benefit", models=self._models | policies)
-
-    @cached_property
-    def _highest(self) -> float:
-        return float(max(_quantiles(copies, [0.99])[0] for copies in self._models.values())) or 1.0
-
-    def _logit_curve(self, outcome: Outcome, risk: Risk, grid: Floats, stream: int) -> tuple[Floats, Floats]:
         def logit(outcome: Outcome) -> Floats:
             return special.logit(np.clip(calibration_curve(outcome, risk, grid), 1e-12, 1 - 1e-12))
 
@@ -130,24 +151,18 @@ class Curves:
             return None
 
         estimate = logit(outcome)
-        wanted = replicates_each(BAND_REPLICATES, len(self._models["new"]))
+        wanted = replicates_each(min(BAND_REPLICATES, self._plan.bootstrap), self._copies)
         replicates = bootstrap(replicate, len(outcome), wanted, (self._plan.seed, stream), self._plan.jobs)
         draws = [each for each in replicates if each is not None]
-        return estimate, np.std(draws, axis=0, ddof=1) if 2 * len(draws) > wanted else estimate * np.nan
-
-    def _frame(
-        self,
-        curve: Callable[[Copies], Sequence | np.ndarray],
-        *columns: str,
-        models: Mapping[str, Copies] | None = None,
-    ) -> pd.DataFrame:
-        def rows() -> Iterator[tuple]:
-            for name, copies in (models or self._models).items():
-                with suppress(Undefined):
-                    yield from ((name, *point) for point in zip(*curve(copies), strict=True))
-
-        return pd.DataFrame(rows(), columns=["model", *columns])
+        return grid, estimate, np.std(draws, axis=0, ddof=1) if 2 * len(draws) > wanted else estimate * np.nan
 
 
-def _quantiles(copies: Copies, probabilities: list[float]) -> Floats:
-    return np.mean([risk.quantiles(outcome, probabilities) for outcome, risk in copies], axis=0)
+def _roc(outcome: Outcome, risk: Risk) -> tuple[Floats, Floats]:
+    rate = np.linspace(0, 1, 201)
+    return np.r_[0, rate], np.r_[0, np.interp(rate, *roc_curve(outcome, risk))]
+
+
+def _distribution(outcome: Outcome, risk: Risk, highest: float) -> tuple[Floats, Floats, Floats]:
+    edges = np.linspace(0, highest, 41)
+    below = np.r_[0, np.cumsum(outcome.mass[risk.order])][np.searchsorted(risk.sorted, edges[1:], "right")]
+    return edges[:-1], edges[1:], np.diff(below, prepend=0) / outcome.total

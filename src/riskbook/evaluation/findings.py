@@ -1,7 +1,7 @@
 """What the engine finds, as plain data that holds no one's row."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -10,7 +10,6 @@ from riskbook.evaluation.curves import Curves
 from riskbook.evaluation.plan import Plan
 from riskbook.io.options import OutcomeOptions
 from riskbook.measures.table import ReclassificationTable
-from riskbook.models.fitted import Model
 
 
 class Origin(NamedTuple):
@@ -58,10 +57,10 @@ class Omission(NamedTuple):
 class Resampling(NamedTuple):
     """What was done, over all imputations; 0 for what was not. `failed` replicates are not among those `used`."""
 
-    folds: int
-    repeats: int
-    used: int
-    failed: int
+    folds: int = 0
+    repeats: int = 0
+    used: int = 0
+    failed: int = 0
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ class Participants:
     imputations: int
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Findings:
     """The performance of some models in a cohort."""
 
@@ -95,7 +94,7 @@ class Findings:
     tables: dict[tuple[str, str, float | None], ReclassificationTable]  # by of, against and horizon
     curves: Curves
     deciles: pd.DataFrame | None  # over person-years
-    fits: dict[str, Model]
+    fits: dict[str, Any]  # fitted here or fixed, as `origins` tells
     participants: Participants
     characteristics: Characteristics
     titles: dict[str, str]  # by column, the user's words for it
@@ -105,3 +104,28 @@ class Findings:
     notes: list[str]
     options: OutcomeOptions
     plan: Plan
+    source: str | None = None  # the name of the cohort's file, and how it was read
+    reading: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def n(self) -> int:
+        return self.participants.analysed
+
+    @property
+    def events(self) -> int:
+        return self.participants.cases
+
+    @property
+    def horizon(self) -> float | list[float] | None:
+        """The one horizon, or the list of several."""
+        horizons = self.plan.horizons
+        return list(horizons) if len(horizons) > 1 else next(iter(horizons), None)
+
+    @property
+    def apparent(self) -> bool:
+        """Whether some estimates judge a model in the people whom it was fitted to."""
+        return not self.resampling.folds and any(origin.refits for origin in self.origins.values())
+
+    @property
+    def table(self) -> ReclassificationTable | None:
+        return next(iter(self.tables.values())) if len(self.tables) == 1 else None

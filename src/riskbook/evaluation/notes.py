@@ -1,120 +1,157 @@
-"""What a reader must be told about a result: its assumptions, what was left out, and what looks wrong."""
+"""What a reader must be told about the findings: assumptions, what was left out, and what looks wrong."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-import numpy as np
-import pandas as pd
-
-from riskbook.cohort import Copy
 from riskbook.errors import WARNING, warning
-from riskbook.evaluation.performance import Performance
-from riskbook.io.follow_up import OutcomeOptions
-from riskbook.measures.catalogue import MEASURES, Key
-from riskbook.measures.risk import Risk
-from riskbook.measures.table import SMALLEST_CELL, ReclassificationTable
+from riskbook.evaluation.censoring import BY_RISK, EVIDENCE, INDEPENDENT
+from riskbook.evaluation.findings import Findings, Omission
+from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
+from riskbook.measures.catalogue import Measure
+from riskbook.measures.table import SMALLEST_CELL
 
 ABSURD_RATIO = 3  # of observed to expected risk, either way
+MOST_NAMED = 6
 
 
-def on_design(copy: Copy, options: OutcomeOptions, fitted: bool) -> Iterator[str]:
-    outcome = copy.outcome
-    if (early := np.count_nonzero(outcome.censored_early)) and options.entry is None:
-        dropped = " The _paper versions of the NRI and IDI drop them." if options.weights is None else ""
-        yield (
-            f"{early:,} people were censored before the horizon. Censoring weights allow for them, assuming that "
-            f"censoring is independent of risk.{dropped}"
-        )
-    if outcome.timeline.has_competing:
-        yield "Risks are cumulative incidences: observed risk is Aalen–Johansen's, and competing events are controls."
-        if fitted:
-            yield "Each model is a pair of cause-specific Cox models; r2, bic and the test of added terms cover both."
-    if options.weights is not None:
-        yield f"Sampling weights from column {options.weights!r} apply to every measure; counts are of rows."
-    if copy.stratum is not None and not fitted:
-        yield "Strata give fitted models a baseline hazard each. These risks are fixed, so strata change nothing."
-    elif copy.stratum is not None:
-        last = np.zeros(copy.stratum.max() + 1)
-        np.maximum.at(last, copy.stratum, outcome.timeline.time)
-        if short := np.count_nonzero(last < outcome.horizon):
-            yield f"In {short} of the strata follow-up ends before the horizon, so their risks are carried forward."
-
-
-def on_method(options: OutcomeOptions, fitted: bool, nested: bool, replicates: int) -> Iterator[str]:
-    if not fitted:
-        yield "Risks were held fixed. If they were fitted to these people, the results are optimistic."
-        return
-    ties = f" (Cox, {options.ties.capitalize()}'s ties, all follow-up)" if options.timed else " (logistic)"
-    yield f"Estimates are apparent: the models{ties} were fitted to these people. " + (
-        f"Intervals and corrected values come from {replicates:,} bootstrap replicates, each refitting both."
-        if replicates
-        else "Intervals that ignore the fitting would be too narrow, so none is given without the bootstrap."
-    )
-    if nested:
-        test = "lr_chisq" if options.weights is None else "wald_chisq"
-        yield f"The models are nested, so the test of improvement is {test}; other differences have no valid P value."
-
-
-def on_gaps(performances: Sequence[Performance], measures: pd.DataFrame, replicates: int) -> Iterator[str]:
-    """Say which rows were left out or need care, and which refits failed."""
-    undefined = {key: reason for each in performances for key, reason in each.undefined.items()}
-    for reason, names in _grouped(undefined, set(measures["measure"])).items():
-        yield f"Left out, because {reason}: {names}."
-    rows = zip(measures["measure"], measures["model"], measures["caveat"], strict=True)
-    for caveat, names in _grouped({Key(m, model): c for m, model, c in rows if c}, set(MEASURES)).items():
-        yield f"Take care with {names}: {caveat}."
-    if failures := Counter(reason for each in performances for reason in each.failures):
+def on(findings: Findings, declared: Mapping[str, Measure], failures: Sequence[str]) -> Iterator[str]:
+    """`failures` has the reason for each replicate in which a model could not be refitted."""
+    rows = findings.measures
+    fields = [rows[name].tolist() for name in (*Omission._fields[:-1], "caveat", "estimate", "upper")]
+    caveats = [Omission(*row[:5]) for row in zip(*fields, strict=True) if row[4]]
+    yield from _on_risks(findings, [(m, model, *rest[2:]) for m, model, group, *rest in zip(*fields, strict=True) if group == EVERYONE])
+    yield from _on_censoring(findings)
+    yield from _on_design(findings)
+    yield from _on_method(findings)
+    given = set(zip(fields[0], fields[2], strict=True))
+    for reason, what in _grouped(findings.omissions, findings, declared, given).items():
+        yield f"Left out, because {reason}: {what}."
+    for caveat, what in _grouped(caveats, findings, declared, given).items():
+        yield f"Take care with {what}: {caveat}."
+    if failures:
         yield warning(
-            f"{failures.total():,} of {replicates * len(performances):,} bootstrap refits failed and were left out, "
-            f"so intervals may be too narrow; if half fail, none is given. Most often: {failures.most_common(1)[0][0]}"
+            f"{len(failures):,} of {findings.resampling.used + len(failures):,} bootstrap refits failed and were left out, "
+            f"so intervals may be too narrow; if half fail, none is given. Most often: {Counter(failures).most_common(1)[0][0]}"
         )
+    yield from _on_tables(findings, {name for name, _ in given})
 
 
-def on_table(table: ReclassificationTable, measures: pd.DataFrame) -> Iterator[str]:
-    if table.carried.any():
-        yield (
-            f"In {table.carried.sum()} of the table's cells follow-up ends before the horizon, "
-            "so the observed risk there is carried forward and may be too low."
-        )
-    if (measures["measure"] == "rc_paper").any():
-        also = f"; rc uses those with {SMALLEST_CELL} after censoring" * ("rc" in set(measures["measure"]))
-        yield (
-            f"rc_paper uses the {table.large.sum()} cells with at least {SMALLEST_CELL} people, which leaves out "
-            f"{table.persons[~table.large].sum():,.0f} people{also}."
-        )
+def in_order(notes: Iterable[str]) -> list[str]:
+    """Each note once, warnings first."""
+    return sorted(dict.fromkeys(notes), key=lambda note: not note.startswith(WARNING))
 
 
-def on_risks(risks: Mapping[str, Risk], measures: pd.DataFrame) -> Iterator[str]:
-    """Warn of risks that look like something else."""
-    if len(risks) == 2 and np.array_equal(risks["old"].values, risks["new"].values):
-        yield "The two models give identical risks, so every difference is 0."
-    found = {
-        (m, model): e
-        for m, model, e in zip(measures["measure"], measures["model"], measures["estimate"], strict=True)
-    }
-    for name in risks:
-        which = f"the {name} model" if len(risks) == 2 else "the model"
-        c = found.get(("c_harrell", name), found.get(("auc", name), 0.5))
-        if c < 0.5:
+def _on_risks(findings: Findings, rows: Sequence[tuple]) -> Iterator[str]:
+    """Warn of fixed risks that look like something else."""
+    for name in (name for name, origin in findings.origins.items() if not origin.refits):
+        which = f"the model {name!r}" if len(findings.models) > 1 else "the model"
+        own = {measure: estimate for measure, model, estimate, _ in rows if model == name}
+        if (c := own.get("c_harrell", own.get("auc", 0.5))) < 0.5:
             yield warning(
                 f"Concordance of {which} is {c:.3f}: higher values go with fewer events. Check their direction: "
                 "they must be risks, not survival probabilities, and the event must be coded as you meant."
             )
-        ratio = found.get(("oe_ratio", name), 1)
-        if not 1 / ABSURD_RATIO <= ratio <= ABSURD_RATIO:
+        if not 1 / ABSURD_RATIO <= (ratio := own.get("oe_ratio", 1)) <= ABSURD_RATIO:
             yield warning(
                 f"Observed risk is {ratio:.3g} times the mean risk of {which}. Check that its risks are for this "
                 "horizon, in the same unit of time, and that a column of them holds fractions, not percentages."
             )
 
 
-def warnings_first(notes: list[str]) -> list[str]:
-    return sorted(notes, key=lambda note: not note.startswith(WARNING))
+def _on_censoring(findings: Findings) -> Iterator[str]:
+    for group in findings.groups:
+        if group.name != EVERYONE or (model := findings.censoring.get(group.horizon or 0)) is None:
+            continue
+        by = f"time {group.horizon:g}" if len(findings.plan.horizons) > 1 else "the horizon"
+        lost = f"{group.censored_early:,} people were censored before {by}."
+        if model == BY_RISK:
+            yield f"{lost} Drop-out depends on risk (P < {EVIDENCE}), so each person's censoring weight follows their risks."
+        elif model != INDEPENDENT:
+            yield f"{lost} Each person's censoring weight follows a Cox model of drop-out: {model}."
+        elif findings.participants.entry_quartiles is not None:
+            yield f"{lost} Entry and censoring are taken to be independent of risk."
+        else:
+            yield f"{lost} Censoring weights allow for them, taking drop-out to be independent of risk."
 
 
-def _grouped(reasons: Mapping[Key, str], by_model: set[str]) -> dict[str, str]:
-    """List the measures under each reason; those in `by_model` are named with their model."""
-    names: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for key, reason in reasons.items():
-        names[reason][f"{key.measure} ({key.model})" if key.measure in by_model else key.measure] = None
-    return {reason: ", ".join(listed) for reason, listed in names.items()}
+def _on_design(findings: Findings) -> Iterator[str]:
+    options, formulas = findings.options, any(o.kind == "formula" for o in findings.origins.values())
+    if findings.participants.competing and findings.plan.horizons:
+        yield "Risks are cumulative incidences, and people with a competing event are controls."
+        if formulas:
+            yield "A formula is a pair of cause-specific Cox models; R², BIC and the test of added terms cover both."
+    if options.weights is not None:
+        yield f"Sampling weights from column {options.weights!r} apply to every measure; counts are of rows."
+    if options.strata is not None and not formulas:
+        yield "Strata give formulas a baseline hazard each. No model here is a formula, so they change nothing."
+    if findings.plan.within:
+        yield f"Concordance compares people only with others of the same {findings.plan.within}."
+    if scores := [name for name, origin in findings.origins.items() if origin.kind == "score"]:
+        yield f"A score ranks people but gives no risk, so only its discrimination is judged: {_few(scores)}."
+
+
+def _on_method(findings: Findings) -> Iterator[str]:
+    origins, done = findings.origins, findings.resampling
+    refitted = [name for name, origin in origins.items() if origin.refits]
+    if len(refitted) < len(origins):
+        which = f" of {_few(name for name in origins if name not in refitted)}" * bool(refitted)
+        yield f"The risks{which} were held fixed. If they were fitted to these people, the results are optimistic."
+    if not refitted:
+        return
+    if done.folds:
+        splits = f", averaged over {done.repeats} splits" * (done.repeats > 1)
+        yield f"Estimates for models fitted here are cross-validated in {done.folds} folds{splits}. The χ² tests and any table of reclassification describe the full fit."
+    else:
+        yield "Estimates are apparent: the models are judged in the people whom they were fitted to, which flatters them."
+    if not findings.plan.bootstrap:
+        yield "Intervals that ignore the fitting would be too narrow, so none is given without the bootstrap."
+    elif slow := [name for name in refitted if origins[name].slow]:
+        yield (
+            f"An estimator is not refitted in the bootstrap, so the intervals of {_few(slow)} come from its held-out "
+            "risks and the spread over the splits, and it has no value corrected for optimism."
+        )
+    if any(contrast.nested for contrast in findings.contrasts):
+        test = "likelihood-ratio" if findings.options.weights is None else "robust Wald"
+        yield f"Between nested models the test of improvement is the {test} test; other differences have no valid P value."
+
+
+def _on_tables(findings: Findings, given: set[str]) -> Iterator[str]:
+    if carried := sum(int(table.carried.sum()) for table in findings.tables.values()):
+        yield (
+            f"In {carried} of the reclassification cells follow-up ends before the horizon, "
+            "so the observed risk there is carried forward and may be too low."
+        )
+    if "rc_paper" in given and len(findings.tables) == 1:
+        (table,) = findings.tables.values()
+        yield (
+            f"The 2009 paper's reclassification calibration test uses the {table.large.sum()} cells with at least "
+            f"{SMALLEST_CELL} people, which leaves out {table.persons[~table.large].sum():,.0f} people."
+        )
+
+
+def _grouped(
+    rows: Iterable[Omission], findings: Findings, declared: Mapping[str, Measure], given: set[tuple[str, str]]
+) -> dict[str, str]:
+    """Under each reason, say which measures it concerns; and which models and groups, unless it is all of them."""
+    by_reason: defaultdict[str, list[Omission]] = defaultdict(list)
+    for row in rows:
+        by_reason[row.reason].append(row)
+    judged, said = {group for _, group in given}, {}
+    for reason, these in by_reason.items():
+        groups, models = (list(dict.fromkeys(getattr(row, name) for row in these)) for name in ("group", "model"))
+        what = ", ".join(dict.fromkeys(declared[row.measure].label for row in these))
+        if judged.isdisjoint(groups) and EVERYONE not in groups:
+            what = "every measure"
+        if DIFFERENCE not in models and len(models) < len(findings.models):
+            what += f", of {_few(models)}"
+        if EVERYONE not in groups:
+            what += f", in {_few(groups)}"
+        if len(horizons := {row.horizon for row in these}) < len(findings.plan.horizons):
+            what += f", by time {_few(f'{horizon:g}' for horizon in sorted(filter(None, horizons)))}"
+        said[reason] = what
+    return said
+
+
+def _few(names: Iterable[str]) -> str:
+    names = list(names)
+    return ", ".join(names[:MOST_NAMED]) + f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)

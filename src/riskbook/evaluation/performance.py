@@ -1,110 +1,174 @@
-"""Every measure of one or two models in one cohort, with standard errors and optimism from the bootstrap."""
+"""Every measure of every model in one copy of a cohort: apparent, held out, and in the bootstrap."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from riskbook.arrays import Floats
 from riskbook.cohort import Copy
-from riskbook.errors import InputError
 from riskbook.evaluation.plan import Plan
+from riskbook.evaluation.scores import Key, Pair, Scores, Value
+from riskbook.evaluation.views import Answers, Prediction, Questions, Seen, View
 from riskbook.inference.resampling import bootstrap
-from riskbook.measures.catalogue import MEASURES, Key, Measure, Settings
+from riskbook.measures.catalogue import MEASURES
 from riskbook.measures.estimate import Estimate
-from riskbook.measures.risk import Risk
-from riskbook.models.regression import Regression
+from riskbook.models.candidate import Candidate, Learner
 from riskbook.outcome import Outcome
 from riskbook.solvers.newton import Unfittable
 
-
-class Value(NamedTuple):
-    """One row's numbers in one cohort; NaN where they do not apply."""
-
-    estimate: float
-    se: float = math.nan
-    corrected: float = math.nan
-    df: float = math.nan
-    caveat: str | None = None
+Predictions = Mapping[str, Prediction]
 
 
-@dataclass
+class Judged(NamedTuple):
+    """A view, with the full fits' risks, and those that the estimates judge: the first split's, if there is one."""
+
+    view: View
+    questions: Questions
+    full: dict[str, Seen]
+    held_out: dict[str, Seen]
+
+
 class Performance:
-    """The rows that have a value, the reason why each of the others has none, and the refits that failed."""
+    """The models' performance in each view of one copy. `splits` gives the held-out predictions of each repeat."""
 
-    values: dict[Key, Value] = field(default_factory=dict)
-    undefined: dict[Key, str] = field(default_factory=dict)
-    failures: list[str] = field(default_factory=list)
+    def __init__(
+        self,
+        copy: Copy,
+        views: Sequence[View],
+        models: Mapping[str, Candidate],
+        pairs: Sequence[Pair],
+        plan: Plan,
+        full: Predictions,
+        splits: Iterable[Predictions],
+    ) -> None:
+        self._copy, self._models, self._plan, self.scores = copy, models, plan, Scores()
+        splits = iter(splits)
+        first = next(splits, None)
+        self.judged: list[Judged] = []
+        for view in views:
+            questions = Questions.of(view, models, pairs, plan)
+            if view.refusal:
+                self.scores.undefined |= {key: view.refusal for call in questions.calls for key in call.keys}
+            else:
+                seen = view.see(full)
+                self.judged.append(Judged(view, questions, seen, seen | view.see(first or {})))
+        apparent = self._answer(each.full for each in self.judged)
+        held_out = apparent if first is None else self._answer(each.held_out for each in self.judged)
+        repeats = {key: [found.estimate] for key, found in held_out.items() if isinstance(found, Estimate)}
+        for predictions in splits:
+            for key, found in self._answer(each.full | each.view.see(predictions) for each in self.judged).items():
+                if isinstance(found, Estimate) and key in repeats:
+                    repeats[key].append(found.estimate)
+        self._spread: dict[Key, float] = {}
+        for key in held_out | apparent:
+            self._record(key, apparent.get(key), held_out.get(key), repeats.get(key, []), first is not None)
+
+    def _answer(self, seen: Iterable[Mapping[str, Seen]]) -> Answers:
+        answers: Answers = {}
+        for each, risks in zip(self.judged, seen, strict=True):
+            answers |= each.questions.answer(each.view.outcome, risks)
+        return answers
+
+    def _refits(self, key: Key) -> bool:
+        return any(self._models[name].refits for name in key.models)
+
+    def _slow(self, key: Key) -> bool:
+        return any(self._models[name].slow for name in key.models)
+
+    def _record(
+        self, key: Key, apparent: Estimate | str | None, held_out: Estimate | str | None, repeats: list[float], split: bool
+    ) -> None:
+        """Choose a row's estimate, and its standard error with the risks held fixed if that is analytic."""
+        rule, refits = MEASURES[key.measure].rule, self._refits(key)
+        validated = refits and rule == "held out"
+        # A flexible model's full fit may separate everyone, and still have held-out values. A formula's cannot.
+        found = held_out if validated and (isinstance(apparent, Estimate) or self._slow(key)) else apparent
+        if not isinstance(found, Estimate):
+            if found:
+                self.scores.undefined[key] = found
+            return
+        value = Value(found.estimate, df=math.nan if found.df is None else found.df, caveat=found.caveat)
+        mean = sum(repeats) / len(repeats) if repeats else math.nan
+        if refits and found.df is None:
+            value = value._replace(apparent=getattr(apparent, "estimate", math.nan))
+        if validated:
+            value, self._spread[key] = value._replace(estimate=mean), float(np.std(repeats, ddof=len(repeats) > 1))
+        elif refits and split and rule == "paper":
+            value = value._replace(held_out=mean)
+        if (self._plan.bootstrap or not validated) and found.se is not None:
+            value = value._replace(se=found.se)
+        self.scores.values[key] = value
+
+    def resample(self, learners: Mapping[str, Learner], replicates: int, stream: int) -> None:
+        """Complete the standard errors, and correct for optimism. `stream` gives each copy its own resamples."""
+        values = {key: value for key, value in self.scores.values.items() if math.isnan(value.df)}
+        fixed = [key for key, value in values.items() if math.isnan(value.se)]
+        refitted = [key for key in values if self._refits(key) and not self._slow(key)]
+        if not replicates:
+            return
+        quick = {name: learners[name] for name, model in self._models.items() if model.refits and not model.slow}
+        work = _Replicate(self._copy, self.judged, quick, fixed, refitted)
+        draws = bootstrap(work, len(self._copy.outcome), replicates if fixed or refitted else 0, (self._plan.seed, stream), self._plan.jobs)
+        self.scores.failures = [failure for _, failure in draws if failure]
+        table = np.transpose([row for row, _ in draws]).reshape(len(fixed) + 2 * len(refitted), len(draws))
+        when_fixed, in_resample, in_cohort = np.split(table, [len(fixed), len(fixed) + len(refitted)])
+        for key, row in zip(fixed, when_fixed, strict=True):
+            values[key] = values[key]._replace(se=_summary(row)[1])
+        for key, row, tested in zip(refitted, in_resample, in_cohort, strict=True):
+            measure, value = MEASURES[key.measure], values[key]
+            corrected = np.clip(value.apparent - _summary(row - tested)[0], *measure.range_of(key.model))
+            se = value.se if measure.rule == "paper" else np.maximum(value.se, _summary(row)[1])
+            values[key] = value._replace(se=float(se), corrected=float(corrected))
+        for key in filter(self._slow, self._spread):
+            values[key] = values[key]._replace(se=math.hypot(values[key].se, self._spread[key]) if self._plan.folds else math.nan)
+        self.scores.values |= values
 
 
-def assess(
-    copy: Copy, risks: Mapping[str, Risk], fitted: Mapping[str, Regression], plan: Plan, stream: int = 0
-) -> Performance:
-    """Assess `risks`. Those that come from `fitted` are refitted in every replicate; the others are held fixed.
+class _Replicate:
+    """One bootstrap replicate: the `fixed` rows with the risks held fixed; then the `refitted` rows with the
+    models fitted again, in the resample and in the cohort. It returns those values, and why a refit failed."""
 
-    `stream` gives each imputation its own resamples.
-    """
-    outcome, settings = copy.outcome, Settings(plan.cuts, plan.thresholds, bool(fitted))
-    result, estimates = Performance(), {}
-    for key, found in _evaluate(_chosen(plan), outcome, risks, settings).items():
-        if isinstance(found, str):
-            result.undefined[key] = found
-            continue
-        # An analytic error ignores the fitting. The paper's rows keep theirs, since that is their method.
-        se = found.se if not fitted or key.measure.endswith("_paper") else None
-        df = math.nan if found.df is None else found.df
-        result.values[key] = Value(found.estimate, math.nan if se is None else se, df=df, caveat=found.caveat)
-        if found.df is None and (fitted or se is None):
-            estimates[key] = found.estimate
-    measures = [MEASURES[name] for name in dict.fromkeys(key.measure for key in estimates)]
+    def __init__(
+        self, copy: Copy, judged: list[Judged], learners: Mapping[str, Learner], fixed: list[Key], refitted: list[Key]
+    ) -> None:
+        self._copy, self._learners, self._fixed, self._refitted = copy, learners, fixed, refitted
+        self._work = [(each, each.questions.only(fixed), each.questions.only(refitted)) for each in judged]
 
-    def row(outcome: Outcome, risks: Mapping[str, Risk]) -> Floats:
-        found = _evaluate(measures, outcome, risks, settings)
-        return np.array([getattr(found.get(key), "estimate", math.nan) for key in estimates])
+    def __call__(self, counts: Floats) -> tuple[list[float], str | None]:
+        counts = counts.take(self._copy.order)  # drawn by row, however the sort broke ties
+        predictions, failure = self._refit(self._copy.outcome.replicate(counts))
+        when_fixed: Answers = {}
+        in_resample: Answers = {}
+        in_cohort: Answers = {}
+        for (view, _, full, held_out), fixed, refitted in self._work:
+            resampled = view.outcome.replicate(view.own(counts))
+            if not resampled.total:
+                continue
+            when_fixed |= fixed.answer(resampled, held_out)
+            if len(predictions) < len(self._learners):
+                failed = self._learners.keys() - predictions.keys()
+                refitted = refitted.only(key for key in self._refitted if failed.isdisjoint(key.models))
+            seen = full | view.see(predictions)
+            in_resample |= refitted.answer(resampled, seen)
+            in_cohort |= refitted.answer(view.outcome, seen)
+        parts = (when_fixed, self._fixed), (in_resample, self._refitted), (in_cohort, self._refitted)
+        found = chain.from_iterable(map(answers.get, keys) for answers, keys in parts)
+        return [getattr(each, "estimate", math.nan) for each in found], failure
 
-    def replicate(counts: Floats) -> tuple[Floats, Floats] | str:
-        """The measures in the resample, and their excess over the same refits' measures in the cohort."""
-        resampled = outcome.replicate(counts.take(copy.order))  # drawn by row, however the sort broke ties
-        if not fitted:
-            return row(resampled, risks), np.full(len(estimates), math.nan)
-        try:
-            refitted = {name: Risk(model.risk(model.refit(resampled))) for name, model in fitted.items()}
-        except Unfittable as error:
-            return str(error)
-        apparent = row(resampled, refitted)
-        return apparent, apparent - row(outcome, refitted)
-
-    replicates = bootstrap(replicate, len(outcome), plan.bootstrap, (plan.seed, stream), plan.jobs)
-    result.failures = [each for each in replicates if isinstance(each, str)]
-    if done := [each for each in replicates if not isinstance(each, str)]:
-        for key, (draws, optimism) in zip(estimates, np.transpose(done, (2, 1, 0)), strict=True):
-            value = result.values[key]
-            if (draws := _usable(draws, plan.bootstrap)).size and math.isnan(value.se):
-                value = value._replace(se=float(draws.std(ddof=1)))
-            if (optimism := _usable(optimism, plan.bootstrap)).size:
-                corrected = np.clip(
-                    value.estimate - optimism.mean(), *MEASURES[key.measure].range_of(key.model)
-                )
-                value = value._replace(corrected=float(corrected))
-            result.values[key] = value
-    return result
+    def _refit(self, resampled: Outcome) -> tuple[dict[str, Prediction], str | None]:
+        predictions, failure = {}, None
+        for name, learner in self._learners.items():
+            try:
+                predictions[name] = Prediction(learner(resampled))
+            except Unfittable as error:
+                failure = str(error)
+        return predictions, failure
 
 
-def _chosen(plan: Plan) -> list[Measure]:
-    for name in set(plan.measures or ()) - MEASURES.keys():
-        raise InputError(f"measures= names {name!r}, which is not one of {', '.join(MEASURES)}.")
-    return [measure for name, measure in MEASURES.items() if plan.measures is None or name in plan.measures]
-
-
-def _evaluate(
-    measures: Iterable[Measure], outcome: Outcome, risks: Mapping[str, Risk], settings: Settings
-) -> dict[Key, Estimate | str]:
-    return dict(row for measure in measures for row in measure.rows(outcome, risks, settings))
-
-
-def _usable(draws: Floats, replicates: int) -> Floats:
-    """The replicates that gave a value; or none, if they are no majority."""
-    draws = draws[np.isfinite(draws)]
-    return draws if 2 * len(draws) > replicates else draws[:0]
+def _summary(draws: Floats) -> tuple[float, float]:
+    """The mean and the standard deviation of the replicates that gave a value, if they are a majority."""
+    usable = draws[np.isfinite(draws)]
+    return (float(usable.mean()), float(usable.std(ddof=1))) if 2 * len(usable) > len(draws) else (math.nan, math.nan)

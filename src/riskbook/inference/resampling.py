@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from riskbook.arrays import Floats
+from riskbook.arrays import Floats, Ints
 from riskbook.errors import InputError
 from riskbook.progress import track
 
@@ -30,12 +30,27 @@ def bootstrap(
         rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(number,)))
         return statistic(np.bincount(rng.integers(n, size=n), minlength=n).astype(float))
 
-    if not replicates:
-        return []
+    return in_parallel(replicate, replicates, n, jobs, "Bootstrap")
+
+
+def stratified_folds(status: np.ndarray, folds: int, seed: Seed) -> Ints:
+    """Deal rows in time order into folds, so that each has its share of every kind of ending, early and late."""
+    folds, rng = min(folds, len(status)), np.random.default_rng(seed)
+    hands = rng.permuted(np.tile(np.arange(folds), (-(-len(status) // folds), 1)), axis=1)
+    fold = np.empty(len(status), np.int64)
+    fold[np.argsort(status, kind="stable")] = hands.ravel()[: len(status)]
+    return fold
+
+
+def in_parallel(task: Callable[[int], T], count: int, n: int, jobs: int | None, label: str) -> list[T]:
+    """Return `task(0)`, `task(1)` and so on, each of which works on `n` rows."""
+    workers = jobs or (default_jobs() if n >= FEWEST_ROWS else 1)
+    if workers == 1 or not count:
+        return list(track(map(task, range(count)), count, label))
     with threadpool_limits(1):
-        threads = ThreadPoolExecutor(jobs or (default_jobs() if n >= FEWEST_ROWS else 1))
+        threads = ThreadPoolExecutor(workers)
         try:
-            return list(track(threads.map(replicate, range(replicates)), replicates, "Bootstrap"))
+            return list(track(threads.map(task, range(count)), count, label))
         finally:
             threads.shutdown(cancel_futures=True)
 

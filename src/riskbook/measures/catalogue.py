@@ -1,38 +1,18 @@
-"""The list of measures that `compare` and `validate` report."""
+"""The measures that `compare` and `validate` report. Each is declared once, for the engine and every view."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from math import inf
-from typing import NamedTuple
+from typing import Any, Literal
 
-from riskbook.errors import Undefined
-from riskbook.measures import (
-    accuracy,
-    calibration,
-    discrimination,
-    goodness_of_fit,
-    reclassification,
-    utility,
-)
-from riskbook.measures.estimate import Estimate
-from riskbook.measures.risk import Risk
-from riskbook.outcome import Outcome
+from riskbook.measures import accuracy, calibration, classification, discrimination, utility
+from riskbook.measures import goodness_of_fit as fit
+from riskbook.measures import reclassification as moves
 
-
-class Settings(NamedTuple):
-    """What a measure may need besides the outcome and the risks."""
-
-    cuts: tuple[float, ...]
-    thresholds: tuple[float, ...]
-    fitted: bool  # whether the risks were fitted to these people
-
-
-class Key(NamedTuple):
-    """A row of results. `model` is old, new or difference."""
-
-    measure: str
-    model: str
-    threshold: float | None = None
+Topic = Literal[
+    "discrimination", "accuracy", "calibration", "classification", "utility", "reclassification", "likelihood", "paper"
+]
+Rule = Literal["held out", "test", "paper", "likelihood"]
 
 
 @dataclass(frozen=True)
@@ -41,88 +21,134 @@ class Measure:
 
     Attributes
     ----------
+    function : callable or str
+        Of an outcome and risks. One that is computed from something else has only its name here.
     bounds : tuple of float
-        Its range, which intervals respect. A χ² statistic has none, and is not resampled.
+        Its range, which intervals respect.
     takes : tuple of str
-        The settings that the function takes as keywords; `threshold` gives a row for each of the thresholds.
-    pair : bool
-        Whether it takes both models' risks. It then returns their difference, or a value for each.
+        Keywords of the function: `cuts`, `fitted`, `within`, or `threshold`, which gives a row for each.
+    phrase, citation : str
+        How a methods section describes it, and the key of its source in the bibliography.
+    rule : str
+        For a model fitted here, a measure judges `held out` risks. A χ² `test`, a `paper`'s version and the
+        `likelihood` describe the full fit.
+    pair, each : bool
+        Whether it takes two models' risks; and then, whether it returns a value for each, not their difference.
     difference : bool
-        Whether new − old is reported too.
+        Whether differences between models are reported too.
+    ranks : bool
+        Whether it needs only the order of the risks, and so can judge a score.
     folded : bool
         Whether it is a distance that chance can bring to 0, where a logarithmic interval would explode.
+    tested : bool
+        Whether each model's value is tested against 0, as differences are.
     """
 
-    function: Callable[..., Estimate | tuple[Estimate, Estimate]]
+    function: Callable[..., Any] | str
     label: str
-    bounds: tuple[float, float] | None
+    bounds: tuple[float, float] = (0, inf)
     takes: tuple[str, ...] = ()
+    _: KW_ONLY
+    topic: Topic = "accuracy"
+    phrase: str = ""
+    citation: str = ""
+    rule: Rule = "held out"
     pair: bool = False
+    each: bool = False
     difference: bool = False
+    ranks: bool = False
     needs_time: bool = False
     folded: bool = False
+    tested: bool = False
 
     @property
     def name(self) -> str:
-        return self.function.__name__
+        return self.function if isinstance(self.function, str) else self.function.__name__
 
     def range_of(self, model: str) -> tuple[float, float]:
         """The range of one of its rows."""
-        low, high = self.bounds or (0, inf)
+        low, high = self.bounds
         return (low - high, high - low) if self.difference and model == "difference" else (low, high)
 
-    def rows(
-        self, outcome: Outcome, risks: Mapping[str, Risk], settings: Settings
-    ) -> Iterator[tuple[Key, Estimate | str]]:
-        """Yield each row's estimate, or the reason why it has none."""
-        if self.pair and len(risks) < 2:
-            return
-        for threshold in settings.thresholds if "threshold" in self.takes else (None,):
-            options = {
-                name: threshold if name == "threshold" else getattr(settings, name) for name in self.takes
-            }
-            found: dict[str, Estimate | str] = {}
-            for model, given in (
-                [("difference", risks.values())] if self.pair else [(m, [r]) for m, r in risks.items()]
-            ):
-                try:
-                    if self.needs_time and outcome.is_binary:
-                        raise Undefined("the outcome is binary, so auc is the concordance")
-                    value = self.function(outcome, *given, **options)
-                    found |= (
-                        dict(zip(risks, value, strict=True)) if isinstance(value, tuple) else {model: value}
-                    )
-                except Undefined as reason:
-                    found[model] = str(reason)
-            old, new = found.get("old"), found.get("new")
-            if self.difference and isinstance(old, Estimate) and isinstance(new, Estimate):
-                found["difference"] = new - old
-            yield from ((Key(self.name, model, threshold), value) for model, value in found.items())
 
+_SHARE, _REAL, _CUTS, _AT = (0, 1), (-inf, inf), ("cuts",), ("threshold",)
+_RANKING: Any = dict(bounds=_SHARE, takes=("within",), topic="discrimination", difference=True, ranks=True)  # noqa: C408
+_GAP: Any = {"bounds": _SHARE, "topic": "calibration", "folded": True}
+_CLASSES: Any = {"bounds": _SHARE, "takes": _AT, "topic": "classification"}
+_MOVES: Any = {"topic": "reclassification", "pair": True}
+_TEST: Any = {"topic": "calibration", "rule": "test"}
+_PAPER: Any = {"topic": "paper", "rule": "paper", "citation": "cook2009"}
+_LIKELIHOOD: Any = {"topic": "likelihood", "rule": "likelihood"}
 
-_CUTS = ("cuts",)
+# fmt: off
 _LIST = [
-    Measure(discrimination.c_harrell, "Harrell's C", (0, 1), difference=True, needs_time=True),
-    Measure(discrimination.c_uno, "Uno's C", (0, 1), difference=True, needs_time=True),
-    Measure(discrimination.auc, "AUC", (0, 1), difference=True),
-    Measure(accuracy.brier, "Brier score", (0, 1), difference=True),
-    Measure(accuracy.scaled_brier, "Scaled Brier score", (-inf, 1), difference=True),
-    Measure(calibration.oe_ratio, "Observed / expected", (0, inf)),
-    Measure(calibration.calibration_slope, "Calibration slope", (-inf, inf)),
-    Measure(calibration.ici, "Integrated calibration index", (0, 1), folded=True),
-    Measure(goodness_of_fit.hl, "Hosmer–Lemeshow χ²", None, ("fitted",)),
-    Measure(goodness_of_fit.rc, "Reclassification calibration χ²", None, ("cuts", "fitted"), pair=True),
-    Measure(utility.net_benefit, "Net benefit", (-inf, inf), ("threshold",), difference=True),
-    Measure(reclassification.reclassified, "Reclassified", (0, 1), _CUTS, pair=True),
-    Measure(reclassification.nri_events, "NRI, cases", (-1, 1), _CUTS, pair=True),
-    Measure(reclassification.nri_nonevents, "NRI, controls", (-1, 1), _CUTS, pair=True),
-    Measure(reclassification.nri, "NRI", (-2, 2), _CUTS, pair=True),
-    Measure(reclassification.nri_km, "NRI, Kaplan–Meier", (-2, 2), _CUTS, pair=True),
-    Measure(reclassification.nri_free, "NRI, category-free", (-2, 2), pair=True),
-    Measure(reclassification.idi, "IDI", (-2, 2), pair=True),
-    Measure(goodness_of_fit.hl_paper, "Hosmer–Lemeshow χ² (2009 paper)", None),
-    Measure(goodness_of_fit.rc_paper, "Reclassification calibration χ² (2009 paper)", None, _CUTS, pair=True),
-    Measure(reclassification.nri_paper, "NRI (2009 paper)", (-2, 2), _CUTS, pair=True),
-    Measure(reclassification.idi_paper, "IDI (2009 paper)", (-2, 2), pair=True),
+    Measure(discrimination.c_harrell, "Harrell's C", **_RANKING, needs_time=True, citation="harrell2001",
+            phrase="Harrell's C over all follow-up"),
+    Measure(discrimination.c_uno, "Uno's C", **_RANKING, needs_time=True, citation="uno2011",
+            phrase="Uno's C up to the horizon"),
+    Measure(discrimination.auc, "AUC", **_RANKING, citation="hanley1982", phrase="the area under the ROC curve (AUC)"),
+    Measure(accuracy.brier, "Brier score", _SHARE, difference=True, citation="graf1999",
+            phrase="the Brier score"),
+    Measure(accuracy.scaled_brier, "Scaled Brier score", (-inf, 1), difference=True,
+            phrase="the Brier score scaled by that of giving everyone the observed risk"),
+    Measure(calibration.oe_ratio, "Observed / expected", topic="calibration",
+            phrase="the ratio of observed to mean predicted risk (O/E)"),
+    Measure(calibration.calibration_intercept, "Calibration intercept", _REAL, topic="calibration",
+            phrase="the calibration intercept"),
+    Measure(calibration.calibration_slope, "Calibration slope", _REAL, topic="calibration",
+            phrase="the calibration slope"),
+    Measure(calibration.ici, "Integrated calibration index", **_GAP,
+            citation="austin2019", phrase="the mean gap between the risks and a smooth calibration curve (ICI)"),
+    Measure(calibration.e50, "E50", **_GAP, phrase="the median of that gap (E50)"),
+    Measure(calibration.e90, "E90", **_GAP, phrase="its 90th percentile (E90)"),
+    Measure(fit.hl, "Hosmer–Lemeshow χ²", takes=("fitted",), **_TEST, citation="hosmer1980",
+            phrase="a Hosmer–Lemeshow test over deciles of risk"),
+    Measure(fit.rc, "Reclassification calibration χ²", takes=("cuts", "fitted"), **_TEST, pair=True, each=True,
+            citation="cook2009", phrase="a test of calibration over the cells of the reclassification table"),
+    Measure(classification.sensitivity, "Sensitivity", **_CLASSES, phrase="sensitivity"),
+    Measure(classification.specificity, "Specificity", **_CLASSES, phrase="specificity"),
+    Measure(classification.ppv, "Positive predictive value", **_CLASSES, phrase="the positive predictive value"),
+    Measure(classification.npv, "Negative predictive value", **_CLASSES, phrase="the negative predictive value"),
+    Measure(utility.net_benefit, "Net benefit", _REAL, _AT, topic="utility", difference=True,
+            citation="vickers2006", phrase="net benefit"),
+    Measure(utility.benefit_over_all, "Net benefit over treating all", _REAL, _AT, topic="utility",
+            phrase="its excess over that of treating everyone"),
+    Measure(moves.reclassified, "Reclassified", _SHARE, _CUTS, **_MOVES, citation="cook2007",
+            phrase="the share of people who change category"),
+    Measure(moves.nri_events, "NRI, cases", (-1, 1), _CUTS, **_MOVES, phrase="the net share of cases who move up"),
+    Measure(moves.nri_nonevents, "NRI, controls", (-1, 1), _CUTS, **_MOVES,
+            phrase="the net share of controls who move down"),
+    Measure(moves.nri, "NRI", (-2, 2), _CUTS, **_MOVES, citation="pencina2008",
+            phrase="the net reclassification improvement (NRI)"),
+    Measure(moves.nri_km, "NRI, from observed risks", (-2, 2), _CUTS, **_MOVES, citation="pencina2011",
+            phrase="the NRI from the observed risks of those who move"),
+    Measure(moves.nri_free, "NRI, category-free", (-2, 2), **_MOVES, citation="pencina2011",
+            phrase="the category-free NRI"),
+    Measure(moves.idi, "IDI", (-2, 2), **_MOVES, citation="pencina2008",
+            phrase="the integrated discrimination improvement (IDI)"),
+    Measure(fit.hl_paper, "Hosmer–Lemeshow χ² (2009 paper)", **_PAPER),
+    Measure(fit.rc_paper, "Reclassification calibration χ² (2009 paper)", takes=_CUTS, **_PAPER, pair=True,
+            each=True),
+    Measure(moves.nri_paper, "NRI (2009 paper)", (-2, 2), _CUTS, **_PAPER, pair=True),
+    Measure(moves.idi_paper, "IDI (2009 paper)", (-2, 2), **_PAPER, pair=True),
+    Measure("r2", "Nagelkerke's R²", **_LIKELIHOOD, citation="nagelkerke1991", phrase="Nagelkerke's R²"),
+    Measure("bic", "BIC", _REAL, **_LIKELIHOOD, phrase="the Bayesian information criterion (BIC)"),
+    Measure("lr_chisq", "Likelihood-ratio χ²", **_LIKELIHOOD, pair=True, phrase="the likelihood-ratio test"),
+    Measure("wald_chisq", "Robust Wald χ²", **_LIKELIHOOD, pair=True, phrase="a robust Wald test"),
 ]
+_OVER_PERSON_YEARS = [
+    Measure("c_age", "c within age bands", **_RANKING, citation="rosner2013",
+            phrase="the concordance of person-years within five-year bands of attained age"),
+    Measure("oe_ratio", "Observed / expected", topic="calibration",
+            phrase="the ratio of observed to expected cases (O/E)"),
+    Measure("calibration_intercept", "Calibration intercept (α)", _REAL, topic="calibration", tested=True,
+            citation="rosner2013", phrase="its logarithm (α)"),
+    Measure("calibration_slope", "Calibration slope", _REAL, topic="calibration",
+            phrase="the slope of a Poisson regression on the logarithm of the predicted rate"),
+    Measure("hl", "Hosmer–Lemeshow χ²", **_TEST, citation="hosmer1980",
+            phrase="a Poisson χ² test over deciles of the predicted rate"),
+]
+# fmt: on
+
 MEASURES = {measure.name: measure for measure in _LIST}
+PERSON_YEARS = {measure.name: measure for measure in _OVER_PERSON_YEARS}

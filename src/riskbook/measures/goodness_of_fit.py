@@ -62,13 +62,14 @@ def hl(outcome: Outcome, risk: RiskLike, *, fitted: bool = False) -> Estimate:
 
 
 def rc(
-    outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float], *, fitted: bool = False
+    outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float], *, fitted: bool | tuple[bool, bool] = False
 ) -> tuple[Estimate, Estimate]:
     """The test of `hl` over the cells of the reclassification table, for the old and the new model."""
     old, new = as_risk(old), as_risk(new)
+    each = fitted if isinstance(fitted, tuple) else (fitted, fitted)
     first, second = (
-        _censored_test(outcome, groups, lambda: cells(old, new, cuts), fitted)
-        for groups in _by_cell(reclassification_table(outcome, old, new, cuts))
+        _censored_test(outcome, groups, lambda: cells(old, new, cuts), own)
+        for groups, own in zip(_by_cell(reclassification_table(outcome, old, new, cuts)), each, strict=True)
     )
     return first, second
 

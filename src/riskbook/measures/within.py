@@ -55,7 +55,7 @@ def pooled(
                 found.append((rows, tally(part, risks)))
     if not (pairs := sum(each.pairs for _, each in found)) > 0:
         raise Undefined("no case can be compared with anyone" + " of the same group" * (within is not None))
-    share = sum(each.right for _, each in found) / pairs
+    share = min(max(sum(each.right for _, each in found) / pairs, 0.0), 1.0)
 
     def influence() -> Floats:
         by_row = np.zeros(len(outcome))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -13,6 +13,11 @@ from riskbook.outcome import Outcome
 # A model bound to one copy of a cohort. It learns from the people whom the outcome counts, if it learns at all,
 # and returns every row's risks, in the outcome's order, for each horizon. It raises Unfittable if it cannot learn.
 Learner = Callable[[Outcome], Sequence[Floats]]
+
+
+def constant(risks: Sequence[Floats]) -> Learner:
+    """The learner of a fixed model."""
+    return lambda outcome: risks
 
 
 class Candidate(ABC):
@@ -49,3 +54,7 @@ class Candidate(ABC):
     @abstractmethod
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
         """Return a learner for each copy. Horizons are in the cohort's unit; a binary outcome's is `[1]`."""
+
+    def summarise(self, learners: Sequence[Any], cohort: Cohort) -> "Candidate | None":
+        """The model that a result keeps, given what `bind` returned. It must hold nothing of the people."""
+        return None

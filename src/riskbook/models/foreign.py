@@ -1,48 +1,136 @@
-"""Let a fitted lifelines model stand in for one of ours."""
+"""Let a fitted lifelines model stand in for one of ours. lifelines is never imported here."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from riskbook import columns
+from riskbook.arrays import Floats
+from riskbook.cohort import Cohort
 from riskbook.errors import InputError
+from riskbook.models.fixed import FixedModel
+from riskbook.models.ranges import Range, check_ranges, widened
 
 
-class LifelinesModel:
-    """A fitted regression model of lifelines, which is never imported here."""
+class LifelinesModel(FixedModel):
+    """A fitted regression model of lifelines, whose columns get the checks that our own models' get."""
+
+    kind = "lifelines"
 
     def __init__(self, fitter: Any) -> None:
         if not (hasattr(fitter, "predict_survival_function") and hasattr(fitter, "params_")):
+            name = type(fitter).__name__
             raise InputError(
-                f"A model must be a formula, a model from riskbook.fit, or a fitted lifelines regression model, "
-                f"not {'an unfitted ' if hasattr(fitter, 'fit') else 'a '}{type(fitter).__name__}."
+                f"Give an unfitted {name} with its columns, as (estimator, ['age', 'sbp']), and it is refitted in each "
+                "fold. If it was fitted elsewhere, give its risks."
+                if hasattr(fitter, "fit")
+                else f"A model must be a formula, a file, a fitted model or (estimator, columns), not a {name}."
             )
-        self._fitter = fitter
-        self.formula = f"lifelines {type(fitter).__name__}"
-        self.n, self.events = len(fitter.durations), int(np.sum(fitter.event_observed))
-        self.has_competing = False
+        refuse_entry(fitter, getattr(fitter, "entry_col", None) is not None)
+        self._fitter, self._levels = fitter, _known_levels(fitter)
+
+    @property
+    def description(self) -> str:
+        return f"lifelines {type(self._fitter).__name__}"
+
+    @property
+    def last_time(self) -> float:
+        return float(np.max(self._fitter.durations))
+
+    @property
+    def has_competing(self) -> bool:
+        return False
 
     @property
     def columns(self) -> dict[str, bool]:
-        """The columns that a prediction needs. Their values go to lifelines as they are."""
         mappings = self._fitter.regressors.mappings.values()
         names = [name for spec in mappings for name in sorted(getattr(spec, "required_variables", spec))]
-        strata = getattr(self._fitter, "strata", None) or []
-        strata = [strata] if isinstance(strata, str) else list(strata)
-        return {str(name): True for name in names + strata if name != "Intercept"}
+        return {str(name): name in self._levels for name in [*names, *self._levels] if name != "Intercept"}
 
-    def predict_risk(self, df: pd.DataFrame, horizon: float | None) -> pd.Series:
-        last = float(np.max(self._fitter.durations))
-        if horizon is None or horizon > last:
+    def check_rows(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
+        """lifelines keeps each column's mean and spread, from which a range is judged."""
+        means, spreads = (getattr(self._fitter, name, pd.Series()) for name in ("_norm_mean", "_norm_std"))
+        plain = [
+            name
+            for name, labels in self.columns.items()
+            if not labels and name in means.index and name in spreads.index
+        ]
+        ranges = {
+            n: Range(*widened(means[n] - 2.5 * spreads[n], means[n] + 2.5 * spreads[n]))
+            for n in plain
+            if spreads[n] > 0.51
+        }
+        return check_ranges(df, ranges, extrapolate)
+
+    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
+        line = cohort.copies[0].outcome.timeline
+        if np.array_equal(np.sort(self._fitter.durations), line.sorted_time) and not extrapolate:
             raise InputError(
-                f"The {self.formula} needs a horizon within its follow-up, which ends at {last:g}."
+                f"The {self.description} was fitted to these very people, so its results would be optimistic. "
+                "Give it unfitted, as (estimator, columns), to be cross-validated; or give --extrapolate."
             )
-        if getattr(self._fitter, "baseline_estimation_method", None) == "breslow":
-            # The baseline is a step function, but lifelines interpolates it: ask at the last step.
-            steps = self._fitter.baseline_cumulative_hazard_.index
-            if horizon < steps.min():
-                return pd.Series(0.0, df.index)
-            horizon = steps[steps <= horizon].max()
-        rows = df.reset_index(drop=True)
-        survival = self._fitter.predict_survival_function(rows, times=[horizon]).iloc[0].reindex(rows.index)
-        return pd.Series(1 - survival.to_numpy(), df.index)
+        return super().check(cohort, extrapolate)
+
+    def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
+        if horizon is None or horizon > self.last_time:
+            raise InputError(
+                f"The {self.description} needs a horizon within its follow-up, which ends at {self.last_time:g}."
+            )
+        rows = pd.DataFrame({name: self._read(df, name) for name in self.columns}, pd.RangeIndex(len(df)))
+        complete, risk = rows.notna().all(axis=1).to_numpy(), np.full(len(df), np.nan)
+        if complete.any():
+            risk[complete] = lifelines_risks(self._fitter, rows[complete], [horizon])[0]
+        return pd.Series(risk, df.index, name="risk")
+
+    def _read(self, df: pd.DataFrame, name: str) -> Any:
+        if (known := self._levels.get(name)) is None:
+            return columns.numbers(df, name)
+        own, levels = {columns.spell(level): level for level in known}, columns.levels(df, name)
+        problem = (
+            f"{name} has a level that the model was not fitted with; its levels are {columns.listed(own)}"
+        )
+        columns.refuse_rows(df, ~(levels.isin(own) | levels.isna()), problem, levels)
+        return np.array([*map(own.get, levels.categories), None], object)[levels.codes]
+
+
+def _known_levels(fitter: Any) -> dict[str, list]:
+    """The levels of each column that the model's formula reads as a factor, and of its strata."""
+    levels: dict[str, list] = {}
+    for spec in fitter.regressors.mappings.values():
+        for factor, (_, state) in getattr(spec, "encoder_state", {}).items():
+            if "categories" in state and (
+                name := re.fullmatch(r"(?:C\(\s*)?`?([^`(),]+)`?\s*(?:[,)].*)?", factor)
+            ):
+                levels[name[1]] = list(state["categories"])
+    strata = getattr(fitter, "strata", None) or []
+    for at, name in enumerate([strata] if isinstance(strata, str) else strata):
+        curves = fitter.baseline_cumulative_hazard_.columns  # one for each combination
+        levels[name] = list(dict.fromkeys(each[at] if isinstance(each, tuple) else each for each in curves))
+    return levels
+
+
+def lifelines_risks(fitter: Any, rows: pd.DataFrame, horizons: Sequence[float]) -> list[Floats]:
+    """Each row's risk by each horizon."""
+    times = np.array(horizons, float)
+    if _is_step_function(fitter):  # which lifelines would interpolate, so ask at its last step
+        steps = np.r_[-1, fitter.baseline_cumulative_hazard_.index]
+        times = steps[np.searchsorted(steps, times, "right") - 1]
+    rows = rows.reset_index(drop=True)
+    asked = np.unique(times.clip(0))
+    survival = fitter.predict_survival_function(rows, times=asked).reindex(columns=rows.index).to_numpy()
+    return [(1 - survival[np.searchsorted(asked, time)]) * (time >= 0) for time in times]
+
+
+def refuse_entry(fitter: Any, delayed: bool) -> None:
+    if delayed and _is_step_function(fitter):
+        raise InputError(
+            "The baseline hazard of lifelines' Cox model ignores delayed entry, so its risks are too low. "
+            "Give the formula to riskbook.fit or to compare, with entry=."
+        )
+
+
+def _is_step_function(fitter: Any) -> bool:
+    return getattr(fitter, "baseline_estimation_method", None) == "breslow"

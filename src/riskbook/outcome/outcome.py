@@ -158,7 +158,7 @@ class Outcome:
 
     def observed_risks(self, group: NDArray, groups: int) -> ObservedRisks:
         """Estimate the observed risk within groups numbered from 0 to `groups - 1`."""
-        line = self.timeline
+        line, group = self.timeline, np.asarray(group, np.int16)
         risk, mass, carried = product_limit.risks_by_group(
             line.order,
             line.sorted_time,
@@ -166,7 +166,7 @@ class Outcome:
             self.sorted_mass,
             line.horizon,
             *line.entries,
-            np.asarray(group, np.int16),
+            group,
             groups,
         )
         if self.dropout is not None:

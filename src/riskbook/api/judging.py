@@ -1,0 +1,86 @@
+"""What `compare`, `validate` and `update` share: read the models and the cohort, and run the engine."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from riskbook.api.result import Result
+from riskbook.api.speaking import announce
+from riskbook.columns import column, fold
+from riskbook.errors import InputError
+from riskbook.evaluation.censoring import AUTO, INDEPENDENT
+from riskbook.evaluation.engine import evaluate, needed_columns
+from riskbook.evaluation.plan import Plan, make_plan
+from riskbook.evaluation.scores import Pair
+from riskbook.io.cohort import outcome_options, read_cohort
+from riskbook.io.model_choice import ModelChoice, read_model
+from riskbook.io.options import OutcomeOptions
+from riskbook.io.tables import as_frame
+from riskbook.models.given import Given
+
+Risks = str | Sequence[str] | ArrayLike  # a column, one for each horizon, or the values themselves
+
+_DATA = {field.name for field in fields(OutcomeOptions)} - {"horizon"}
+
+
+def judge(
+    df: Any, choices: Mapping[str, ModelChoice], keywords: Mapping[str, Any], pairs: Sequence[Pair] | None = None
+) -> Result:
+    """Judge the named models. Without `pairs`, each is contrasted with the first."""
+    options = outcome_options({name: value for name, value in keywords.items() if name in _DATA})
+    plan = make_plan(**{name: value for name, value in keywords.items() if name not in _DATA})
+    df = as_frame(df)
+    models = {name: read_model(choice, options, plan.seed).suited_to(df) for name, choice in choices.items()}
+    _check_design(options, plan, by_rates=all(model.kind == "rates" for model in models.values()))
+    for name in plan.label.keys() - models.keys():
+        column(df, name)
+    cohort = read_cohort(df, options, needed_columns(df, models, plan), plan.seed)
+    first, *others = models
+    findings = evaluate(cohort, models, [(name, first) for name in others] if pairs is None else pairs, options, plan)
+    return Result(**vars(findings) | {"notes": announce(findings.notes)})
+
+
+def with_risks(df: Any, risks: Risks, keyword: str) -> tuple[pd.DataFrame, Given]:
+    """Return the table and the model for `risk=`. Values become columns; a Series is matched by its index."""
+    df = as_frame(df)
+    if isinstance(risks, str):
+        return df, Given("risk", (risks,) if risks in df.columns else tuple(map(str.strip, risks.split(","))))
+    if isinstance(risks, list | tuple) and risks and all(isinstance(name, str) for name in risks):
+        return df, Given("risk", tuple(risks))
+    if isinstance(risks, pd.Series | pd.DataFrame) and not risks.index.equals(df.index):
+        if not (risks.index.is_unique and df.index.is_unique and df.index.isin(risks.index).all()):
+            raise InputError(
+                f"The index of {keyword}= does not match the table's. Align them, or give .to_numpy() to pair by position."
+            )
+        risks = risks.reindex(df.index)
+    values = np.asarray(risks)
+    if values.ndim not in (1, 2) or len(values) != len(df):
+        raise InputError(f"{keyword}= has shape {values.shape}. Give a column's name, or {len(df):,} risks.")
+    by_horizon = values.reshape(len(df), -1).T
+    taken, stem = set(map(fold, df.columns)), keyword
+    while any(name.startswith(fold(stem)) for name in taken):
+        stem += "'"
+    names = tuple(stem + f" {at + 1}" * (len(by_horizon) > 1) for at in range(len(by_horizon)))
+    added = df.copy(deep=False)
+    for name, each in zip(names, by_horizon, strict=True):
+        added[name] = each
+    return added, Given("risk", names)
+
+
+def _check_design(options: OutcomeOptions, plan: Plan, by_rates: bool) -> None:
+    """Refuse options that mean nothing together."""
+    modelled = plan.censoring not in (AUTO, INDEPENDENT)
+    if not options.timed:
+        for option, given in (("--horizon", plan.horizons), ("--censoring", modelled)):
+            if given:
+                raise InputError(f"{option} applies only to follow-up, given with --time.")
+    elif not plan.horizons and not by_rates:
+        raise InputError(f"Give --horizon, the time by which risk is predicted, in the unit of {options.time_source}.")
+    if (plan.ages or plan.periods) and (plan.horizons or not options.timed):
+        raise InputError("--ages and --periods divide person-years, so they need --time and no --horizon.")
+    if modelled and (options.entry is not None or not plan.horizons):
+        raise InputError("--censoring sets censoring weights, which exist only with --horizon and without --entry.")

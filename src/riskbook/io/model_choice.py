@@ -1,0 +1,87 @@
+"""From whatever a user gives as a model to what the engine can judge."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from riskbook.errors import InputError
+from riskbook.inference.refitting import FormulaModel
+from riskbook.io.options import OutcomeOptions
+from riskbook.models.candidate import Candidate
+from riskbook.models.formula import parse
+from riskbook.models.given import Given
+
+# A formula, `risk(p)`, a file or a shipped name; a fitted model; or an unfitted estimator with its columns.
+ModelChoice: TypeAlias = str | os.PathLike[str] | Candidate | tuple[Any, Sequence[str]] | Any
+
+MOST_MODELS = 200
+SHIPPED = ("reynolds", "gail", "rosner-colditz")
+RESERVED = ("difference", "treat all", "treat none")
+_GIVEN = re.compile(r"\s*(risk|survival|score)\s*\((.*)\)\s*", re.DOTALL)
+_ARGUMENT = re.compile(r"(?:`[^`]*`|\([^()]*\)|[^,])+")
+_NAMED = re.compile(r"""\s*([^=()`"'<>!]+?)\s*=(?!=)(.*)""", re.DOTALL)
+
+
+def read_model(choice: ModelChoice, options: OutcomeOptions, seed: int) -> Candidate:
+    if isinstance(choice, Candidate):
+        return choice
+    if isinstance(choice, str) and (given := _GIVEN.fullmatch(choice)):
+        if not (
+            names := tuple(
+                re.sub(r"^`([^`]*)`$", r"\1", each.strip()) for each in _ARGUMENT.findall(given[2])
+            )
+        ):
+            raise InputError(f"{choice!r} names no column. Write {given[1]}(COLUMN).")
+        return Given(given[1], names)
+    if isinstance(choice, os.PathLike) or (isinstance(choice, str) and _is_stored(choice)):
+        from riskbook.io.model_file import load_model  # pydantic is slow to import
+
+        return load_model(choice)
+    if isinstance(choice, str):
+        return FormulaModel(parse(choice), options.ties)
+    if isinstance(choice, tuple | list) and len(choice) == 2 and hasattr(choice[0], "fit"):
+        from riskbook.models.estimators import Estimator
+
+        return Estimator(choice[0], [choice[1]] if isinstance(choice[1], str) else choice[1], seed)
+    from riskbook.models.foreign import LifelinesModel
+
+    return LifelinesModel(choice)
+
+
+def by_name(choices: Mapping[str, ModelChoice] | Sequence[ModelChoice] | str) -> dict[str, ModelChoice]:
+    """Name the models. In a list, text may be `NAME=MODEL`; or a model goes by its own text or its file's name."""
+    pairs = (
+        list(choices.items())
+        if isinstance(choices, Mapping)
+        else list(map(_named, [choices] if isinstance(choices, str) else choices))
+    )
+    names = [str(name) for name, _ in pairs]
+    if not 0 < len(names) <= MOST_MODELS:
+        raise InputError(f"Give from 1 to {MOST_MODELS} models, not {len(names):,}.")
+    for name in names:
+        if names.count(name) > 1 or name in RESERVED or not name.strip():
+            raise InputError(
+                f"A model cannot be called {name!r}: each needs a name of its own, other than {', '.join(RESERVED)}."
+            )
+    return dict(zip(names, (choice for _, choice in pairs), strict=True))
+
+
+def split_name(choice: ModelChoice) -> tuple[str | None, ModelChoice]:
+    """Part `NAME=MODEL`. Anything else has no name."""
+    named = _NAMED.fullmatch(choice) if isinstance(choice, str) and not os.path.isfile(choice) else None  # noqa: PTH113
+    return (named[1], named[2].strip()) if named else (None, choice)
+
+
+def _named(choice: ModelChoice) -> tuple[str, ModelChoice]:
+    name, choice = split_name(choice)
+    if not isinstance(choice, str | os.PathLike):
+        raise InputError('Give the models by name: models={"old": ..., "new": ...}.')
+    return name or (Path(choice).stem if _is_stored(str(choice)) else str(choice).strip()), choice
+
+
+def _is_stored(text: str) -> bool:
+    """Whether text names a shipped model or a file. `os.path` takes a formula that is too long for a path calmly."""
+    is_file = bool(set(text) & set("./\\")) and os.path.isfile(text)  # noqa: PTH113
+    return is_file or text in SHIPPED or text.lower().endswith((".json", ".yml", ".yaml"))

@@ -1,0 +1,77 @@
+"""Models whose predictions are already in the table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from riskbook import columns
+from riskbook.arrays import Floats
+from riskbook.cohort import Cohort
+from riskbook.errors import InputError
+from riskbook.models.candidate import Candidate, Learner, constant
+from riskbook.models.formula import parse_expression
+
+
+@dataclass
+class Given(Candidate):
+    """Columns, or expressions of them, one for each horizon: of `risk`, of `survival`, or of a `score`."""
+
+    kind: str
+    names: tuple[str, ...]
+    expressions: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        self.ranks_only = self.kind == "score"
+
+    def suited_to(self, df: pd.DataFrame) -> "Given":
+        known = set(map(columns.fold, df.columns))
+        computed = (name for name in self.names if columns.fold(name) not in known and set(name) & set("(+-*/`"))
+        return Given(self.kind, self.names, frozenset(computed))
+
+    @property
+    def description(self) -> str:
+        what = {"risk": "", "survival": "survival in ", "score": "score in "}[self.kind]
+        return f"{what}column{'s' * (len(self.names) > 1)} {', '.join(self.names)}"
+
+    @property
+    def columns(self) -> dict[str, bool]:
+        needs = (parse_expression(name).columns if name in self.expressions else {name: False} for name in self.names)
+        return {name: labels for each in needs for name, labels in each.items()}
+
+    def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
+        names = self.names * len(horizons) if self.ranks_only and len(self.names) == 1 else self.names
+        if len(names) != len(horizons):
+            example = ", ".join(f"p{horizon:g}" for horizon in horizons)
+            raise InputError(
+                f"A column of predictions is for one horizon, but {len(horizons)} in --horizon came with "
+                f"{len(names)} in {self.kind}({', '.join(names)}). Give one for each, in order: {self.kind}({example})."
+            )
+        learners = []
+        for copy in cohort.copies:
+            values = [self._read(copy.rows, name) for name in names]
+            if not self.ranks_only:
+                _check_rising(names, values, horizons)
+            learners.append(constant([each.take(copy.order) for each in values]))
+        return learners
+
+    def _read(self, df: pd.DataFrame, name: str) -> Floats:
+        values = parse_expression(name).numbers(df) if name in self.expressions else columns.numbers(df, name)
+        if self.ranks_only:
+            return values
+        problem = f"Column {name!r} must hold {'risks' if self.kind == 'risk' else 'probabilities'} between 0 and 1."
+        columns.refuse_rows(df, values < 0, f"{problem} Give a linear predictor or a score as the model score({name})", values)
+        columns.refuse_rows(df, values > 1, f"{problem} If it is in percent, give the model {self.kind}({name}/100); if in points, score({name})", values)
+        return values if self.kind == "risk" else 1 - values
+
+
+def _check_rising(names: Sequence[str], risks: Sequence[Floats], horizons: Sequence[float]) -> None:
+    """Refuse columns in another order than their horizons."""
+    order = np.argsort(horizons)
+    for early, late in zip(order, order[1:], strict=False):  # noqa: RUF007
+        if risks[late].mean() < risks[early].mean():
+            raise InputError(
+                f"Column {names[late]!r}, for the horizon {horizons[late]:g}, gives lower risks than {names[early]!r}, "
+                f"for {horizons[early]:g}. Risk cannot fall with time: give the columns in the order of --horizon."
+            )
