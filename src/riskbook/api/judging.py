@@ -14,9 +14,11 @@ from riskbook.columns import column, fold
 from riskbook.errors import InputError
 from riskbook.evaluation.censoring import AUTO, INDEPENDENT
 from riskbook.evaluation.engine import evaluate, needed_columns
+from riskbook.evaluation.groups import columns_of
 from riskbook.evaluation.plan import Plan, make_plan
 from riskbook.evaluation.scores import Pair
 from riskbook.io.cohort import outcome_options, read_cohort
+from riskbook.io.missing import refuse_placeholders
 from riskbook.io.model_choice import ModelChoice, read_model
 from riskbook.io.options import OutcomeOptions
 from riskbook.io.tables import as_frame
@@ -28,7 +30,10 @@ _DATA = {field.name for field in fields(OutcomeOptions)} - {"horizon"}
 
 
 def judge(
-    df: Any, choices: Mapping[str, ModelChoice], keywords: Mapping[str, Any], pairs: Sequence[Pair] | None = None
+    df: Any,
+    choices: Mapping[str, ModelChoice],
+    keywords: Mapping[str, Any],
+    pairs: Sequence[Pair] | None = None,
 ) -> Result:
     """Judge the named models. Without `pairs`, each is contrasted with the first."""
     options = outcome_options({name: value for name, value in keywords.items() if name in _DATA})
@@ -39,8 +44,12 @@ def judge(
     for name in plan.label.keys() - models.keys():
         column(df, name)
     cohort = read_cohort(df, options, needed_columns(df, models, plan), plan.seed)
+    for text in plan.by:
+        refuse_placeholders(cohort.rows, columns_of(df, text), options.missing)
     first, *others = models
-    findings = evaluate(cohort, models, [(name, first) for name in others] if pairs is None else pairs, options, plan)
+    findings = evaluate(
+        cohort, models, [(name, first) for name in others] if pairs is None else pairs, options, plan
+    )
     return Result(**vars(findings) | {"notes": announce(findings.notes)})
 
 
@@ -79,8 +88,12 @@ def _check_design(options: OutcomeOptions, plan: Plan, by_rates: bool) -> None:
             if given:
                 raise InputError(f"{option} applies only to follow-up, given with --time.")
     elif not plan.horizons and not by_rates:
-        raise InputError(f"Give --horizon, the time by which risk is predicted, in the unit of {options.time_source}.")
+        raise InputError(
+            f"Give --horizon, the time by which risk is predicted, in the unit of {options.time_source}."
+        )
     if (plan.ages or plan.periods) and (plan.horizons or not options.timed):
         raise InputError("--ages and --periods divide person-years, so they need --time and no --horizon.")
     if modelled and (options.entry is not None or not plan.horizons):
-        raise InputError("--censoring sets censoring weights, which exist only with --horizon and without --entry.")
+        raise InputError(
+            "--censoring sets censoring weights, which exist only with --horizon and without --entry."
+        )

@@ -9,6 +9,7 @@ from riskbook.errors import Undefined
 from riskbook.evaluation.groups import Subgroup
 from riskbook.evaluation.plan import Plan
 from riskbook.evaluation.scores import DIFFERENCE, Key, Pair
+from riskbook.io.horizon import thin_until
 from riskbook.measures.catalogue import MEASURES, Measure
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.risk import Risk
@@ -79,6 +80,8 @@ def _too_small(outcome: Outcome) -> str | None:
         return f"the subgroup has under {FEWEST} cases"
     if outcome.timeline.sorted_time[-1] < outcome.horizon:
         return "nobody in the subgroup is followed to the horizon"
+    if thin_until(outcome) is not None:
+        return "an event came while only a handful of the subgroup had entered"
     return None
 
 

@@ -162,7 +162,7 @@ def _own_curves(
     That depends on both of the pair, so it is interpolated between a few times, at each of which it does not.
     """
     reached = dropout.baseline[events.rows]
-    knots = np.linspace(0, reached.max(where=counted > 0, initial=1e-12), _KNOTS)
+    knots = np.linspace(0, reached.max(where=counted * mass[events.rows] > 0, initial=1e-12), _KNOTS)
     sets: list[_Weighted] = []
     for knot in knots:
         nearness, factor = (
