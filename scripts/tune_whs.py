@@ -12,8 +12,10 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.cook_ridker import PAPER, Study, whs
-from riskbook.analyses.cook_ridker.reproduction import tuned_values
+from riskbook.analyses.cook_ridker import whs
+from riskbook.analyses.cook_ridker.design import CUTS, PAPER, WOMEN
+from riskbook.analyses.cook_ridker.reproduction import TUNED, tuned_values
+from riskbook.analyses.cook_ridker.study import run_study
 from riskbook.analyses.papers.published import KEY, decimals, published
 from riskbook.arrays import Floats
 from riskbook.io.output import write_csv
@@ -37,7 +39,7 @@ ROUNDING = 0.5 * 10.0 ** -TARGETS.map(decimals)
 def cohorts(tuned: pd.Series, seeds: range) -> pd.DataFrame:
     """Return the `tune` values of one cohort for each seed, a column each."""
     recipe = {**whs.recipe(), **tuned}
-    studies = (Study(whs.draw(recipe, whs.WOMEN, np.random.default_rng(seed))) for seed in seeds)
+    studies = (run_study(whs.draw(recipe, WOMEN, np.random.default_rng(seed)), CUTS, TUNED) for seed in seeds)
     return pd.concat([tuned_values(study) for study in studies], axis=1).loc[TARGETS.index]
 
 

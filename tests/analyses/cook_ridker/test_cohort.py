@@ -3,9 +3,7 @@ import pandas as pd
 import pytest
 from lifelines import CoxPHFitter
 
-from riskbook.analyses.cook_ridker import Study
-from riskbook.analyses.cook_ridker.cohort import baseline, follow_up, hazard_ratios
-from riskbook.analyses.cook_ridker.study import PREDICTORS
+from riskbook.analyses.cook_ridker import baseline, follow_up, hazard_ratios
 
 
 @pytest.fixture
@@ -20,7 +18,7 @@ def five(study):
 
 
 def test_follow_up_by_hand(five):
-    assert follow_up(Study(five)).loc["cohort"].to_dict() == pytest.approx(
+    assert follow_up(five, 8).loc["cohort"].to_dict() == pytest.approx(
         {
             "women": 5,
             "events": 3,
@@ -40,9 +38,8 @@ def test_baseline_by_hand(five):
     assert table.loc["HbA1c if diabetic, %", "All"] == "–"
 
 
-def test_hazard_ratios_agree_with_lifelines(study):
-    frame = pd.DataFrame(study.x, columns=PREDICTORS).join(study.cohort[["time", "event"]])
-    theirs = CoxPHFitter().fit(frame, "time", "event").summary.loc["age"]
-    ours = hazard_ratios(study, pd.Series({"age": 10})).loc["age"]
+def test_hazard_ratios_agree_with_lifelines(study, terms):
+    theirs = CoxPHFitter().fit(terms, "time", "event").summary.loc["age"]
+    ours = hazard_ratios(study.result.fits["full"], pd.Series({"age": 10})).loc["age"]
     expected = np.exp(10 * theirs[["coef", "coef lower 95%", "coef upper 95%"]].astype(float))
-    assert ours.tolist() == pytest.approx(expected.tolist(), rel=1e-3)
+    assert ours.tolist() == pytest.approx([*expected, np.exp(10 * 0.0799)], rel=1e-3)

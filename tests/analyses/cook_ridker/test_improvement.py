@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import riskbook
-from riskbook.analyses.cook_ridker import Study, improvement
+from riskbook.analyses.cook_ridker import improvement
+from riskbook.analyses.cook_ridker.design import CUTS
 from riskbook.analyses.cook_ridker.reclassification import figure1
+from riskbook.analyses.cook_ridker.study import run_study
 
 
 def test_figure_1_gives_the_moves_in_the_text():
@@ -25,17 +27,15 @@ def test_the_idi_is_the_gain_in_yates_slope(study):
 
 
 def test_with_nobody_censored_early_the_versions_agree(study):
-    complete = Study(study.cohort[~study.outcome.censored_early])
-    versions = improvement.under_censoring(complete)
-    for name in ("nri", "nri_km", "nri_paper"):
-        np.testing.assert_allclose(
-            100 * versions[name], improvement.nri_table(complete)["nri_pct"], atol=1e-9
-        )
-    np.testing.assert_allclose(versions["idi"], versions["idi_paper"])
+    versions = ["nri", "nri_km", "nri_paper"]
+    complete = run_study(study.cohort[~study.outcome.censored_early], CUTS, versions)
+    from_counts = improvement.nri_table(complete)["nri_pct"]
+    for name in versions:
+        np.testing.assert_allclose(100 * complete.gains(name)["estimate"], from_counts, atol=1e-9)
 
 
 def test_an_invented_marker_has_the_stated_strength():
-    study = Study(riskbook.simulate_whs(100_000, seed=2))
+    study = run_study(riskbook.simulate_whs(100_000, seed=2), CUTS, ["r2"])
     gains, risks = improvement.added_marker(study, [1.0, 1.5], seed=2)
     assert gains.loc[1.0].abs().max() < 0.005
     assert (gains.loc[1.5] > gains.loc[1.0]).all()

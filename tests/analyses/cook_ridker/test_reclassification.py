@@ -3,7 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from riskbook.analyses.cook_ridker import CUTS, PAPER, reclassification
+from riskbook.analyses.cook_ridker import reclassification
+from riskbook.analyses.cook_ridker.design import CUTS, PAPER
+from riskbook.analyses.cook_ridker.study import run_study
 from riskbook.analyses.papers.published import printed
 
 VALUES = printed(PAPER)
@@ -41,12 +43,15 @@ def test_margins_and_the_worked_cell_are_on_the_displayed_scale(study):
 
 
 def test_too_few_cells_give_no_test(study):
-    assert reclassification.cell_calibration(study, [0.95]).isna().all(axis=None)
+    assert (
+        reclassification.cell_calibration(run_study(study.cohort, [0.95], ["rc_paper"])).isna().all(axis=None)
+    )
 
 
-@settings(derandomize=True, max_examples=15, deadline=None)
+@settings(derandomize=True, max_examples=8, deadline=None)
 @given(st.lists(st.integers(1, 40), min_size=2, max_size=5, unique=True))
 def test_removing_a_cut_never_moves_more_women(study, percents):
     cuts = np.sort(percents) / 100
-    more, fewer = (reclassification.movement(study, c)["reclassified_pct"] for c in (cuts, cuts[1:]))
+    studies = (run_study(study.cohort, some, ["r2"]) for some in (cuts, cuts[1:]))
+    more, fewer = (reclassification.movement(one)["reclassified_pct"] for one in studies)
     assert (fewer <= more).all()

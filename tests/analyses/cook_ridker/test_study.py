@@ -1,30 +1,42 @@
 import numpy as np
 import pytest
+from lifelines import CoxPHFitter
 
-import riskbook
-from riskbook.analyses.cook_ridker import Study
-from riskbook.models import reynolds
-
-
-@pytest.mark.parametrize("model", ["full", *reynolds.TERMS])
-def test_each_model_is_the_one_its_formula_gives(study, model):
-    fitted = riskbook.fit_cox(study.cohort, reynolds.formula(model), time="time", event="event")
-    assert study.risk(model) == pytest.approx(fitted.predict_risk(study.cohort, 8).to_numpy(), rel=1e-6)
+from riskbook.analyses.cook_ridker.design import CUTS, TERMS
+from riskbook.analyses.cook_ridker.study import run_study
 
 
-def test_ten_year_cuts_at_eight_years(study):
-    assert study.at_horizon([0.05, 0.1, 0.2]) == pytest.approx([0.040204, 0.080834, 0.163488], abs=5e-7)
+def lifelines_risk(training, testing):
+    model = CoxPHFitter().fit(training, "time", "event")
+    hazard = model.baseline_cumulative_hazard_.loc[:8].iloc[-1, 0] * model.predict_partial_hazard(testing)
+    return 1 - np.exp(-hazard.to_numpy())
 
 
-def test_converting_the_cuts_is_converting_the_risks(study):
-    category = np.digitize(1 - (1 - study.risk()) ** 1.25, [0.05, 0.1, 0.2])
-    assert study.table("sbp").persons.sum(axis=0).tolist() == np.bincount(category).tolist()
+def category(risk):
+    return np.digitize(1 - (1 - risk) ** 1.25, CUTS)
 
 
-def test_only_the_papers_settings_are_comparable(study):
-    cohort = riskbook.simulate_whs()
-    assert Study(cohort).comparable([0.05, 0.1, 0.2])
-    assert not Study(cohort).comparable([0.05, 0.2])
-    assert not Study(cohort, horizon=5).comparable()
-    assert not Study(cohort, display_horizon=8).comparable()
-    assert not study.comparable()
+@pytest.mark.parametrize("predictor", ["hba1c", "sbp", "parental_mi"])
+def test_a_model_is_named_after_what_it_lacks(study, terms, predictor):
+    reduced = terms.drop(columns=predictor)
+    assert study.risk(predictor) == pytest.approx(lifelines_risk(reduced, reduced), rel=2e-3)
+
+
+@pytest.mark.parametrize("predictor", TERMS)
+def test_converting_the_cuts_is_converting_the_risks(study, predictor):
+    cell = 4 * category(study.risk(predictor)) + category(study.risk())
+    assert study.table(predictor).persons.ravel().tolist() == np.bincount(cell, minlength=16).tolist()
+
+
+def test_the_cross_validated_nri_is_that_of_lifelines_held_out_risks(study, terms):
+    fold = np.arange(len(terms)) % 2
+    old, new = np.empty((2, len(terms)))
+    for risk, women in ((old, terms.drop(columns="age")), (new, terms)):
+        for k in (0, 1):
+            risk[fold == k] = lifelines_risk(women[fold != k], women[fold == k])
+    move = np.sign(category(new) - category(old))
+    expected = move[study.outcome.case].mean() - move[study.outcome.control].mean()
+
+    row = run_study(study.cohort.assign(fold=fold), CUTS, ["nri_paper"], "fold").gains("nri_paper").loc["age"]
+    assert row["held_out"] == pytest.approx(expected, abs=5e-4)
+    assert row["estimate"] != pytest.approx(expected, abs=5e-4)

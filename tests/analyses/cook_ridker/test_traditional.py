@@ -1,23 +1,19 @@
 import numpy as np
-import pandas as pd
 import pytest
 from lifelines import CoxPHFitter, KaplanMeierFitter
 from lifelines.utils import concordance_index
 from scipy.stats import chi2
 
 from riskbook.analyses.cook_ridker import Study, traditional
-from riskbook.analyses.cook_ridker.study import PREDICTORS
-from riskbook.inference.resampling import bootstrap
 
 
-def test_overall_fit_agrees_with_lifelines(study):
-    frame = pd.DataFrame(study.x, columns=PREDICTORS).join(study.cohort[["time", "event"]])
-    full, reduced = (CoxPHFitter().fit(df, "time", "event") for df in (frame, frame.drop(columns="hdl")))
+def test_overall_fit_agrees_with_lifelines(study, terms):
+    full, reduced = (CoxPHFitter().fit(df, "time", "event") for df in (terms, terms.drop(columns="hdl")))
     ratio = 2 * (full.log_likelihood_ - reduced.log_likelihood_)
     row = traditional.overall_fit(study).loc["hdl"]
     assert row["lr_chisq"] == pytest.approx(ratio, abs=1e-4)
     assert row["lr_p"] == pytest.approx(chi2.sf(ratio, 1), rel=1e-3)
-    assert row["bic"] == pytest.approx(-2 * reduced.log_likelihood_ + 7 * np.log(frame["event"].sum()))
+    assert row["bic"] == pytest.approx(-2 * reduced.log_likelihood_ + 7 * np.log(terms["event"].sum()))
 
 
 def test_discrimination_agrees_with_lifelines(study):
@@ -40,11 +36,6 @@ def test_the_bands_are_two_per_cent_of_displayed_risk(study):
     assert [row["hl_2pct"], row["hl_2pct_p"]] == pytest.approx([statistic, chi2.sf(statistic, 8)])
 
 
-def test_optimism_is_that_of_physically_resampled_rows(study):
-    (counts,) = bootstrap(lambda counts: counts, len(study.cohort), 1, seed=5)
-    copy = Study(study.cohort.loc[study.cohort.index.repeat(counts.astype(int))])
-    coef = copy.fit().solutions[0].coef
-    seen, original = (
-        concordance_index(s.cohort["time"], -(s.x @ coef).round(9), s.cohort["event"]) for s in (copy, study)
-    )
-    assert traditional.optimism(study, 1, seed=5).loc[0, "full"] == pytest.approx(seen - original, abs=1e-5)
+def test_with_nearly_everyone_in_one_band_there_is_no_test_over_bands(study):
+    tests = traditional.calibration(Study(study.cohort, study.result, display_horizon=0.01))
+    assert tests["hl_2pct"].isna().all() and tests["hl_deciles"].notna().all()

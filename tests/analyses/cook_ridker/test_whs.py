@@ -5,10 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import riskbook
-from riskbook.analyses.cook_ridker import PAPER, Study, whs
-from riskbook.analyses.cook_ridker.reproduction import tuned_values
+from riskbook.analyses.cook_ridker import whs
+from riskbook.analyses.cook_ridker.design import CUTS, FORMULA, PAPER
+from riskbook.analyses.cook_ridker.reproduction import TUNED, tuned_values
+from riskbook.analyses.cook_ridker.study import run_study
 from riskbook.analyses.papers.published import KEY, decimals, published
-from riskbook.models import reynolds
 
 COLUMNS = "age sbp smoker diabetes hba1c tc hdl hscrp parental_mi time event".split()  # noqa: SIM905
 
@@ -36,7 +37,7 @@ def test_impossible_options_are_refused(options):
 
 
 def test_a_cox_fit_recovers_the_generating_coefficients():
-    model = riskbook.fit_cox(riskbook.simulate_whs(400_000), reynolds.formula(), time="time", event="event")
+    model = riskbook.fit_cox(riskbook.simulate_whs(400_000), FORMULA, time="time", event="event")
     z = (model.coef.to_numpy() - whs.true_coefficients(whs.recipe()).to_numpy()) / model.se
     assert np.abs(z).max() < 3.5
 
@@ -44,7 +45,8 @@ def test_a_cox_fit_recovers_the_generating_coefficients():
 @pytest.mark.slow
 def test_the_tuned_values_lie_in_the_range_of_the_cohorts():
     targets = published(PAPER).query("role == 'tune'").set_index(KEY)["value"]
-    values = pd.concat([tuned_values(Study(riskbook.simulate_whs(seed=s))) for s in range(80)], axis=1)
+    studies = (run_study(riskbook.simulate_whs(seed=seed), CUTS, TUNED) for seed in range(80))
+    values = pd.concat(map(tuned_values, studies), axis=1)
     lower, upper = values.loc[targets.index].quantile([0.025, 0.975], axis=1).to_numpy()
     rounding = 0.5 * 10.0 ** -targets.map(decimals)
     assert targets.astype(float).between(lower - rounding, upper + rounding).mean() >= 0.95

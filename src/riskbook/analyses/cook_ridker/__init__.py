@@ -1,10 +1,95 @@
-"""Cook and Ridker (2009) on a synthetic cohort: one module for each chapter of Part I.
+"""Cook and Ridker (2009) on a synthetic cohort: what the chapters of Part I import.
 
 Tables have a row for each subject and a column for each quantity, named as in `data/published.csv` and in
 its units.
 """
 
+from riskbook.analyses.cook_ridker.categories import merged_improvement, misfit
+from riskbook.analyses.cook_ridker.cohort import baseline, follow_up, hazard_ratios
+from riskbook.analyses.cook_ridker.design import (
+    FORMULA,
+    PAPER,
+    TERMS,
+    at_paper_settings,
+    enough_cases,
+    usable_cuts,
+    without,
+)
+from riskbook.analyses.cook_ridker.figures import (
+    by_predictor_figure,
+    calibration_figure,
+    cut_figure,
+    cut_labels,
+    hazard_ratio_figure,
+    incidence_figure,
+    interval_figure,
+    marker_figure,
+    risk_scatter,
+    roc_figure,
+    yates_figure,
+)
+from riskbook.analyses.cook_ridker.improvement import (
+    added_marker,
+    idi_table,
+    moves,
+    net_improvement,
+    nri_table,
+    yates_slopes,
+)
+from riskbook.analyses.cook_ridker.reclassification import (
+    cell_calibration,
+    figure1,
+    first_step_up,
+    margins,
+    movement,
+    tally,
+)
 from riskbook.analyses.cook_ridker.reproduction import reproduce
-from riskbook.analyses.cook_ridker.study import CUTS, PAPER, Study
+from riskbook.analyses.cook_ridker.study import Study
+from riskbook.analyses.cook_ridker.traditional import BANDS, calibration, discrimination, overall_fit
+from riskbook.models.extrapolation import extrapolate
 
-__all__ = ["CUTS", "PAPER", "Study", "reproduce"]
+__all__ = [
+    "BANDS",
+    "FORMULA",
+    "PAPER",
+    "TERMS",
+    "Study",
+    "added_marker",
+    "at_paper_settings",
+    "baseline",
+    "by_predictor_figure",
+    "calibration",
+    "calibration_figure",
+    "cell_calibration",
+    "cut_figure",
+    "cut_labels",
+    "discrimination",
+    "enough_cases",
+    "extrapolate",
+    "figure1",
+    "first_step_up",
+    "follow_up",
+    "hazard_ratio_figure",
+    "hazard_ratios",
+    "idi_table",
+    "incidence_figure",
+    "interval_figure",
+    "margins",
+    "marker_figure",
+    "merged_improvement",
+    "misfit",
+    "movement",
+    "moves",
+    "net_improvement",
+    "nri_table",
+    "overall_fit",
+    "reproduce",
+    "risk_scatter",
+    "roc_figure",
+    "tally",
+    "usable_cuts",
+    "without",
+    "yates_figure",
+    "yates_slopes",
+]

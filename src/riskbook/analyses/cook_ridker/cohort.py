@@ -3,7 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.cook_ridker.study import PREDICTORS, Study
+from riskbook.analyses.cook_ridker.design import TERMS
+from riskbook.models import reynolds
+from riskbook.models.fitted import Model
+from riskbook.outcome import Outcome
 
 MEASURED = {
     "age": "Age, years",
@@ -15,13 +18,13 @@ MEASURED = {
 PRESENT = {"smoker": "Current smoker", "diabetes": "Diabetes", "parental_mi": "Parental MI before 60"}
 
 
-def follow_up(study: Study) -> pd.DataFrame:
+def follow_up(cohort: pd.DataFrame, horizon: float) -> pd.DataFrame:
     """Count the women, and what had become of them by the horizon."""
-    outcome, events = study.outcome, study.cohort["event"].sum()
+    outcome, events = Outcome(cohort["time"], cohort["event"], horizon=horizon), cohort["event"].sum()
     counts = {
         "women": len(outcome),
         "events": events,
-        "mean_follow_up_years": study.cohort["time"].mean(),
+        "mean_follow_up_years": cohort["time"].mean(),
         "cases_8y": outcome.case.sum(),
         "cases_8y_pct": 100 * outcome.case.sum() / events,
         "controls_8y": outcome.control.sum(),
@@ -51,10 +54,8 @@ def baseline(cohort: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: describe(women) for name, women in groups.items()})
 
 
-def hazard_ratios(study: Study, steps: pd.Series) -> pd.DataFrame:
-    """Give the full model's hazard ratio, and its 95% interval, for a rise of `steps` in each term."""
-    solution = study.fit().solutions[0]
-    log_ratio = pd.Series(solution.coef, PREDICTORS) * steps
-    margin = 1.96 * pd.Series(solution.se, PREDICTORS) * steps.abs()
-    logs = {"ratio": log_ratio, "lower": log_ratio - margin, "upper": log_ratio + margin}
-    return np.exp(pd.DataFrame(logs).loc[steps.index])
+def hazard_ratios(model: Model, steps: pd.Series) -> pd.DataFrame:
+    """Give the full model's hazard ratio, its 95% interval, and the Reynolds score's, for `steps` up in each term."""
+    logs = model.summary.loc[list(TERMS.values()), ["coef", "lower", "upper"]].set_axis(list(TERMS))
+    logs = logs.rename(columns={"coef": "ratio"}).assign(reynolds=reynolds.coefficients())
+    return np.exp(logs.loc[steps.index].mul(steps, axis=0))

@@ -11,7 +11,9 @@ from matplotlib.ticker import NullFormatter
 from riskbook.analyses.cook_ridker.reclassification import category_names, moved_from
 from riskbook.analyses.papers.labels import PREDICTORS
 from riskbook.arrays import Bools, Floats
-from riskbook.measures.goodness_of_fit import Groups
+from riskbook.measures.discrimination import roc_curve
+from riskbook.measures.goodness_of_fit import calibration_groups
+from riskbook.outcome import Outcome
 from riskbook.report import style
 from riskbook.report.prose import category_labels
 from riskbook.report.style import new_figure, percent_axis
@@ -50,13 +52,20 @@ def incidence_figure(risk: pd.Series, followed: pd.Series, horizon: float) -> Fi
     return figure
 
 
-def hazard_ratio_figure(fitted: pd.DataFrame, reynolds: pd.Series) -> Figure:
-    """Draw fitted hazard ratios (columns ratio, lower, upper) beside the published score's."""
+def hazard_ratio_figure(fitted: pd.DataFrame) -> Figure:
+    """Draw `hazard_ratios`: the fitted ones beside the published score's."""
     figure, axes = new_figure(height=3.6)
     y = _rows(axes, list(fitted.index))
     axes.hlines(y, fitted["lower"], fitted["upper"], color=style.REPRODUCED)
     axes.plot(fitted["ratio"], y, "o", color=style.REPRODUCED, label="Fitted here, with 95% interval")
-    axes.plot(reynolds, y + 0.25, "D", color=style.PUBLISHED, markerfacecolor="white", label="Reynolds score")
+    axes.plot(
+        fitted["reynolds"],
+        y + 0.25,
+        "D",
+        color=style.PUBLISHED,
+        markerfacecolor="white",
+        label="Reynolds score",
+    )
     axes.axvline(1, color=style.GREY, linewidth=0.8)
     axes.set(xscale="log", xlabel="Hazard ratio (logarithmic scale)")
     low, high = axes.get_xlim()
@@ -67,32 +76,37 @@ def hazard_ratio_figure(fitted: pd.DataFrame, reynolds: pd.Series) -> Figure:
     return figure
 
 
-def roc_figure(curves: Curves) -> Figure:
-    """Draw up to three ROC curves, whole and enlarged where few controls are flagged."""
+def roc_figure(outcome: Outcome, risks: Mapping[str, Floats]) -> Figure:
+    """Draw the ROC curves of up to three models, whole and enlarged where few controls are flagged."""
+    curves = {label: roc_curve(outcome, risk) for label, risk in risks.items()}
     figure, (whole, detail) = new_figure(1, 2, height=3.7)
     for axes in (whole, detail):
         _roc(axes, curves)
     reach = max(np.interp(0.2, *curve) for curve in curves.values())
     whole.set(title="The whole curve")
     whole.legend(loc="lower right")
-    detail.set(title="Its lower left corner", xlim=(0, 0.2), ylim=(0, 1.05 * reach), ylabel="")
+    detail.set(title="Its lower left corner", xlim=(0, 0.2), ylim=(0, 1.05 * reach))
     detail.set_xticks([0, 0.05, 0.1, 0.15, 0.2])
     return figure
 
 
-def calibration_figure(panels: Mapping[str, Groups]) -> Figure:
-    """Draw observed against predicted risk by group, in the band where a true model puts 95% of groups."""
+def calibration_figure(
+    outcome: Outcome, risk: Floats, panels: Mapping[str, Sequence[float] | None]
+) -> Figure:
+    """Draw observed against predicted risk, with a panel for each set of cuts; None gives deciles."""
     figure, row = new_figure(1, len(panels), height=3.6)
-    for axes, (title, groups) in zip(row, panels.items(), strict=True):
+    for axes, (title, cuts) in zip(row, panels.items(), strict=True):
+        groups = calibration_groups(outcome, risk, cuts)
         p = groups.predicted
         margin = 1.96 * np.sqrt(p * (1 - p) / groups.people)
         axes.fill_between(p, (p - margin).clip(0), p + margin, color=style.LIGHT_GREY, alpha=0.6, linewidth=0)
         axes.axline((0, 0), slope=1, color=style.GREY, linewidth=0.8, linestyle="--")
         axes.plot(p, groups.observed, "o", color=style.NEW, markersize=4, clip_on=False)
         top = 1.05 * max((p + margin).max(), groups.observed.max())
-        axes.set(title=title, xlabel="Mean predicted risk", xlim=(0, top), ylim=(0, top))
+        axes.set(
+            title=title, xlabel="Mean predicted risk", ylabel="Observed risk", xlim=(0, top), ylim=(0, top)
+        )
         percent_axis(axes.xaxis, axes.yaxis)
-    row[0].set_ylabel("Observed risk")
     return figure
 
 
@@ -162,15 +176,15 @@ def yates_figure(slopes: pd.DataFrame, labels: Sequence[str]) -> Figure:
     return figure
 
 
-def marker_figure(gains: pd.DataFrame, ratio: float, curves: Curves) -> Figure:
+def marker_figure(gains: pd.DataFrame, ratio: float, outcome: Outcome, risks: Mapping[str, Floats]) -> Figure:
     """Draw ROC curves with and without a marker of strength `ratio`, and its place among all the `gains`."""
     figure, (left, right) = new_figure(1, 2, height=3.5, layout="none")
     figure.subplots_adjust(left=0.1, right=0.98, bottom=0.14, top=0.97, wspace=0.3)  # the same in every frame
-    _roc(left, curves)
+    _roc(left, {label: roc_curve(outcome, risk) for label, risk in risks.items()})
     left.legend(loc="lower right")
     looks = {
         "nri": ("NRI", style.VERMILION, "s"),
-        "c_gain": ("Gain in c", style.BLUE, "o"),
+        "c_harrell": ("Gain in c", style.BLUE, "o"),
         "idi": ("IDI", style.GREEN, "^"),
     }
     right.axvline(ratio, color=style.LIGHT_GREY, linewidth=1)
@@ -197,6 +211,18 @@ def cut_figure(parts: pd.DataFrame, cuts: Sequence[float]) -> Figure:
     axes.minorticks_off()
     percent_axis(axes.xaxis)
     figure.legend(loc="outside upper right", ncols=3)
+    return figure
+
+
+def interval_figure(centres: pd.Series, se: float, truth: float) -> Figure:
+    """Draw a 95% interval about each of several values of a gain in c, and the gain in new people."""
+    figure, axes = new_figure(height=2.4)
+    y = _rows(axes, list(centres.index))
+    axes.axvline(0, color=style.GREY, linewidth=0.8)
+    axes.axvline(truth, color=style.VERMILION, linestyle="--", label="In new women")
+    axes.errorbar(centres, y, xerr=1.96 * se, fmt="o", color=style.BLUE, label="In the study")
+    axes.set_xlabel("Gain in c")
+    figure.legend(loc="outside upper right", ncols=2)
     return figure
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.cook_ridker.study import CUTS, PREDICTORS, Study
-from riskbook.measures.discrimination import c_harrell
-from riskbook.measures.reclassification import idi, idi_paper, nri, nri_free, nri_km, nri_paper
+from riskbook.analyses.cook_ridker.design import FORMULA, TERMS
+from riskbook.analyses.cook_ridker.study import Study
+from riskbook.api.comparison import compare
+from riskbook.arrays import Floats
 from riskbook.measures.table import ReclassificationTable
-from riskbook.models.regression import Regression
 
 
 def moves(table: ReclassificationTable) -> dict[str, float]:
@@ -33,15 +33,15 @@ def net_improvement(table: ReclassificationTable) -> dict[str, float]:
     }
 
 
-def nri_table(study: Study, cuts: Sequence[float] = CUTS) -> pd.DataFrame:
+def nri_table(study: Study) -> pd.DataFrame:
     """Give `net_improvement` for each predictor."""
-    return pd.DataFrame([net_improvement(study.table(name, cuts)) for name in PREDICTORS], index=PREDICTORS)
+    return pd.DataFrame([net_improvement(study.table(name)) for name in TERMS], index=list(TERMS))
 
 
 def idi_table(study: Study) -> pd.DataFrame:
     """Give each predictor's IDI and its P value, as the paper computes them."""
-    values = [idi_paper(study.outcome, study.ranked(name), study.ranked()) for name in PREDICTORS]
-    return pd.DataFrame([(100 * v.estimate, v.p) for v in values], PREDICTORS, ["idi_pct", "idi_p"])
+    rows = study.gains("idi_paper")
+    return pd.DataFrame({"idi_pct": 100 * rows["estimate"], "idi_p": rows["p"]})
 
 
 def yates_slopes(study: Study, predictor: str = "sbp") -> pd.DataFrame:
@@ -57,21 +57,9 @@ def yates_slopes(study: Study, predictor: str = "sbp") -> pd.DataFrame:
     )
 
 
-def under_censoring(study: Study, cuts: Sequence[float] = CUTS) -> pd.DataFrame:
-    """Set the paper's NRI and IDI beside those that keep women censored early, as fractions."""
-    rows, edges = {}, study.at_horizon(cuts)
-    for name in PREDICTORS:
-        pair = study.outcome, study.ranked(name), study.ranked()
-        rows[name] = {
-            **{measure.__name__: measure(*pair, edges).estimate for measure in (nri_paper, nri, nri_km)},
-            **{measure.__name__: measure(*pair).estimate for measure in (idi_paper, idi, nri_free)},
-        }
-    return pd.DataFrame(rows).T
-
-
 def added_marker(
-    study: Study, ratios: Sequence[float], seed: int, cuts: Sequence[float] = CUTS
-) -> tuple[pd.DataFrame, dict[float, np.ndarray]]:
+    study: Study, ratios: Sequence[float], seed: int
+) -> tuple[pd.DataFrame, dict[float, Floats]]:
     """Add to the full model an invented marker of each strength, and measure what it gains.
 
     The marker is standard normal noise, shifted by ln(ratio) in women who go on to have an event. It is
@@ -80,21 +68,28 @@ def added_marker(
     Returns
     -------
     gains : DataFrame
-        `c_gain`, `nri` and `idi` as fractions, by ratio.
+        `c_harrell`, `nri` and `idi` as fractions, by ratio.
     risks : dict
         The enlarged model's risks by the horizon, by ratio.
     """
-    outcome, old = study.outcome, study.ranked()
-    noise = np.random.default_rng([seed, 1]).standard_normal(len(outcome))  # not the cohort's own stream
-    old_c = c_harrell(outcome, old).estimate
+    noise = np.random.default_rng([seed, 1]).standard_normal(len(study.cohort))  # not the cohort's own stream
+    measures = ["c_harrell", "nri", "idi"]
     gains, risks = {}, {}
     for ratio in ratios:
-        marker = noise + np.log(ratio) * study.cohort["event"].to_numpy()
-        model = Regression(np.vstack([study.x.T, marker]).T, [*PREDICTORS, "marker"], outcome)
-        new = risks[ratio] = model.risk(model.fit)
-        gains[ratio] = {
-            "c_gain": c_harrell(outcome, new).estimate - old_c,
-            "nri": nri(outcome, old, new, study.at_horizon(cuts)).estimate,
-            "idi": idi(outcome, old, new).estimate,
-        }
+        women = study.cohort.assign(marker=noise + np.log(ratio) * study.cohort["event"])
+        result = compare(
+            women,
+            time="time",
+            event="event",
+            horizon=study.horizon,
+            old=FORMULA,
+            new=f"{FORMULA} + marker",
+            cuts=study.result.plan.cuts,
+            measures=measures,
+            censoring="independent",
+            folds=0,
+            bootstrap=0,
+        )
+        gains[ratio] = {name: result.get(name, "difference")["estimate"] for name in measures}
+        risks[ratio] = result.fits["new"].predict_risk(women, study.horizon).to_numpy()
     return pd.DataFrame(gains).T, risks

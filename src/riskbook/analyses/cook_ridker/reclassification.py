@@ -6,9 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.cook_ridker.study import CUTS, PAPER, PREDICTORS, Study
-from riskbook.errors import Undefined
-from riskbook.measures.goodness_of_fit import rc_paper
+from riskbook.analyses.cook_ridker.design import CUTS, PAPER, TERMS
+from riskbook.analyses.cook_ridker.study import Study
 from riskbook.measures.table import ReclassificationTable
 from riskbook.resources import locate
 
@@ -58,39 +57,37 @@ def percentages(table: ReclassificationTable, cuts: Sequence[float]) -> dict[str
     }
 
 
-def movement(study: Study, cuts: Sequence[float] = CUTS) -> pd.DataFrame:
-    """Give `percentages` for each predictor."""
-    return pd.DataFrame([percentages(study.table(name, cuts), cuts) for name in PREDICTORS], index=PREDICTORS)
+def movement(study: Study) -> pd.DataFrame:
+    """Give the per cent of women whom each predictor moves, and the per cent of those moved correctly."""
+    return pd.DataFrame([percentages(study.table(name), study.cuts) for name in TERMS], index=list(TERMS))
 
 
-def cell_calibration(study: Study, cuts: Sequence[float] = CUTS) -> pd.DataFrame:
-    """For each predictor, test both models over the cells of its table; NaN with under three large cells."""
-    rows = []
-    for name in PREDICTORS:
-        try:
-            reduced, full = rc_paper(
-                study.outcome, study.ranked(name), study.ranked(), study.at_horizon(cuts)
-            )
-            rows.append([reduced.estimate, reduced.p, full.estimate, full.p])
-        except Undefined:
-            rows.append([np.nan] * 4)
-    return pd.DataFrame(rows, PREDICTORS, ["rc_reduced", "rc_reduced_p", "rc_full", "rc_full_p"])
+def cell_calibration(study: Study) -> pd.DataFrame:
+    """Give both models' tests over the cells of each predictor's table; NaN with under three large cells."""
+    reduced, full = study.gains("rc_paper", "reduced"), study.gains("rc_paper", "full")
+    columns = {
+        "rc_reduced": reduced["estimate"],
+        "rc_reduced_p": reduced["p"],
+        "rc_full": full["estimate"],
+        "rc_full_p": full["p"],
+    }
+    return pd.DataFrame(columns)
 
 
-def margins(study: Study, predictor: str = "sbp", cuts: Sequence[float] = CUTS) -> pd.DataFrame:
+def margins(study: Study, predictor: str = "sbp") -> pd.DataFrame:
     """Give the share of women, and the displayed observed risk, in each category of each model."""
     columns = {}
     for label, model in (("reduced", predictor), ("full", "full")):
-        category = study.ranked(model).categories(study.at_horizon(cuts))
-        groups = study.outcome.observed_risks(category, len(cuts) + 1)
+        category = np.digitize(study.risk(model), study.result.plan.cuts)
+        groups = study.outcome.observed_risks(category, len(study.cuts) + 1)
         columns[f"{label}_model_share_pct"] = 100 * groups.mass / study.outcome.total
         columns[f"{label}_model_observed_pct"] = 100 * study.shown(groups.risk)
-    return pd.DataFrame(columns, index=category_names(cuts))
+    return pd.DataFrame(columns, index=category_names(study.cuts))
 
 
-def first_step_up(study: Study, predictor: str = "sbp", cuts: Sequence[float] = CUTS) -> pd.DataFrame:
+def first_step_up(study: Study, predictor: str = "sbp") -> pd.DataFrame:
     """Describe the cell that the paper works through: women moved from the lowest category to the next."""
-    table = study.shown_table(predictor, cuts)
+    table = study.shown_table(study.table(predictor), study.cuts)
     risks = {"observed": table.observed, "reduced_risk": table.mean_old, "full_risk": table.mean_new}
     values = {f"cell_{name}_pct": 100 * risk[0, 1] for name, risk in risks.items()}
     return pd.DataFrame({"cell_women": table.persons[0, 1], **values}, index=[predictor])

@@ -1,14 +1,16 @@
 """Every scored value of the paper, from one synthetic cohort."""
 
+import numpy as np
 import pandas as pd
 
 from riskbook.analyses.cook_ridker import categories, cohort, improvement, reclassification, traditional
-from riskbook.analyses.cook_ridker.study import CUTS, PAPER, Study
-from riskbook.analyses.cook_ridker.whs import WOMEN, simulate_whs
+from riskbook.analyses.cook_ridker.design import CUTS, PAPER, WOMEN
+from riskbook.analyses.cook_ridker.study import Study, run_study
+from riskbook.analyses.cook_ridker.whs import simulate_whs
 from riskbook.analyses.papers.published import KEY, keyed, published
-from riskbook.measures.discrimination import c_harrell
 
 FOLDS = 10
+TUNED = ["lr_chisq", "r2", "bic", "c_harrell"]  # the measures that `tuned_values` reads
 
 
 def reproduce(seed: int, n_whs: int = WOMEN) -> pd.Series:
@@ -17,29 +19,32 @@ def reproduce(seed: int, n_whs: int = WOMEN) -> pd.Series:
     The `exact` rows come from the paper's own Figure 1, and the rest from a synthetic cohort. A value that
     is undefined in that cohort is NaN.
     """
-    study = Study(simulate_whs(n_whs, seed))
-    two = improvement.net_improvement(study.table("age", categories.TWO_CATEGORIES))
+    women = simulate_whs(n_whs, seed).assign(fold=np.random.default_rng(seed).permutation(n_whs) % FOLDS)
+    study = run_study(women, CUTS, [*TUNED, "hl_paper", "rc_paper", "idi_paper"])
+    three = run_study(women, categories.THREE_CATEGORIES, ["rc_paper"])
+    two = improvement.net_improvement(study.table("age").merged(study.result.plan.cuts[1:2]))
+    held_out = run_study(women, CUTS, ["nri_paper"], folds="fold").gains("nri_paper")["held_out"]
     tables = [
         ("Table 1", traditional.discrimination(study).drop(index="full")),
         ("Table 1", traditional.calibration(study)),
         ("Table 2", improvement.idi_table(study)),
         ("text", improvement.yates_slopes(study)),
         ("text", pd.DataFrame({"nri_pct_cut_10": two["nri_pct"]}, index=["age"])),
-        ("text", categories.cross_validated(study, FOLDS, seed, predictors=["age", "parental_mi"])),
+        ("text", pd.DataFrame({"nri_pct_cross_validated": 100 * held_out})),
     ]
-    for where, cuts in (("Table 2", CUTS), ("Appendix Table", categories.THREE_CATEGORIES)):
+    for where, source in (("Table 2", study), ("Appendix Table", three)):
         for table in (reclassification.movement, reclassification.cell_calibration, improvement.nri_table):
-            tables.append((where, table(study, cuts)))
+            tables.append((where, table(source)))
     values = pd.concat([tuned_values(study), exact_values(), *(keyed(*table) for table in tables)])
     return values.reindex(pd.MultiIndex.from_frame(published(PAPER)[KEY]))
 
 
 def tuned_values(study: Study) -> pd.Series:
     """Return the values to which the cohort is tuned, and no `test` value."""
-    c_index = c_harrell(study.outcome, study.ranked()).estimate
+    c_index = study.values("c_harrell").loc["full", "estimate"]
     return pd.concat(
         [
-            keyed("text", cohort.follow_up(study)),
+            keyed("text", cohort.follow_up(study.cohort, study.horizon)),
             keyed("Table 1", traditional.overall_fit(study)),
             keyed("Table 1", pd.DataFrame({"c_index": c_index}, index=["full"])),
             keyed("Figure 1", reclassification.margins(study)[["full_model_share_pct"]]),

@@ -1,106 +1,107 @@
-"""The paper's design: a full Cox model, and the same without each predictor in turn."""
+"""A result of `riskbook.compare`, read in the paper's terms."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from riskbook.analyses.cook_ridker.whs import WOMEN
+from riskbook.analyses.cook_ridker.design import DISPLAY_HORIZON, FORMULA, HORIZON, TERMS
+from riskbook.api.comparison import compare
+from riskbook.api.result import Result
 from riskbook.arrays import Floats
-from riskbook.measures.risk import Risk
-from riskbook.measures.table import ReclassificationTable, reclassification_table
-from riskbook.models import reynolds
-from riskbook.models.design import Design
+from riskbook.measures.table import ReclassificationTable
 from riskbook.models.extrapolation import extrapolate
-from riskbook.models.formula import parse
-from riskbook.models.regression import Fit, Regression
 from riskbook.outcome import Outcome
 
-PAPER = "cook-ridker-2009"
-HORIZON, DISPLAY_HORIZON = 8, 10
-CUTS = (0.05, 0.1, 0.2)
-PREDICTORS = list(reynolds.TERMS)
-MODELS = ["full", *PREDICTORS]
+# The result's name for each model. The paper's tables name a reduced model after what it lacks.
+REDUCED = {predictor: f"without {term}" for predictor, term in TERMS.items()}
+MODELS = {"full": "full", **REDUCED}
 
 
+@dataclass(frozen=True, eq=False)
 class Study:
-    """Nine Cox models of one cohort, each fitted to all follow-up when first needed.
-
-    A model is named "full", or after the predictor that it leaves out.
+    """The paper's nine models in one cohort. Each is named "full", or after the predictor that it lacks.
 
     Parameters
     ----------
     cohort : DataFrame
         With the columns of `riskbook.simulate_whs`.
-    horizon : float
-        Risks, observed risks and case status are taken at this time.
+    result : Result
+        Of ``riskbook.compare(cohort, each_term=FORMULA, ...)``, at one horizon.
     display_horizon : float
-        Risks are shown, and cuts are given, as extrapolated to this time.
+        Risks are shown as extrapolated to this time.
+    cuts : list of float
+        The result's cuts, as risks by the display horizon.
     """
 
-    def __init__(
-        self, cohort: pd.DataFrame, horizon: float = HORIZON, display_horizon: float = DISPLAY_HORIZON
-    ) -> None:
-        self.cohort, self.horizon, self.display_horizon = cohort, horizon, display_horizon
-        self.outcome = Outcome(cohort["time"], cohort["event"], horizon=horizon)
-        self.x = Design.learn(parse(reynolds.formula()), cohort).matrix(cohort)
-        self._regressions: dict[str, Regression] = {}
-        self._risks: dict[str, Risk] = {}
+    cohort: pd.DataFrame
+    result: Result
+    display_horizon: float = DISPLAY_HORIZON
+    cuts: Sequence[float] = ()
 
-    def regression(self, model: str = "full") -> Regression:
-        """Return a model's design bound to the outcome, from which it can be refitted."""
-        if model not in self._regressions:
-            dropped = [] if model == "full" else [PREDICTORS.index(model)]
-            names = np.delete(list(reynolds.TERMS.values()), dropped).tolist()
-            x = np.delete(self.x.T, dropped, axis=0).T
-            self._regressions[model] = Regression(x, names, self.outcome)
-        return self._regressions[model]
+    @property
+    def horizon(self) -> float:
+        return self.result.plan.horizons[0]
 
-    def fit(self, model: str = "full") -> Fit:
-        return self.regression(model).fit
-
-    def score(self, model: str = "full") -> Floats:
-        """Return every woman's linear predictor."""
-        return self.regression(model).x @ self.fit(model).solutions[0].coef
+    @cached_property
+    def outcome(self) -> Outcome:
+        return Outcome(self.cohort["time"], self.cohort["event"], horizon=self.horizon)
 
     def risk(self, model: str = "full") -> Floats:
         """Return every woman's predicted risk by the horizon."""
-        return self.ranked(model).values
+        return self.result.fits[MODELS[model]].predict_risk(self.cohort, self.horizon).to_numpy()
 
-    def ranked(self, model: str = "full") -> Risk:
-        """Return the same risks in the form that lets measures share their sorting."""
-        if model not in self._risks:
-            self._risks[model] = Risk(self.regression(model).risk(self.fit(model)))
-        return self._risks[model]
+    def values(self, measure: str) -> pd.DataFrame:
+        """Return a measure's row for each model; NaN where it is undefined."""
+        rows = self.result.measures
+        return _relabelled(
+            rows[(rows["measure"] == measure) & (rows["model"] != "difference")], "model", MODELS
+        )
 
-    def refitted_risk(self, model: str, resampled: Outcome) -> Floats:
-        """Return every woman's risk from the model as refitted to `outcome.resampled(counts)`."""
-        regression = self.regression(model)
-        return regression.risk(regression.refit(resampled))
+    def gains(
+        self, measure: str, side: Literal["difference", "reduced", "full"] = "difference"
+    ) -> pd.DataFrame:
+        """Return a measure's row for adding each predictor. `side` chooses a model, where each has a row."""
+        rows = self.result.measures
+        wanted = rows["against"] if side == "reduced" else side
+        return _relabelled(rows[(rows["measure"] == measure) & (rows["model"] == wanted)], "against", REDUCED)
+
+    def table(self, predictor: str) -> ReclassificationTable:
+        """Return the table that crosses the model without `predictor` with the full one."""
+        return self.result.tables["full", REDUCED[predictor], self.horizon]
 
     def shown(self, risk: ArrayLike) -> Floats:
         """Extrapolate risks from the horizon to the display horizon."""
         return extrapolate(risk, self.horizon, self.display_horizon)
 
-    def at_horizon(self, cuts: Sequence[float]) -> list[float]:
-        """Convert cuts on the displayed scale to cuts on risk by the horizon."""
-        return extrapolate(cuts, self.display_horizon, self.horizon).tolist()
-
-    def table(self, predictor: str, cuts: Sequence[float] = CUTS) -> ReclassificationTable:
-        """Cross-classify women by the model without `predictor` and the full one, at displayed `cuts`."""
-        return reclassification_table(
-            self.outcome, self.ranked(predictor), self.ranked(), self.at_horizon(cuts)
-        )
-
-    def shown_table(self, predictor: str, cuts: Sequence[float] = CUTS) -> ReclassificationTable:
-        """Return the same table with its cuts and risks on the displayed scale."""
-        table = self.table(predictor, cuts)
+    def shown_table(self, table: ReclassificationTable, cuts: Sequence[float]) -> ReclassificationTable:
+        """Put a table's risks on the displayed scale, on which its cuts are `cuts`."""
         observed, old, new = self.shown([table.observed, table.mean_old, table.mean_new])
         return replace(table, cuts=tuple(cuts), observed=observed, mean_old=old, mean_new=new)
 
-    def comparable(self, cuts: Sequence[float] = CUTS) -> bool:
-        """Whether the cohort's size, both horizons and `cuts` are the paper's."""
-        settings = len(self.cohort), self.horizon, self.display_horizon, tuple(cuts)
-        return settings == (WOMEN, HORIZON, DISPLAY_HORIZON, CUTS)
+
+def run_study(
+    cohort: pd.DataFrame, cuts: Sequence[float], measures: Sequence[str], folds: int | str = 0
+) -> Study:
+    """Make the chapters' call, at the paper's horizons."""
+    result = compare(
+        cohort,
+        time="time",
+        event="event",
+        horizon=HORIZON,
+        each_term=FORMULA,
+        cuts=extrapolate(cuts, DISPLAY_HORIZON, HORIZON).tolist(),
+        measures=measures,
+        censoring="independent",
+        folds=folds,
+        bootstrap=0,
+    )
+    return Study(cohort, result, cuts=cuts)
+
+
+def _relabelled(rows: pd.DataFrame, by: str, names: dict[str, str]) -> pd.DataFrame:
+    numbers = rows.set_index(by)[["estimate", "se", "p", "df", "held_out"]].astype(float)
+    return numbers.reindex(names.values()).set_axis(list(names))

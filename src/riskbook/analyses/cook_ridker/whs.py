@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from riskbook.analyses.cook_ridker.design import WOMEN
 from riskbook.arrays import Floats
 from riskbook.errors import InputError
 from riskbook.models import reynolds
 from riskbook.resources import locate
 
-WOMEN = 24_558
 MOST_WOMEN = 10_000_000
 RECIPE = locate("data", "whs", "recipe.csv")
 Recipe = Mapping[str, Any]

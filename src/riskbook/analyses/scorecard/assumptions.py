@@ -1,8 +1,20 @@
 """The inputs that are assumed and not published, gathered from the data files that say so."""
 
+import inspect
+
 import pandas as pd
 
+from riskbook.analyses.rosner import life_courses
+from riskbook.models import log_incidence_terms as terms
 from riskbook.resources import locate
+
+# Where the log-incidence model's terms are centred, before and after the menopause.
+CENTRES = {"bmi": (terms.BMI_BEFORE, terms.BMI_AFTER), "inches": (terms.INCHES_BEFORE, terms.INCHES_AFTER)}
+
+
+def life_course_source() -> str:
+    """Return the code that draws the life histories, whose numbers are all illustrative."""
+    return inspect.getsource(life_courses)
 
 
 def inputs() -> dict[str, pd.DataFrame]:

@@ -44,7 +44,7 @@ def family(quantity: str) -> str:
 
 
 def at_a_glance(card: pd.DataFrame, positions: pd.Series) -> Figure:
-    """Draw each published value at its `analyses.scorecard.positions`: a line for each family."""
+    """Draw each published value at its `positions`: a line for each family."""
     rows = card.assign(x=positions).query("role != 'exact'")
     rows["family"] = rows["quantity"].map(family).where(rows["role"] == "test", "Tuned to (not scored)")
     families = rows.sort_values("role", kind="stable").groupby("family", sort=False)
@@ -76,10 +76,10 @@ def at_a_glance(card: pd.DataFrame, positions: pd.Series) -> Figure:
     return figure
 
 
-def listing(card: pd.DataFrame, caption: str) -> Table:
-    """List rows of a scorecard, under a heading for each quantity. A miss is marked."""
-    text = formatted(card)
-    head = [cell("td", ""), *(cell("th", name, scope="col") for name in [*text.columns, "Role", "Inside"])]
+def score_table(card: pd.DataFrame, caption: str) -> Table:
+    """List rows of a scorecard, under a heading for each quantity. The verdict is beside the name, to fit a phone."""
+    text = formatted(card)[["Published", "95% range", "Width", "This run"]]
+    head = [cell("td", ""), *(cell("th", name, scope="col") for name in ["Inside", *text.columns, "Role"])]
     groups = []
     for (where, quantity), rows in card.groupby(["where", "quantity"], sort=False):
         title = f"{_words(quantity)} ({where})"
@@ -88,7 +88,7 @@ def listing(card: pd.DataFrame, caption: str) -> Table:
             values = (cell("td", value) for value in text.loc[row.Index])
             verdict = cell("td", "yes") if row.inside else cell("td", "no", "up")
             lines.append(
-                [cell("th", _words(row.subject), scope="row"), *values, cell("td", row.role), verdict]
+                [cell("th", _words(row.subject), scope="row"), verdict, *values, cell("td", row.role)]
             )
         groups.append(lines)
     return assemble([head], groups, caption)

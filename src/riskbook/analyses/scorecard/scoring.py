@@ -1,16 +1,20 @@
 """Set each published value against its range over many synthetic cohorts."""
 
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from riskbook.analyses import cook_ridker, rosner
 from riskbook.analyses.papers.published import KEY, decimals, published
 from riskbook.resources import locate
 
-PAPERS = {"cook-ridker-2009": "cook_ridker", "rosner-2013": "rosner"}
+PAPERS: dict[str, Callable[..., pd.Series]] = {
+    cook_ridker.PAPER: cook_ridker.reproduce,
+    rosner.PAPER: rosner.reproduce,
+}
 FIRST_SEED = 1001  # clear of the seeds that readers try, and of those that tuned the generators
 CENTRAL = (0.025, 0.975)
 STORED = locate("data", "scorecard")
@@ -23,7 +27,7 @@ def scored(paper: str) -> pd.DataFrame:
 
 def reproduce(paper: str, seed: int, **sizes: Any) -> pd.Series:
     """Return the `scored` values of one synthetic cohort; `sizes` go to the paper's own `reproduce`."""
-    values = import_module(f"riskbook.analyses.{PAPERS[paper]}").reproduce(seed, **sizes)
+    values = PAPERS[paper](seed, **sizes)
     return values.reindex(scored(paper).index).astype(float)
 
 
