@@ -216,7 +216,8 @@ def test_search_ranks_the_passage_high_shows_an_excerpt_and_opens_there(visit, q
 
 def test_a_phone_loses_no_cell_of_any_table(visit):
     """Whether a table is set in parts or as cards, each value still stands in a row with its label."""
-    rows = """all => all.filter(row => row.checkVisibility()).flatMap(row => [...row.querySelectorAll("td")].map(cell => {
+    rows = """all => all.filter(row => row.checkVisibility())
+    .flatMap(row => [...row.querySelectorAll("td")].map(cell => {
         const copy = cell.cloneNode(true);
         copy.querySelector(".rb-label")?.remove();
         return row.cells[0].textContent + "|" + copy.textContent;

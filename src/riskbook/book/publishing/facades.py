@@ -26,7 +26,9 @@ class Facade(SphinxDirective):
     def _lines(self) -> Iterator[str]:
         module = import_module(self.arguments[0])
         yield from (f".. currentmodule:: {module.__name__}", "")
-        for name in sorted(module.__all__, key=lambda name: (name.isupper(), name.casefold())):
+        for name in sorted(
+            getattr(module, "__all__", ()), key=lambda name: (name.isupper(), name.casefold())
+        ):
             value = getattr(module, name)
             if inspect.isclass(value):
                 yield from (f".. autoclass:: {name}", "   :members:")
