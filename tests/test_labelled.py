@@ -53,7 +53,7 @@ def test_two_files_pool_their_labels_unless_they_disagree(spss):
     high = GBSG["grade"] == 3
     one = spss(GBSG[~high], LABELS | {"grade": {1: "low", 2: "middle"}})
     assert fit(pd.concat([one, spss(GBSG[high])])).to_dict() == pytest.approx(fit(spss()).to_dict())
-    with pytest.raises(riskbook.InputError, match="'grade' was joined .* 1 is both 'low' and 'high'"):
+    with pytest.raises(riskbook.InputError, match=r"'grade' was joined .* 1 is both 'low' and 'high'"):
         fit(pd.concat([one, spss(GBSG[high].assign(grade=1), LABELS | {"grade": {1: "high"}})]))
 
 

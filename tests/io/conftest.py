@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 
@@ -19,7 +21,10 @@ def judged():
 
     def judge(df, **options):
         defaults = {"time": "time", "event": "event", "horizon": 5, "risk": "risk", "bootstrap": 0}
-        result = riskbook.validate(df, **defaults | options)
+        with warnings.catch_warnings(
+            action="ignore", category=UserWarning
+        ):  # of few events, in a small table
+            result = riskbook.validate(df, **defaults | options)
         estimates = [round(result.get(name)["estimate"], 9) for name in ("c_harrell", "oe_ratio")]
         return result.n, result.events, *estimates
 

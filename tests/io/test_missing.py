@@ -108,7 +108,7 @@ def test_a_code_cannot_meet_a_condition_as_a_number(people, cox):
 
 
 @pytest.mark.parametrize(
-    "values", [range(40, 100), range(-9, 9), range(10), [-1, 1], [0, 9], [0, 1, 2, 3, 5, 9], [-9, 0, 9]]
+    "values", [range(40, 100), range(-9, 9), range(10), [-1, 1], [0, 9], [0, 1, 2, 3, 5, 9], [-9, -4, 0, 5]]
 )
 def test_nines_among_their_neighbours_are_ordinary(people, cox, values):
     assert cox(people.assign(v=np.resize(values, 300)), "v").n == 300

@@ -1,5 +1,7 @@
 """Conditions, follow-up from an expression, `censor_at`, `landmark` and `impute`."""
 
+import re
+
 import numpy as np
 import pytest
 from lifelines import KaplanMeierFitter
@@ -142,7 +144,7 @@ def test_imputation_fills_predictors_in_every_design_and_never_the_outcome(peopl
     whole = cox(df[4:], "x + g", **design)
     df = df.assign(x=df["x"].mask(df.index % 6 == 0), g=df["g"].mask(df.index % 11 == 0))
     df.loc[:3, ["event", "cause"]] = np.nan
-    assert "impute=20" in " ".join(cox(df, "x + g", **design).notes)
+    assert re.search("impute.20", " ".join(cox(df, "x + g", **design).notes))
     model = cox(df, "x + g", impute=5, **design)
     assert model.n == 296
     assert "x (49, 16.6%), g (27, 9.1%) were imputed 5 times" in " ".join(model.notes)

@@ -15,6 +15,7 @@ from riskbook.io import dates
 from riskbook.io.codes import blank_is_censoring, read_status
 from riskbook.io.missing import is_vouched_for, refuse_placeholders, refuse_selective_gaps, way_out
 from riskbook.io.options import OutcomeOptions
+from riskbook.models.formula import parse_expression
 from riskbook.outcome import CENSORED
 
 TIME_GAP_TOLERANCE = 0.25  # see `refuse_selective_gaps`
@@ -113,8 +114,6 @@ def _read_time(df: pd.DataFrame, text: str, options: OutcomeOptions) -> tuple[Fl
     if not isinstance(text, str) or has_column(df, text) or not set(text) & set("-+*/(`"):
         time, used, ends = numbers(df, text), {text: False}, [text]
     else:
-        from riskbook.models.formula import parse_expression
-
         expression = parse_expression(text)
         time = expression.numbers(df).round(10)  # so that 65.3 - 60.3 reaches a horizon of 5
         used, ends = expression.columns, list(_not_subtracted(expression.node))

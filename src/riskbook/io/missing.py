@@ -117,27 +117,19 @@ def _labelled_nines(values: Floats, words: Mapping[str, str]) -> list[str]:
 
 
 def _far_nines(values: Floats) -> list[str]:
-    """A repeated 999 that is farther from the other values than they are from each other; a -9 among positives."""
-    if not values.size:
-        return []
+    """A 999 or -99 that is farther from the other values than they are from each other; a -9 among positives."""
     found = []
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    if low < 0 and _NINES.fullmatch(columns.spell(-low)):
-        negative = np.unique(values[values < 0])
-        if negative.size <= 3 and (negative <= -7).all() and (negative % 1 == low % 1).all():
-            found, values = list(negative), values[values >= 0]
-    if _NINES.fullmatch(columns.spell(high)):
-        top = np.unique(values[values > 0.75 * high])
-        rest = values[values <= 0.75 * high]
-        is_far = rest.size and 0 < np.ptp(rest) < top[0] - rest.max()
-        is_repeated = high > 100 or np.count_nonzero(values > 0.75 * high) > 1
-        if (
-            is_far
-            and is_repeated
-            and all(_NINES.fullmatch(columns.spell(code)) or code in (7, 8) for code in top)
-        ):
-            found += list(top)
-    return [columns.spell(code) for code in found]
+    for sign, extreme in ((-1, np.fmin.reduce(values, initial=0)), (1, np.fmax.reduce(values, initial=0))):
+        if not _NINES.fullmatch(columns.spell(abs(extreme))):
+            continue
+        beyond = (values / extreme > 0.75) | ((sign < 0) & (values == -9))
+        codes, rest = np.unique(values[beyond]), values[~beyond & ~np.isnan(values)]
+        is_far = rest.size and 0 < np.ptp(rest) < np.abs(codes).min() - (sign * rest).max()
+        is_apart = is_far or (rest.size and extreme < 0 <= rest.min())
+        are_codes = all(code in (7, 8) or _NINES.fullmatch(columns.spell(code)) for code in np.abs(codes))
+        if is_apart and are_codes and (beyond.sum() > 1 or not 0 < extreme < 100):  # one 9 or 99 may be real
+            found += map(columns.spell, codes)
+    return found
 
 
 def _among(series: pd.Series, declared: object, words: Mapping[str, str]) -> Bools:

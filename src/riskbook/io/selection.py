@@ -10,6 +10,7 @@ from riskbook.errors import InputError
 from riskbook.io.follow_up import FollowUp
 from riskbook.io.missing import declare_missing, refuse_placeholders
 from riskbook.io.options import OutcomeOptions
+from riskbook.models.formula import parse_expression
 from riskbook.outcome import CENSORED
 from riskbook.outcome.timeline import TIED
 
@@ -18,8 +19,6 @@ def meeting(df: pd.DataFrame, options: OutcomeOptions) -> tuple[pd.DataFrame, li
     """Return the rows that meet every condition, and notes. Each condition sees only the rows that are left."""
     notes = []
     for text in options.conditions:
-        from riskbook.models.formula import parse_expression
-
         expression, declared = parse_expression(text), declare_missing(df, options.missing)
         holds = expression.condition(declared)
         kept = np.flatnonzero(holds == 1)
