@@ -54,3 +54,11 @@ def test_a_refusal_leaves_earlier_output_as_it_was(tmp_path, text, message):
     assert (run.returncode, out.read_text(encoding="utf-8")) == (2, "earlier")
     assert message in run.stderr
     assert "Traceback" not in run.stderr
+
+
+def test_another_file_is_replaced_only_with_force(tmp_path):
+    (tmp_path / "risks.csv").write_text("precious", encoding="utf-8")
+    run, out = gail(tmp_path, f"{HEADER}\n1,{ROW}\n")
+    assert (run.returncode, out.read_text(encoding="utf-8")) == (2, "precious")
+    run, out = gail(tmp_path, f"{HEADER}\n1,{ROW}\n", "--force")
+    assert "risk" in rows(out)[0]

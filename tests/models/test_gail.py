@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from riskbook import InputError, gail_risk
-from riskbook.models.gail import COLUMNS, count_unknowns, gail_log_odds
+from riskbook.models.gail import COLUMNS, gail_log_odds, note_unknowns
 
 WOMAN = dict(zip(COLUMNS, (45, 50, 1, 0, 12, 27, 1, 1), strict=True))
 
@@ -45,7 +45,9 @@ def test_one_band_by_hand():
 def test_no_births_and_an_unknown_first_birth_differ():
     plain = {"N_Biop": 0, "HypPlas": 99, "N_Rels": 0}
     assert_allclose([risk(Age1st=98, **plain), risk(Age1st=99, **plain)], [0.00910, 0.00588], atol=5e-6)
-    assert count_unknowns(pd.DataFrame([WOMAN | {"Age1st": 99}, WOMAN | {"Age1st": 98}])) == {"Age1st": 1}
+    assert note_unknowns(pd.DataFrame([WOMAN | {"Age1st": 99}, WOMAN | {"Age1st": 98}]))[0].endswith(
+        ": 1 in Age1st."
+    )
 
 
 def test_the_average_woman():

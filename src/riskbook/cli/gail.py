@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from riskbook.cli.app import app
-from riskbook.cli.options import Source, grouped, option
+from riskbook.cli.options import Force, Source, grouped, option
 from riskbook.errors import InputError
-from riskbook.io.output import check_output, write_csv
+from riskbook.io.output import check_output, write_table
 
 
 @app.command()
@@ -21,6 +21,7 @@ def gail(
     average: Annotated[
         bool, typer.Option("--average", help="Add average_risk, of a woman of the same ages and race.")
     ] = False,
+    force: Force = False,
     source: Source,
 ) -> None:
     """Give each woman's risk of breast cancer from age T1 to T2, by the NCI's Gail model.
@@ -31,7 +32,7 @@ def gail(
     check_output(out, source.file)
     from riskbook.columns import fold
     from riskbook.io.spreadsheet import without_formulas
-    from riskbook.models.gail import COLUMNS, count_unknowns, gail_risk
+    from riskbook.models.gail import COLUMNS, gail_risk, note_unknowns
 
     women = source.read(text=lambda name: fold(name) not in map(fold, COLUMNS))
     risks = [gail_risk(women), *([gail_risk(women, average=True)] if average else [])]
@@ -39,8 +40,7 @@ def gail(
         if risk.name in women:
             raise InputError(f"{source.file} already has a column {risk.name}. Rename or remove it.")
         women[risk.name] = risk
-    write_csv(out, without_formulas(women))
-    if unknowns := count_unknowns(women):
-        counts = ", ".join(f"{count:,} in {name}" for name, count in unknowns.items())
-        typer.echo(f"Note: unknown answers (99) count as the lowest-risk category: {counts}.", err=True)
+    write_table(out, without_formulas(women), source.file, kind="gail", force=force)
+    for note in note_unknowns(women):
+        typer.echo(f"Note: {note}", err=True)
     typer.echo(f"Wrote {out}, with a risk for each row ({len(women):,}).", err=True)

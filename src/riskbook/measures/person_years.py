@@ -1,14 +1,19 @@
 """Judge predicted rates over all person-years, with no horizon (Rosner et al. 2013)."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from riskbook.arrays import Floats, Ints, kernel
 from riskbook.errors import Undefined
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.risk import Risk
 from riskbook.measures.stratified import Strata
-from riskbook.outcome.person_time import DECIMALS, PersonTime, Years
+from riskbook.outcome.person_time import DECIMALS, PersonTime
 from riskbook.solvers.newton import Slope, Unfittable, maximise
 from riskbook.vectors import dot
 
@@ -98,10 +103,51 @@ def hl(groups: pd.DataFrame) -> Estimate:
     return Estimate(((observed - expected) ** 2 / expected).sum(), df=len(groups), caveat=caveat)
 
 
-def age_strata(time: PersonTime, years: Years) -> Strata:
-    """Sort the `years` of follow-up into five-year bands of attained age. Their `c` is the measure `c_age`."""
-    band = (years.age * (1 / BAND_YEARS) + 10.0**-DECIMALS).astype(np.int16)
-    return Strata(years.case, band, years.person, time.weight)
+class AgeBands:
+    """Person-years, sorted once into five-year bands of attained age for every model that ranks them.
+
+    With `within`, which numbers each person's group, years are also compared only inside a group.
+    """
+
+    def __init__(self, time: PersonTime, within: Ints | None = None) -> None:
+        self._time = time
+        self._members = (
+            [np.arange(len(time))]
+            if within is None
+            else [np.flatnonzero(within == k) for k in np.unique(within)]
+        )
+
+    @cached_property
+    def _groups(self) -> list[tuple[Ints, Strata, tuple[NDArray, NDArray, Floats]]]:
+        groups = []
+        for people in self._members:
+            time = self._time.take(people)
+            years = time.years()
+            band = (years.age * (1 / BAND_YEARS) + 10.0**-DECIMALS).astype(np.int16)
+            with suppress(Undefined):
+                strata = Strata(years.case, band, years.person, time.weight)
+                groups.append(
+                    (people, strata, (time.rows.astype(np.int32)[years.person], years.year, years.age))
+                )
+        return groups
+
+    def c_age(self, ranking: Callable[[NDArray, NDArray, Floats], Floats]) -> Estimate:
+        """Return the chance that a year with the event outranks one without, in the same band of attained age.
+
+        `ranking` gives the value of each person-year from the person's row in the cohort, the year and the age.
+        """
+        if not self._groups:
+            raise Undefined("there are fewer than two cases or two years without one to compare")
+        total = sum(strata.case_mass for _, strata, _ in self._groups)
+        c, influence = 0.0, np.zeros(len(self._time))
+        for people, strata, years in self._groups:
+            part, share = strata.c(ranking(*years)), strata.case_mass / total
+            c += share * part.estimate
+            influence[people] = share * np.asarray(part.influence)
+        left_out = self._time.case.sum() > sum(strata.cases for _, strata, _ in self._groups)
+        return Estimate(
+            c, lambda: influence, caveat="it leaves out groups with under two cases" if left_out else None
+        )
 
 
 def _cases(time: PersonTime) -> float:

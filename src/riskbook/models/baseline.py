@@ -10,15 +10,19 @@ from riskbook.models.forecast import CaseMix, Forecast
 from riskbook.models.registry import Rates
 from riskbook.outcome.person_time import PersonTime
 
-MOST_STEPS, PRECISE = 100, 1e-7
 
-
-def carry(rates: Rates, score: Floats, time: PersonTime) -> Forecast:
+def carry(rates: Rates, score: Floats, time: PersonTime | None) -> Forecast:
     """Carry relative risks to hazards by the mix of a cohort's cases (Rosner et al. 2013, Appendix 1).
 
     Each band's rate is multiplied by the mean of `exp(-score)` over its cases. If the relative risks are right
     that estimates one over their mean among its person-years, which serves in a band that has no case.
     """
+    if time is None:
+        raise InputError(
+            f"The case mix is unknown: {rates.name} averages over people of every risk, and without cases there is "
+            "nothing to say which. Add to the model's file `population: sample.csv`, a sample of the people whom the "
+            "rates describe, with the model's columns."
+        )
     bands, cases = len(rates.rate), time.take(np.flatnonzero(time.case))
     level = Forecast(replace(rates, rate=np.ones(bands)), score)
     band, inverse = rates.band(cases.last_age), np.exp(-level.score_in(cases.rows, cases.last_year))
@@ -34,34 +38,27 @@ def carry(rates: Rates, score: Floats, time: PersonTime) -> Forecast:
     return Forecast(replace(rates, rate=rates.rate * factor), score, mix=mix)
 
 
+def note_case_mix(rates: Rates, population: str | None) -> str:
+    """Say how relative risks were made absolute."""
+    mix = population or "the cohort's own cases in each band of age"
+    return f"Relative risks were carried to absolute risk by {rates.name}, with the case mix of {mix}."
+
+
 def single_ages(rates: Rates) -> Floats:
     """The whole ages that a table spans."""
     return np.arange(rates.edges[0], rates.edges[-1])
 
 
 def population_baseline(rates: Rates, score: Floats) -> Rates:
-    """Return the baseline under which a sample of the population has the registry's rates at every age.
+    """Return each year of age's rate over the mean relative risk in a sample of the population.
 
     `score` has a row for each person, and one column or one for each of the `single_ages`. Those at high risk
-    have the event first, so the mean relative risk is over those who are still free of it.
+    have the event first, so the mean is over those who are still free of it at that birthday.
     """
     yearly = rates.on(np.r_[single_ages(rates), rates.edges[-1]])
     relative = np.broadcast_to(np.exp(score.T), (len(yearly.rate), len(score)))
-    free, baseline = np.full(len(score), 1 / len(score)), yearly.rate.copy()
+    free, baseline = np.ones(len(score)), yearly.rate.copy()
     for k in np.flatnonzero(yearly.rate > 0):
-        baseline[k] = _matching(yearly.rate[k], relative[k], free)
-        free = free * np.exp(-baseline[k] * relative[k])
-        free /= free.sum()
+        baseline[k] /= np.average(relative[k], weights=free)
+        free *= np.exp(-baseline[k] * relative[k])
     return replace(yearly, rate=baseline)
-
-
-def _matching(rate: float, relative: Floats, share: Floats) -> float:
-    """Solve Σ share × exp(−baseline × relative) = exp(−rate) by Newton's method, which rises to the root."""
-    baseline = rate / (share * relative).sum()
-    for _ in range(MOST_STEPS):
-        left = share * np.exp(-baseline * relative)
-        step = (rate + np.log(left.sum())) * left.sum() / (left * relative).sum()
-        baseline += step
-        if step**2 < PRECISE * baseline**2:
-            break
-    return float(baseline)

@@ -31,9 +31,7 @@ class Forecast:
     Attributes
     ----------
     score : ndarray, shape (people, years)
-        The log relative risk in each year from time 0. The last column holds for ever, so one is enough.
-    deaths : Rates or None
-        The competing rates.
+        The log relative risk in each year from time 0; or one column, if it never changes.
     population : ndarray or None
         Each person's row of the rates, if they have several.
     mix : CaseMix or None
@@ -42,7 +40,6 @@ class Forecast:
 
     baseline: Rates
     score: Floats
-    deaths: Rates | None = None
     population: Ints | None = None
     mix: CaseMix | None = None
 
@@ -50,12 +47,12 @@ class Forecast:
         """Return the cumulative hazard over follow-up, by person (rows) and column of `score`."""
         return self.integral(time).hazard
 
-    def risk(self, time: PersonTime) -> Floats:
+    def risk(self, time: PersonTime, deaths: Rates | None = None) -> Floats:
         """Return the chance of the event by `time.stop`, before death, for someone at risk at `time.start`."""
-        return self.integral(time, self.deaths).risk
+        return self.integral(time, deaths).risk
 
     def score_in(self, rows: Ints, year: Ints) -> Floats:
-        return self.score[rows, np.minimum(year, self.score.shape[1] - 1)]
+        return self.score[rows, year] if self.score.shape[1] > 1 else self.score[:, 0].take(rows)
 
     def log_rate(self, rows: Ints, year: Ints, age: Floats) -> Floats:
         """Return the log hazard of the people in `rows`, in a `year` from time 0 and at an `age`."""
@@ -68,12 +65,14 @@ class Forecast:
         """Return what orders people of one age: their score or, if their baselines differ, their hazard."""
         return self.score_in(rows, year) if self.population is None else self.log_rate(rows, year, age)
 
-    def mix_influence(self, time: PersonTime) -> Floats | None:
-        """Return each row of the cohort's influence, through the case mix, on ln(cases expected in `time`)."""
+    def mix_influence(self, over: Integral) -> Floats | None:
+        """Return each row of the cohort's influence, through the case mix, on ln(cases expected `over` some time)."""
         if self.mix is None:
             return None
-        by_band, influence = self.integral(time).by_band, np.zeros(len(self.score))
-        influence[self.mix.rows] = self.mix.influence * by_band[self.mix.band] / (by_band.sum() or 1)
+        influence = np.zeros(len(self.score))
+        influence[self.mix.rows] = (
+            self.mix.influence * over.by_band[self.mix.band] / (over.by_band.sum() or 1)
+        )
         return influence
 
     def integral(self, time: PersonTime, deaths: Rates | None = None) -> Integral:

@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike
 from riskbook.arrays import Floats
 from riskbook.columns import numbers
 from riskbook.models.forecast import Forecast
-from riskbook.models.registry import Rates
+from riskbook.models.registry import Rates, shipped_table
 from riskbook.models.rules import Rule, enforce
 from riskbook.outcome.person_time import PersonTime
-from riskbook.resources import locate
 
 COLUMNS = ("T1", "T2", "N_Biop", "HypPlas", "AgeMen", "Age1st", "N_Rels", "Race")
 NO_BIRTHS, UNKNOWN = 98, 99
@@ -22,6 +21,7 @@ WHITE, AFRICAN_AMERICAN, HISPANIC_US_BORN, HISPANIC_FOREIGN_BORN, FIRST_ASIAN, R
 WITHOUT_ATYPIA, WITH_ATYPIA = 0.93, 1.82
 EDGES = np.arange(FIRST_AGE, LAST_AGE + 1.0, BAND_YEARS)
 OLDER = 50  # the age from which biopsies count for less
+PER_RACE = 3 * 2  # populations: by biopsies, and by which side of that age a woman starts
 RATES_NAME = "the NCI's tables for the Gail model"
 
 
@@ -71,7 +71,8 @@ def gail_risk(df: pd.DataFrame, *, average: bool = False) -> pd.Series:
     ends = [Rule(~(end <= LAST_AGE), "T2", "an age of at most 90"), Rule(end <= start, "T2", "later than T1")]
     enforce(df, "ID", [*ends, *nci_rules(start, *answers)])
     forecast = _average_forecast(answers[-1]) if average else gail_forecast(start, *answers)
-    risk = forecast.risk(PersonTime.of(start, end - start))
+    deaths = by_race("average_competing_mortality" if average else "competing_mortality")
+    risk = forecast.risk(PersonTime.of(start, end - start), deaths)
     return pd.Series(risk, index=df.index, name="average_risk" if average else "risk")
 
 
@@ -92,25 +93,31 @@ def gail_forecast(
     n, m, f, r = _scores(biopsies, menarche, first_birth, relatives)
     f[first_birth == NO_BIRTHS] = 4  # kept apart, because the groups differ in where it belongs
     h = (atypia == 0) + np.int8(2) * (atypia == 1)
-    scores, baseline, deaths = _tables()
+    scores, baseline = _tables()
     population = np.ravel_multi_index((race.astype(np.int64) - 1, n, age >= OLDER), scores.shape[:3])
     categories = np.ravel_multi_index((m, f, r, h), scores.shape[3:])
     score = scores.take(population * scores[0, 0, 0].size + categories)
-    return Forecast(baseline, score[:, None], deaths, population)
+    return Forecast(baseline, score[:, None], population)
 
 
-def count_unknowns(df: pd.DataFrame) -> dict[str, int]:
-    """Count, by column, the answers coded as unknown. The model gives each the lowest-risk category."""
-    counts = {
-        name: int((numbers(df, name) == UNKNOWN).sum()) for name in ("N_Biop", "AgeMen", "Age1st", "N_Rels")
-    }
-    return {name: count for name, count in counts.items() if count}
+def note_unknowns(df: pd.DataFrame) -> list[str]:
+    """Say how many answers are coded as unknown, by column, if any are."""
+    counts = {name: (numbers(df, name) == UNKNOWN).sum() for name in ("N_Biop", "AgeMen", "Age1st", "N_Rels")}
+    listed = ", ".join(f"{count:,} in {name}" for name, count in counts.items() if count)
+    return [f"Unknown answers (99) count as the lowest-risk category: {listed}."] if listed else []
 
 
 @cache
 def nci_rates(name: str) -> Floats:
     """Return a column of the NCI's rates per woman-year, by race (rows) and five-year band from age 20."""
-    return np.array(_constants("rates").pivot(index="race", columns="age_from", values=name), order="C")
+    return np.array(
+        shipped_table("gail_rates").pivot(index="race", columns="age_from", values=name), order="C"
+    )
+
+
+def by_race(name: str) -> Rates:
+    """Return a column of the NCI's rates for each population of `gail_forecast`."""
+    return Rates(EDGES, nci_rates(name).repeat(PER_RACE, axis=0), RATES_NAME)
 
 
 def white_deaths() -> Rates:
@@ -122,13 +129,6 @@ def death_rate(age: Floats) -> Floats:
     """Look up `white_deaths` at ages from 20 to under 90."""
     deaths = white_deaths()
     return deaths.rate[deaths.band(age)]
-
-
-@cache
-def _constants(name: str) -> pd.DataFrame:
-    # pandas's quicker parser loses digits of rates such as 0.000000000000099483924.
-    path = locate("data", "breast-cancer", f"gail_{name}.csv")
-    return pd.read_csv(path, encoding="utf-8", float_precision="round_trip")
 
 
 def nci_rules(
@@ -180,15 +180,13 @@ def _scores(biopsies: Floats, menarche: Floats, first_birth: Floats, relatives: 
 
 
 def _average_forecast(race: Floats) -> Forecast:
-    incidence, deaths = (
-        Rates(EDGES, nci_rates(f"average_{name}"), RATES_NAME)
-        for name in ("incidence", "competing_mortality")
+    return Forecast(
+        by_race("average_incidence"), np.zeros((len(race), 1)), (race.astype(np.int64) - 1) * PER_RACE
     )
-    return Forecast(incidence, np.zeros((len(race), 1)), deaths, race.astype(np.int64) - 1)
 
 
 @cache
-def _tables() -> tuple[Floats, Rates, Rates]:
+def _tables() -> tuple[Floats, Rates]:
     """Tabulate the score of every combination of categories, and the rates of each population.
 
     A population is a race, a number of biopsies, and whether the score is that from the age of 50.
@@ -200,7 +198,7 @@ def _tables() -> tuple[Floats, Rates, Rates]:
     m = np.where(race == AFRICAN_AMERICAN, m.clip(max=1), m)
     f = np.where(hispanic, np.take([0, 1, 1, 2, 2], f), np.take([0, 1, 2, 3, 2], f))
     r = np.where(hispanic | (race >= FIRST_ASIAN), r.clip(max=1), r)
-    c = {name: column.to_numpy()[group] for name, column in _constants("coefficients").items()}
+    c = {name: column.to_numpy()[group] for name, column in shipped_table("gail_coefficients").items()}
     change = c["beta_biopsies_x_age50"] * n
     score = (
         np.log([1, WITHOUT_ATYPIA, WITH_ATYPIA])[h]
@@ -215,13 +213,9 @@ def _tables() -> tuple[Floats, Rates, Rates]:
     def by_population(values: np.ndarray) -> np.ndarray:
         return values[:, :, :, 0, 0, 0, 0].reshape(-1, 1)
 
-    late, races = EDGES[:-1] >= OLDER, by_population(group)[:, 0]
+    late = EDGES[:-1] >= OLDER
     share = np.where(late, by_population(c["one_minus_ar_50plus"]), by_population(c["one_minus_ar_under50"]))
     baseline = (
-        nci_rates("incidence")[races] * share * np.exp(by_population(change) * (late - by_population(older)))
+        by_race("incidence").rate * share * np.exp(by_population(change) * (late - by_population(older)))
     )
-    return (
-        score,
-        Rates(EDGES, baseline, RATES_NAME),
-        Rates(EDGES, nci_rates("competing_mortality")[races], RATES_NAME),
-    )
+    return score, Rates(EDGES, baseline, RATES_NAME)

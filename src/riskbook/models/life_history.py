@@ -34,8 +34,9 @@ _RANGES = {
     "combined_years": (0, 80, "years"),
     "other_years": (0, 80, "years"),
 }
+_FLAGS = ("bbd", "family_history")
 # What every history must have, and whether it is a word. The births may be blank.
-REQUIRED = dict.fromkeys([*_RANGES, "bbd", "family_history"], False) | {
+REQUIRED = dict.fromkeys([*_RANGES, *_FLAGS], False) | {
     "menopause_type": True,
     "current_hormones": True,
 }
@@ -71,6 +72,13 @@ class Histories(NamedTuple):
         """Return the same women with another course of future hormone use."""
         return self._replace(future_hormones=hormones, future_years=years)
 
+    def rewound(self, age: float) -> "Histories":
+        """Return the same women at an `age` before menopause, with their past hormone use as one course to come."""
+        past = self.past_years
+        return self._replace(age=np.full(len(past), age), past_years=np.zeros_like(past)).with_future(
+            past.argmax(axis=1), past.sum(axis=1)
+        )
+
     def take(self, women: Ints) -> "Histories":
         """Return the women at these positions."""
         return Histories(*(field[women] for field in self))  # type: ignore[arg-type]
@@ -90,15 +98,15 @@ class PersonYears(NamedTuple):
         return np.bincount(self.woman, values).astype(float, copy=False)
 
 
-def read_histories(df: pd.DataFrame, *, future: bool = True) -> Histories:
+def read_histories(df: pd.DataFrame, *, future: bool | Bools = True) -> Histories:
     """Check a table of life histories, whose columns the manual's page on breast cancer models lists.
 
     Parameters
     ----------
     df : DataFrame
         One row per woman. A column `id`, if there is one, names her in errors.
-    future : bool
-        Read `future_hormones` and `future_years`. If false, nobody uses hormones after baseline until
+    future : bool or array of bool
+        For whom to read `future_hormones` and `future_years`. The others use no hormones after baseline until
         a course is imputed.
 
     Raises
@@ -106,19 +114,22 @@ def read_histories(df: pd.DataFrame, *, future: bool = True) -> Histories:
     InputError
         If a history is impossible. The message names the women and the fields.
     """
-    if future and not has_column(df, "future_hormones"):
+    planned = bool(np.any(future))
+    if planned and not has_column(df, "future_hormones"):
         raise InputError(
             "The histories have no column future_hormones. State future use in future_hormones and "
-            "future_years, or impute it with riskbook.models.hormone_use.impute."
+            'future_years, or have it imputed by riskbook.predict(df, "rosner-colditz", horizon=10).'
         )
-    planned = ["future_years"] if future else []
-    x = {name: np.array(numbers(df, name)) for name in (*_RANGES, "bbd", "family_history", *planned)}
+    x = {name: np.array(numbers(df, name)) for name in (*_RANGES, *_FLAGS)}
     births = {name: numbers(df, name) for name in _birth_columns(df)}
     choices = {"menopause_type": MENOPAUSES, "current_hormones": HORMONES}
-    choices |= {"future_hormones": HORMONES} if future else {}
+    choices |= {"future_hormones": HORMONES} if planned else {}
     codes = {name: _codes(df, name, words) for name, words in choices.items()}
+    if planned:
+        codes["future_hormones"] = np.where(future, codes["future_hormones"], NONE)
+        x["future_years"] = np.where(future, np.nan_to_num(numbers(df, "future_years")), 0)
     unlisted = [Rule(codes[name] < 0, name, f"one of {', '.join(words)}") for name, words in choices.items()]
-    enforce(df, "id", [*unlisted, *_range_rules(x), *_order_rules(x, births), *_hormone_rules(x, codes)])
+    enforce(df, "id", [*unlisted, *range_rules(x), *_order_rules(x, births), *_hormone_rules(x, codes)])
 
     square_metres, never = (x["height"] / 100) ** 2, np.zeros(len(df))
     return Histories(
@@ -180,11 +191,14 @@ def _codes(df: pd.DataFrame, name: str, words: tuple[str, ...]) -> Ints:
     return np.r_[pd.Index(words).get_indexer([fold(label) for label in factor.categories]), -1][factor.codes]
 
 
-def _range_rules(x: dict[str, Floats]) -> Iterator[Rule]:
-    for name, (least, most, unit) in _RANGES.items():
-        yield Rule(~((x[name] >= least) & (x[name] <= most)), name, f"from {least} to {most} {unit}")
-    for name in ("bbd", "family_history"):
-        yield Rule((x[name] != 0) & (x[name] != 1), name, "0 or 1")
+def range_rules(x: dict[str, Floats]) -> Iterator[Rule]:
+    """Yield the limits of whichever columns of a life history are in `x`."""
+    for name, values in x.items():
+        if name in _RANGES:
+            least, most, unit = _RANGES[name]
+            yield Rule(~((values >= least) & (values <= most)), name, f"from {least} to {most} {unit}")
+        elif name in _FLAGS:
+            yield Rule((values != 0) & (values != 1), name, "0 or 1")
 
 
 def _order_rules(x: dict[str, Floats], births: dict[str, Floats]) -> Iterator[Rule]:

@@ -85,11 +85,17 @@ class Rates:
                 )
 
 
+def shipped_table(name: str) -> pd.DataFrame:
+    """Read a table of `data/breast-cancer`."""
+    # pandas's quicker parser loses digits of rates such as 0.000000000000099483924.
+    return pd.read_csv(
+        locate("data", "breast-cancer", f"{name}.csv"), encoding="utf-8", float_precision="round_trip"
+    )
+
+
 def seer_table() -> pd.DataFrame:
     """Return the SEER rates of breast cancer that Rosner et al. (2013) print, for ages 45 to 87."""
-    return pd.read_csv(locate("data", "breast-cancer", "seer_rates.csv"), encoding="utf-8").drop(
-        columns="standing"
-    )
+    return shipped_table("seer_rates").drop(columns="standing")
 
 
 def _refuse_overlap(first: Floats, last: Floats) -> None:

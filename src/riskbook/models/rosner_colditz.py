@@ -18,10 +18,9 @@ from riskbook.models.life_history import (
     read_person_years,
 )
 from riskbook.models.log_incidence_terms import TERMS, terms
-from riskbook.models.registry import Rates
+from riskbook.models.registry import Rates, shipped_table
 from riskbook.models.rules import Rule, enforce
 from riskbook.outcome.person_time import PersonTime
-from riskbook.resources import locate
 from riskbook.solvers.glm import fit_poisson
 
 NAMES = ("intercept", *TERMS)
@@ -82,6 +81,15 @@ class LogIncidence:
             part[:] = self.log_rate(histories, first + woman[: len(part)], year[: len(part)])
         return result
 
+    def by_age(self, histories: Histories, ages: Floats) -> Floats:
+        """Return each woman's (rows) log incidence at whole `ages` (columns), before her baseline as well as after."""
+        ages = ages.clip(FIRST_AGE)
+        woman = np.arange(len(histories.age))[:, None]
+        earlier = self.by_year(histories.rewound(float(FIRST_AGE)), int(ages.max()) - FIRST_AGE + 1)
+        since = np.floor(ages - histories.age[:, None] + 0.5).astype(np.int64)
+        later = self.by_year(histories, max(int(since.max()), 0) + 1)
+        return np.where(since < 0, earlier[:, ages.astype(np.int64) - FIRST_AGE], later[woman, since.clip(0)])
+
     def incidence(self, df: pd.DataFrame, years: int) -> pd.DataFrame:
         """Return each history's (rows) incidence per year in each of the next `years` years (columns)."""
         histories, time = _look_ahead(df, years)
@@ -107,13 +115,15 @@ class LogIncidence:
         unit = Rates(
             deaths.edges, np.ones(len(deaths.rate)), "the intercept"
         )  # the score is the whole log rate
-        forecast = Forecast(unit, self.by_year(histories, time.span), deaths if competing_death else None)
-        return pd.Series(forecast.risk(time), index=df.index, name="risk")
+        risk = Forecast(unit, self.by_year(histories, time.span)).risk(
+            time, deaths if competing_death else None
+        )
+        return pd.Series(risk, index=df.index, name="risk")
 
 
 def coefficient_table() -> pd.DataFrame:
     """Return the book's coefficients: term, coefficient, standing (published, illustrative or tuned), label."""
-    return pd.read_csv(locate("data", "breast-cancer", "rosner_colditz.csv"), encoding="utf-8")
+    return shipped_table("rosner_colditz")
 
 
 def terms_at_baseline(df: pd.DataFrame) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Bools
-from riskbook.columns import column, fold
+from riskbook.columns import BadRows, column, fold
 from riskbook.errors import InputError
 
 LISTED = 20
@@ -45,7 +45,9 @@ def enforce(df: pd.DataFrame, id_column: str | None, rules: Iterable[Rule]) -> N
         )
     if len(rows) > LISTED:
         lines.append(f"  ... and {len(rows) - LISTED:,} more.")
-    raise InputError("\n".join(lines))
+    refusal = BadRows("\n".join(lines))
+    refusal.rows, refusal.problem = broken[0].broken, f"{broken[0].column} must be {broken[0].requirement}."
+    raise refusal
 
 
 @contextmanager

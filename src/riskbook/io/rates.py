@@ -1,0 +1,108 @@
+"""From the files that an equation file names to a model that is carried by a registry's rates."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from riskbook.errors import InputError
+from riskbook.io.tables import read_table
+from riskbook.models.gail_model import Gail
+from riskbook.models.hormone_use import UseModels
+from riskbook.models.rate_equation import Population, RateEquation
+from riskbook.models.rate_model import RateModel
+from riskbook.models.registry import Rates
+from riskbook.models.rosner_colditz import LogIncidence
+from riskbook.models.rosner_colditz_model import RosnerColditz
+from riskbook.models.rules import about
+from riskbook.models.score import Score
+
+SHIPPED: dict[str, Callable[[], RateModel]] = {"gail": Gail, "rosner-colditz": RosnerColditz}
+T = TypeVar("T")
+
+
+def rates_model(
+    score: Score,
+    *,
+    name: str | None,
+    age: str,
+    rates: Path,
+    deaths: Path | None,
+    population: Path | None,
+    source: str | None,
+) -> RateEquation:
+    """Read the tables of an equation whose `score` is a log relative risk."""
+    incidence = _rates(rates)
+    sample = Population.of(read_table(population), population.name, score, incidence) if population else None
+    mortality = _rates(deaths, deaths=True) if deaths else None
+    return RateEquation(score, age, incidence, mortality, sample, name=name, source=source)
+
+
+def rosner_colditz_model(
+    *,
+    name: str | None,
+    coefficients: Path,
+    hormone_use: Path | None,
+    rates: Path | None,
+    deaths: Path | None,
+    population: Path | None,
+    source: str | None,
+) -> RosnerColditz:
+    """Read a user's own coefficients, and whichever other parts of `rosner-colditz` they replace."""
+    return RosnerColditz(
+        _built(coefficients, LogIncidence.from_table),
+        _rates(rates) if rates else None,
+        _rates(deaths, deaths=True) if deaths else None,
+        (population.name, read_table(population)) if population else None,
+        (f"the model in {hormone_use.name}", _built(hormone_use, UseModels.from_table))
+        if hormone_use
+        else None,
+        name=name or f"Rosner–Colditz log-incidence model, with the coefficients in {coefficients.name}",
+        source=source,
+    )
+
+
+def to_document(model: RateModel) -> dict[str, Any]:
+    """Return all of an equation but its score, as JSON. Of its population only the baseline is kept."""
+    if not isinstance(model, RateEquation) or model.population is None:
+        raise InputError(f"{model.description} cannot be saved inside a model file. Keep its own files.")
+
+    def spell(rates: Rates | None) -> dict[str, Any] | None:
+        if rates is None:
+            return None
+        rate = [None if np.isnan(value) else value for value in rates.rate.tolist()]
+        return {"name": rates.name, "edges": rates.edges.tolist(), "rate": rate}
+
+    population = model.population._asdict() | {"baseline": spell(model.population.baseline)}
+    tables = {"rates": spell(model.rates), "deaths": spell(model.deaths), "population": population}
+    return {"name": model.name, "age": model.age, **tables}
+
+
+def from_document(document: Mapping[str, Any], score: Score) -> RateEquation:
+    """Undo `to_document`. A damaged one raises KeyError, TypeError or ValueError."""
+
+    def read(part: Mapping[str, Any]) -> Rates:
+        edges, rate = np.array(part["edges"], float), np.array(part["rate"], float)
+        rising = edges.ndim == 1 and len(edges) > 1 and (np.diff(edges) > 0).all()
+        if not rising or rate.shape != (len(edges) - 1,) or (np.isinf(rate) | (rate < 0)).any():
+            raise ValueError("the rates do not fit their bands of age")
+        return Rates(edges, rate, str(part["name"]))
+
+    sample = document["population"]
+    population = Population(str(sample["name"]), read(sample["baseline"]), float(sample["mean_score"]))
+    deaths = None if document["deaths"] is None else read(document["deaths"])
+    return RateEquation(
+        score, str(document["age"]), read(document["rates"]), deaths, population, name=document["name"]
+    )
+
+
+def _rates(path: Path, *, deaths: bool = False) -> Rates:
+    return Rates.from_table(read_table(path), path.name, deaths=deaths)
+
+
+def _built(path: Path, build: Callable[[pd.DataFrame], T]) -> T:
+    table = read_table(path)
+    with about(path.name):
+        return build(table)

@@ -1,0 +1,199 @@
+"""The family of models whose relative risks are carried to absolute risk by a registry's rates."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from riskbook.arrays import Floats
+from riskbook.cohort import Cohort, Copy
+from riskbook.columns import numbers
+from riskbook.errors import InputError, warning
+from riskbook.models.candidate import Learner
+from riskbook.models.design import gaps
+from riskbook.models.fixed import FixedModel
+from riskbook.models.forecast import Forecast
+from riskbook.models.registry import Rates
+from riskbook.models.units import convert
+from riskbook.outcome.person_time import DECIMALS, PersonTime
+
+ODD, ABSURD = 5, 30  # times the registry's rate; carriers of a high-risk gene have some 10 to 20
+FEWEST_CASES = 25  # observed or expected, for that ratio to mean anything
+
+Use = Enum("Use", "PREDICTION HORIZON PERSON_YEARS")  # the last two are validations
+
+
+class RateModel(FixedModel):
+    """A model that gives each person a hazard at each age, and so a risk from their own age by any horizon.
+
+    Attributes
+    ----------
+    name : str
+    age : str
+        The column of age at time 0.
+    rates, deaths : Rates
+        Of the event, and of death from other causes if the model allows for that.
+    """
+
+    kind = "rates"
+    time_unit = "years"
+    name: str
+    age: str
+    rates: Rates
+    deaths: Rates | None
+
+    @property
+    def description(self) -> str:
+        return self.name
+
+    @property
+    def has_competing(self) -> bool:
+        return self.deaths is not None
+
+    @abstractmethod
+    def forecasts(self, df: pd.DataFrame, time: PersonTime, rng: np.random.Generator) -> Iterator[Forecast]:
+        """Yield the hazards of a cohort that is followed for `time`: once, or without end if it `imputes`."""
+
+    @abstractmethod
+    def outlooks(
+        self, df: pd.DataFrame, span: int, followed: PersonTime | None
+    ) -> Iterator[tuple[Floats | float, Forecast]]:
+        """Yield each course that the next `span` years may take: its chance, and the hazards under it.
+
+        `followed` is the people's follow-up, if they are a cohort.
+        """
+
+    @abstractmethod
+    def notes(self, df: pd.DataFrame, extrapolate: bool, use: Use) -> list[str]:
+        """Refuse predictors that the model was not made for, and return what a reader should know of this use."""
+
+    def imputes(self, df: pd.DataFrame) -> bool:
+        """Whether its `forecasts` depend on something that is drawn at random."""
+        return False
+
+    def suited_to(self, df: pd.DataFrame) -> "RateModel":
+        return self
+
+    def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
+        """Predict each row's risk within `horizon` years of its own age. It is NaN where a predictor is missing."""
+        return pd.Series(self.risks(df, [horizon])[0], df.index, name="risk")
+
+    def risks(self, df: pd.DataFrame, horizons: Sequence[float | None], start: float = 0.0) -> list[Floats]:
+        years = [
+            float(horizon) for horizon in horizons if isinstance(horizon, Real) and 0 < horizon < math.inf
+        ]
+        if len(years) < len(horizons):
+            raise InputError(
+                "Give --horizon, the number of years over which to predict from each person's age."
+            )
+        model = self.suited_to(df)
+        complete = ~np.any([np.zeros(len(df), bool), *gaps(df, model.columns).values()], axis=0)
+        risks = np.full((len(years), len(df)), np.nan)
+        if complete.any():
+            rows = df if complete.all() else df[complete]
+            risks[:, complete] = model._project(rows, years, start, None, self.deaths)
+        return list(risks)
+
+    def check_rows(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
+        return self.suited_to(df).notes(df, extrapolate, Use.PREDICTION)
+
+    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
+        notes = self.notes(cohort.copies[0].rows, extrapolate, Use.HORIZON) + self._check_level(
+            cohort, extrapolate
+        )
+        if self.deaths is self._deaths_in(cohort):
+            return notes + self._check_competing(cohort, extrapolate)
+        return [
+            *notes,
+            "The outcome has no competing event, so the observed risk is that of people who do not die first, and "
+            "the model's rates of death were left out to match. To judge its risks with them, name the deaths "
+            "with --competing-code.",
+        ]
+
+    def check_person_years(self, cohort: Cohort, extrapolate: bool) -> list[str]:
+        """`check`, for a validation with no horizon, in which deaths only end follow-up."""
+        self.rates.require(
+            self.followed(cohort, cohort.copies[0]),
+            f"Extend the rates, narrow the cohort by {self.age} with --where, or shorten its follow-up with "
+            "--censor-at. If follow-up is not in years, give --time-unit.",
+        )
+        return self.notes(cohort.copies[0].rows, extrapolate, Use.PERSON_YEARS) + self._check_level(
+            cohort, extrapolate
+        )
+
+    def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
+        start, *years = (convert(time, cohort.time_unit, "years") for time in (cohort.risk_from, *horizons))
+
+        def learner(copy: Copy) -> Learner:
+            risks = self._project(
+                copy.rows, years, start, self.followed(cohort, copy), self._deaths_in(cohort)
+            )
+            ordered = [risk[copy.order] for risk in risks]
+            return lambda outcome: ordered
+
+        return [learner(copy) for copy in cohort.copies]
+
+    def followed(self, cohort: Cohort, copy: Copy) -> PersonTime:
+        """Return a copy's follow-up in years, in the order of its `rows`."""
+        if copy.outcome.is_binary:
+            raise InputError(
+                "A model that is carried by rates predicts over years of follow-up. Give --time."
+            )
+        line, weight, back = copy.outcome.timeline, copy.outcome.weight, np.empty_like(copy.order)
+        back[copy.order] = np.arange(len(back))
+
+        def in_years(times: Floats) -> Floats:
+            return (times[back] * convert(1, cohort.time_unit, "years")).round(DECIMALS)
+
+        return PersonTime.of(
+            numbers(copy.rows, self.age),
+            in_years(line.time),
+            line.event[back],
+            entry=0 if line.entry is None else in_years(line.entry),
+            weight=None if weight is None else weight[back],
+        )
+
+    def _deaths_in(self, cohort: Cohort) -> Rates | None:
+        return self.deaths if cohort.copies[0].outcome.timeline.has_competing else None
+
+    def _project(
+        self,
+        df: pd.DataFrame,
+        years: list[float],
+        start: float,
+        followed: PersonTime | None,
+        deaths: Rates | None,
+    ) -> Floats:
+        """Return the risks of complete rows (columns) by each of `years` (rows)."""
+        ahead = [PersonTime.of(numbers(df, self.age), horizon, entry=start) for horizon in years]
+        furthest = ahead[np.argmax(years)]
+        remedy = (
+            f"Extend the rates, leave those people out, or shorten --horizon, which is {max(years):g} years."
+        )
+        for rates in filter(None, (self.rates, deaths)):
+            rates.require(furthest, remedy)
+        risks = np.zeros((len(years), len(df)))
+        for chance, forecast in self.outlooks(df, furthest.span, followed):
+            risks += chance * np.array([forecast.risk(time, deaths) for time in ahead])
+        return risks
+
+    def _check_level(self, cohort: Cohort, extrapolate: bool) -> list[str]:
+        """Set the cohort's cases beside the registry's. A wrong unit puts them 100 times apart or more."""
+        time = self.followed(cohort, cohort.copies[0])
+        registry = Forecast(self.rates, np.zeros((len(time), 1))).integral(time).by_band.sum()
+        observed = (time.mass * time.case).sum()
+        if not registry > 0 or max(time.case.sum(), registry / time.mass.mean()) < FEWEST_CASES:
+            return []
+        ratio = max(observed, time.mass.mean()) / registry
+        problem = (
+            f"The cohort has {ratio:.3g} times the cases that {self.rates.name} would give. Check that the rates are "
+            "per 100,000 person-years, that follow-up is in years or --time-unit is given, and that a nested study "
+            "has its --weights."
+        )
+        if max(ratio, 1 / ratio) > ABSURD and not extrapolate:
+            raise InputError(f"{problem} If all is right, give --extrapolate.")
+        return [warning(problem)] if max(ratio, 1 / ratio) > ODD else []
