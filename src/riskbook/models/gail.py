@@ -66,6 +66,13 @@ def gail_risk(df: pd.DataFrame, *, average: bool = False) -> pd.Series:
     ------
     InputError
         If any row is invalid. The message lists them by ID and reason.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> answers = {"N_Biop": 1, "HypPlas": 0, "AgeMen": 12, "Age1st": 25, "N_Rels": 1, "Race": 1}
+    >>> riskbook.gail_risk(pd.DataFrame([{"T1": 50, "T2": 55, **answers}])).round(4).tolist()
+    [0.0225]
     """
     start, end, *answers = (numbers(df, name) for name in COLUMNS)
     ends = [Rule(~(end <= LAST_AGE), "T2", "an age of at most 90"), Rule(end <= start, "T2", "later than T1")]
