@@ -32,6 +32,11 @@ def concordance(
     -------
     Estimate
         With `estimate`, and the infinitesimal-jackknife `se`.
+
+    Examples
+    --------
+    >>> riskbook.concordance(time=[1, 2, 3, 4], event=[1, 1, 0, 1], risk=[0.9, 0.4, 0.6, 0.1]).estimate
+    0.8
     """
     given = {"time": time, "event": event, "risk": risk} | ({} if weights is None else {"weights": weights})
     arrays = {name: np.asarray(values) for name, values in _aligned(given).items()}

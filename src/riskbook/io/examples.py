@@ -17,6 +17,11 @@ def load_example(name: str) -> pd.DataFrame:
         "flchain": 7,874 residents of Olmsted County, with serum free light chains and deaths
         (`futime`, `death`). "rotterdam": 2,982 women with breast cancer (`rtime`, `recur`; `dtime`,
         `death`). "gbsg": 686 women with node-positive breast cancer (`rfstime`, `status`).
+
+    Examples
+    --------
+    >>> len(riskbook.load_example("gbsg"))
+    686
     """
     if name not in EXAMPLES:
         raise InputError(f"There is no example {name!r}. Choose one of {', '.join(EXAMPLES)}.")

@@ -53,6 +53,12 @@ def read_table(
         quote. Empty rows are dropped. Labelled values keep their codes, and the column carries its labels
         through a filter, merge or concat, as ``df[name].dtype.labels``. ``attrs["value_labels"]`` lists
         them as they were read.
+
+    Examples
+    --------
+    >>> riskbook.load_example("gbsg").to_csv("gbsg.csv", sep=";", index=False)
+    >>> print(riskbook.read_table("gbsg.csv").loc[2, "age"])  # row 1 holds the names
+    49
     """
     path = Path(path)
     suffix = PARQUET[0] if path.is_dir() else path.suffix.lower()
