@@ -1,7 +1,7 @@
 """A result of `riskbook.compare`, read in the paper's terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from riskbook.analyses.cook_ridker.design import DISPLAY_HORIZON, FORMULA, HORIZON, TERMS
 from riskbook.api.comparison import compare
+from riskbook.api.fitting import fit_cox
 from riskbook.api.result import Result
 from riskbook.arrays import Floats
 from riskbook.measures.table import ReclassificationTable
@@ -21,7 +22,7 @@ REDUCED = {predictor: f"without {term}" for predictor, term in TERMS.items()}
 MODELS = {"full": "full", **REDUCED}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Study:
     """The paper's nine models in one cohort. Each is named "full", or after the predictor that it lacks.
 
@@ -41,6 +42,7 @@ class Study:
     result: Result
     display_horizon: float = DISPLAY_HORIZON
     cuts: Sequence[float] = ()
+    _risks: dict[str, Floats] = field(default_factory=dict, init=False)
 
     @property
     def horizon(self) -> float:
@@ -52,7 +54,11 @@ class Study:
 
     def risk(self, model: str = "full") -> Floats:
         """Return every woman's predicted risk by the horizon."""
-        return self.result.fits[MODELS[model]].predict_risk(self.cohort, self.horizon).to_numpy()
+        if model not in self._risks:
+            # A result holds no one's risk, and its models have rounded baselines so that they can be shared.
+            fit = fit_cox(self.cohort, self.result.models[MODELS[model]], time="time", event="event")
+            self._risks[model] = fit.predict_risk(self.cohort, self.horizon).to_numpy()
+        return self._risks[model]
 
     def values(self, measure: str) -> pd.DataFrame:
         """Return a measure's row for each model; NaN where it is undefined."""

@@ -35,6 +35,11 @@ def simulate_whs(n: int = WOMEN, seed: int = 1) -> pd.DataFrame:
     DataFrame
         age, sbp, smoker, diabetes, hba1c, tc, hdl, hscrp and parental_mi at entry; time, in years; and
         event, 1 for a cardiovascular event and 0 for censoring. Nothing is missing.
+
+    Examples
+    --------
+    >>> riskbook.simulate_whs(n=5000, seed=7).shape
+    (5000, 11)
     """
     if not (isinstance(n, Integral) and 1 <= n <= MOST_WOMEN):
         raise InputError(f"Cannot simulate n={n!r} women. Give a whole number from 1 to {MOST_WOMEN:,}.")
