@@ -4,13 +4,21 @@ from riskbook.book.answers import answer_key
 from riskbook.book.checking import check
 from riskbook.book.recording import record
 from riskbook.book.starting import require, start
-from riskbook.report.curves import calibration_plot, decision_plot, reclassification_plot, roc_plot
-from riskbook.report.prose import how_many
+from riskbook.report.curves import (
+    calibration_plot,
+    decision_plot,
+    horizon_plot,
+    reclassification_plot,
+    roc_plot,
+    subgroup_plot,
+)
+from riskbook.report.excerpts import show_measures, show_reclassification, show_section
+from riskbook.report.formats.markup import bullets
+from riskbook.report.prose import how_many, listing, percent
 from riskbook.report.reclassification_table import show_table, show_tables
 from riskbook.report.slider import slider
 from riskbook.report.style import BLUE, GREEN, GREY, ORANGE, VERMILION, new_figure, percent_axis
 from riskbook.report.tables import format_p, format_value, show
-from riskbook.report.text import bullets, listing, percent
 
 __all__ = [
     "BLUE",
@@ -25,6 +33,7 @@ __all__ = [
     "decision_plot",
     "format_p",
     "format_value",
+    "horizon_plot",
     "how_many",
     "listing",
     "new_figure",
@@ -35,8 +44,12 @@ __all__ = [
     "require",
     "roc_plot",
     "show",
+    "show_measures",
+    "show_reclassification",
+    "show_section",
     "show_table",
     "show_tables",
     "slider",
     "start",
+    "subgroup_plot",
 ]

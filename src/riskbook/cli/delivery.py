@@ -1,21 +1,29 @@
-"""Run `compare` or `validate`, and deliver the result in the forms that were asked for."""
+"""Deliver a result or a model in the forms that were asked for."""
 
+import json
+import shutil
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-import riskbook
-from riskbook.cli.options import Json, Source, option
-from riskbook.errors import InputError
+from riskbook.cli.options import Force, Json, Source, option
+from riskbook.errors import WARNING, InputError
+from riskbook.io.output import check_output
 
 if TYPE_CHECKING:
     from riskbook.api.result import Result
+    from riskbook.report.document import Document
+
+_WRITERS = {".html": "write_html", ".htm": "write_html", ".docx": "write_docx"}
+_ASCII = str.maketrans(
+    {"≥": ">=", "–": "-", "χ": "X", "²": "2", "“": '"', "”": '"', "·": "-", "∞": "inf", "₀": "0"}
+)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Output:
     """The options that say where a result goes."""
 
@@ -24,31 +32,81 @@ class Output:
         bool, typer.Option("--curves", help="With --json, add the calibration, ROC and decision curves.")
     ] = False
     report: Annotated[
-        Path | None, option("FILE.html", "Also write a report for a paper, as one offline page.")
+        list[Path] | None,
+        option(
+            "FILE.html|FILE.docx", "Also write a report for a paper, as a page or for Word. May be repeated."
+        ),
     ] = None
+    tables: Annotated[Path | None, option("DIR", "Also write the report's tables there, as CSV files.")] = (
+        None
+    )
+    figures: Annotated[Path | None, option("DIR", "Also write the report's figures there.")] = None
+    figure_format: Annotated[str, option("svg|pdf|png|tiff", "The format of --figures.")] = "svg"
+    force: Force = False
 
-    def deliver(self, command: str, source: Source, **keywords: Any) -> None:
-        """Call the function named `command` on the file, once, and print its result."""
+    def check(self, source: Source, *inputs: str | Path) -> None:
+        """Refuse, before the work, what could not be written. `inputs` are any other files that are read."""
+        from riskbook.report.formats.folders import check_folder
+        from riskbook.report.formats.pictures import check_format
+
         if self.curves and not self.json:
             raise InputError("--curves adds data to the JSON, so it needs --json. For figures, use --report.")
-        if self.report is None:
-            result = getattr(riskbook, command)(source.read(), **keywords)
+        for path in self.report or ():
+            check_output(path, source.file, *inputs, kind="report", force=self.force)
+            if path.suffix.lower() not in _WRITERS:
+                raise InputError(
+                    f"--report {path} must name an HTML or a Word file: report.html or report.docx."
+                )
+        check_format(self.figure_format)
+        for folder, suffix in ((self.tables, "csv"), (self.figures, self.figure_format)):
+            if folder is not None:
+                check_folder(folder, suffix, source.file, *inputs, force=self.force)
+        defaults, given = asdict(Source(source.file)), asdict(source)
+        reading = {name: str(value) for name, value in given.items() if value != defaults[name]}
+        self._data: dict[str, Any] = {"source": source.file.name, "reading": reading}
+
+    def deliver(self, result: "Result") -> None:
+        """Write the files, and then print the result."""
+        from riskbook.report import contents, views
+
+        result = replace(result, **self._data)
+        for path in self.report or ():
+            getattr(views, _WRITERS[path.suffix.lower()])(result, path)
+        if self.tables is not None:
+            views.write_tables(result, self.tables, force=self.force)
+        if self.figures is not None:
+            views.write_figures(result, self.figures, self.figure_format, force=self.force)
+        if self.json:
+            print(json.dumps(result.to_dict(self.curves), indent=2, allow_nan=False))
+            _print_notes(result.notes)
         else:
-            result = _reported(self.report, command, source, keywords)
-        from riskbook.report.cohort.terminal import print_result
-
-        print_result(result, as_json=self.json, curves=self.curves)
-        if self.report is not None:
-            print(f"Wrote {self.report}", file=sys.stderr)
+            _print(contents.brief(result))
+        for path in filter(None, [*(self.report or ()), self.tables, self.figures]):
+            print(f"Wrote {path}", file=sys.stderr)
 
 
-def _reported(out: Path, command: str, source: Source, keywords: dict[str, Any]) -> "Result":
-    from riskbook.book.cohort_report import write_report
-    from riskbook.book.errors import BuildError
+def print_model(model: Any) -> None:
+    """Print a fitted model's coefficients, or an equation, with its notes."""
+    from riskbook.report.contents import model_document
 
-    reading = asdict(source)
-    try:
-        return write_report(out, command, reading.pop("file"), reading, keywords)
-    except BuildError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        raise typer.Exit(1) from None
+    _print(model_document(model))
+
+
+def _print(document: "Document") -> None:
+    from riskbook.report.formats.terminal import plain_text
+
+    width = shutil.get_terminal_size((110, 24)).columns
+    typer.echo(_encodable(plain_text(document, width, lambda text: typer.style(text, bold=True))))
+
+
+def _print_notes(notes: list[str]) -> None:
+    from riskbook.report.document import printable
+
+    for note in notes:
+        print(_encodable(printable(note if note.startswith(WARNING) else f"Note: {note}")), file=sys.stderr)
+
+
+def _encodable(text: str) -> str:
+    """A hyphen for the minus sign lets numbers be copied. Other symbols give way only where they must."""
+    text = text.replace("−", "-")
+    return text if "utf" in (sys.stdout.encoding or "utf").lower() else text.translate(_ASCII)

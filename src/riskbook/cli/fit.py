@@ -25,7 +25,7 @@ def fit(
     """Fit a Cox model, or a logistic one to a binary outcome, and save it."""
     keywords = outcome.keywords()
     check_output(out, source.file)
-    from riskbook.report.cohort.terminal import print_model
+    from riskbook.cli.delivery import print_model
 
     model = riskbook.fit(source.read(), formula, **keywords)
     riskbook.save_model(model, out)

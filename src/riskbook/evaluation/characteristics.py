@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from riskbook import columns
 from riskbook.arrays import Bools, Floats, Ints
@@ -59,16 +60,41 @@ def describe(cohort: Cohort, used: Mapping[str, bool], horizon: float | None) ->
     case[first.order] = line.event & (line.time <= (np.inf if horizon is None else horizon))
     groups = {"analysed": np.ones(cohort.n, bool), "cases": case}
 
+    if cohort.left_out is not None:
+        others = np.zeros(len(cohort.left_out), bool)
+        groups = {group: np.append(who, others) for group, who in groups.items()}
+        groups["left out"] = ~groups["analysed"]
+
     traits: list[Trait] = []
     ones = {}
     for name, as_labels in used.items():
         values = (columns.levels if as_labels else columns.predictor)(first.rows, name)
         if isinstance(values, np.ndarray) and (_is_yes_no(values) or columns.value_labels(first.rows, name)):
             numbers, values = values, columns.levels(first.rows, name)
-            if _is_yes_no(numbers) and numbers.sum() >= FEWEST and (word := values[numbers.argmax()]) != "1":
-                ones[name] = word
+            if _is_yes_no(numbers) and np.nansum(numbers) >= FEWEST:
+                ones[name] = values[int(np.nanargmax(numbers))]
+        if cohort.left_out is not None:
+            values = _followed_by(values, cohort.left_out, name)
         traits += (_levels if isinstance(values, pd.Categorical) else _quartiles)(name, values, groups)
-    return Characteristics({group: int(who.sum()) for group, who in groups.items()}, traits, ones)
+    sizes = {group: int(who.sum()) for group, who in groups.items()}
+    return Characteristics(sizes, traits, {name: word for name, word in ones.items() if word != "1"})
+
+
+def withheld(counts: Ints, among: Ints | None = None) -> Bools:
+    """Which of some counts with a known total must not be shown. Each may be a part of a count in `among`."""
+    hidden = _small(counts)
+    if among is not None:  # a subtraction would give the others
+        hidden |= _small(among) | _small(among - counts)
+    if hidden.sum() == 1 and len(counts) > 1:  # and the total would give this one
+        hidden[np.where(hidden, np.inf, np.where(counts, counts, counts.sum() + 1)).argmin()] = True
+    return hidden
+
+
+def _followed_by(values: Floats | pd.Categorical, rows: pd.DataFrame, name: str) -> Floats | pd.Categorical:
+    """The column's `values`, and then those of more `rows`, read in the same way."""
+    if isinstance(values, pd.Categorical):
+        return union_categoricals([values, columns.levels(rows, name)], ignore_order=True)
+    return np.append(values, columns.numbers(rows, name))
 
 
 def _is_yes_no(values: Floats) -> bool:
@@ -92,11 +118,7 @@ def _levels(name: str, values: pd.Categorical, groups: Mapping[str, Bools]) -> I
     present = np.flatnonzero(np.any(list(merged.values()), axis=0))
     everyone = merged["analysed"][present]
     for group, count in ((group, n[present]) for group, n in merged.items()):
-        hidden = _small(count)
-        if group == "cases":  # a subtraction would give the others
-            hidden |= _small(everyone) | _small(everyone - count)
-        if hidden.sum() == 1 and len(count) > 1:  # and the total would give this one
-            hidden[np.where(hidden | (count == 0), np.inf, count).argmin()] = True
+        hidden = withheld(count, among=everyone if group == "cases" else None)
         total = max(int(count.sum()), 1)
         for at, people, hide in zip(present, count.tolist(), hidden, strict=True):
             yield Trait(name, levels[at], group, *((None, None) if hide else (people, people / total)))

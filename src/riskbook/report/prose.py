@@ -16,3 +16,23 @@ def category_labels(cuts: Sequence[float]) -> list[str]:
     """Name the categories that `cuts` make: "<5%", "5 to <10%", "≥10%"."""
     edges = [f"{100 * cut:g}" for cut in cuts]
     return [f"<{edges[0]}%", *(f"{lower} to <{upper}%" for lower, upper in pairwise(edges)), f"≥{edges[-1]}%"]
+
+
+def listing(words: Sequence[str]) -> str:
+    """Join words as in a sentence: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Write a count with its noun: "1 case", "1,200 cases"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def percent(risk: float) -> str:
+    """Write a chosen risk, such as a cut-point, with the digits that it was given."""
+    return f"{100 * risk:.6g}%"
+
+
+def capital(text: str) -> str:
+    """Open a sentence with `text`, leaving its other letters as they are."""
+    return text[:1].upper() + text[1:]

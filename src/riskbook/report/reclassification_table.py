@@ -1,43 +1,64 @@
 """A reclassification table, laid out like Figure 1 of Cook and Ridker (2009)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from riskbook.measures.table import ReclassificationTable
+from riskbook.report.document import Band, Column, Grid, Row
+from riskbook.report.formats import markup
 from riskbook.report.prose import category_labels
-from riskbook.report.tables import MISSING, Table, assemble, cell, format_value
+from riskbook.report.tables import MISSING, Table, format_value
 
-_TINTS = {1: "up", 0: "", -1: "down"}
-_LINES = {"persons": "Women", "cases": "Cases", "controls": "Controls", "observed": "Observed"}
-_KEY = "Orange cells, above the diagonal, move up a category or more; blue cells, below it, move down."
+LINES = {"persons": "People", "cases": "Cases", "controls": "Controls", "observed": "Observed risk"}
+_WOMEN = LINES | {"persons": "Women", "observed": "Observed"}
+_MARKS = {1: "up", 0: "same", -1: "down"}
+_KEY = "Cells in bold keep their category. Those to their right move up, and those to their left move down."
+
+
+def crossed(
+    tables: Mapping[str, ReclassificationTable],
+    names: tuple[str, str],
+    lines: Mapping[str, str] = LINES,
+    categories: slice = slice(None),
+) -> Grid:
+    """Lay out one table with its totals, or several with the same cuts, cell beside cell.
+
+    `names` are the headings of the old and the new model. `lines` chooses among `LINES`, and labels them.
+    `categories` are the new model's that get a column; the totals follow the last.
+    """
+    first = next(iter(tables.values()))
+    labels = category_labels(first.cuts)
+    shown = range(len(labels))[categories]
+    margins = len(tables) == 1 and shown[-1] == len(labels) - 1
+    columns = [
+        Column(labels[j], (names[1],)) if len(tables) == 1 else Column(source, (names[1], labels[j]))
+        for j in shown
+        for source in tables
+    ]
+    columns += [Column("Total"), Column("down", ("Moved",)), Column("up", ("Moved",))] * margins
+
+    def row(i: int, line: str) -> Row:
+        cells = [_cell(table, line, i, j) for j in shown for table in tables.values()]
+        marks = dict(enumerate(_MARKS[first.direction[i, j]] for j in shown for _ in tables))
+        return Row(lines[line], cells + _margin(first, line, i) * margins, marks)
+
+    bands = [Band(label, [row(i, line) for line in lines]) for i, label in enumerate(labels)]
+    carried = "observed" in lines and bool(first.carried.any())
+    note = _KEY + " * Nobody in the cell was followed to the horizon, so its risk is at least this." * carried
+    return Grid("", "", columns, bands, note, beside=names[0])
 
 
 def show_table(
-    table: ReclassificationTable, predictor: str, caption: str, lines: Sequence[str] = tuple(_LINES)
+    table: ReclassificationTable, predictor: str, caption: str, lines: Sequence[str] = tuple(LINES)
 ) -> Table:
     """Show a table with each row's total, and the shares of it that move down and up.
 
     `lines` chooses among "persons", "cases", "controls" and "observed".
     """
-    labels = category_labels(table.cuts)
-    head = [
-        [
-            *_stub(predictor, 2),
-            cell("th", f"With {predictor}", "span", colspan=len(labels)),
-            cell("td", ""),
-            cell("th", "Moved", "span", colspan=2),
-        ],
-        [cell("th", name, scope="col") for name in [*labels, "Total", "down", "up"]],
-    ]
-    groups = [
-        [
-            [*_row_labels(label, line, lines), *_cells([table], line, row), *_margin(table, line, row)]
-            for line in lines
-        ]
-        for row, label in enumerate(labels)
-    ]
-    return assemble(head, groups, caption, _KEY)
+    grid = crossed({"": table}, _names(predictor), {line: _WOMEN[line] for line in lines})
+    return markup.table(replace(grid, caption=caption))
 
 
 def show_tables(
@@ -48,44 +69,29 @@ def show_tables(
     note: str = "",
 ) -> Table:
     """Show two tables with the same cuts, cell beside cell."""
-    labels = category_labels(published.cuts)
-    head = [
-        [*_stub(predictor, 3), cell("th", f"With {predictor}", "span", colspan=2 * len(labels))],
-        [cell("th", name, "span", colspan=2) for name in labels],
-        [cell("th", source, scope="col") for _ in labels for source in ("paper", "here")],
-    ]
-    groups = [
-        [
-            [*_row_labels(label, line, list(_LINES)), *_cells([published, reproduced], line, row)]
-            for line in _LINES
-        ]
-        for row, label in enumerate(labels)
-    ]
-    return assemble(head, groups, caption, f"{note} {_KEY}".strip())
+    grid = crossed({"paper": published, "here": reproduced}, _names(predictor), _WOMEN)
+    return markup.table(replace(grid, caption=caption, note=f"{note} {grid.note}".strip()))
 
 
-def _stub(predictor: str, depth: int) -> list[str]:
-    return [cell("th", f"Without {predictor}", "text", colspan=2, rowspan=depth)]
+def _names(predictor: str) -> tuple[str, str]:
+    return f"Without {predictor}", f"With {predictor}"
 
 
-def _row_labels(category: str, line: str, lines: Sequence[str]) -> list[str]:
-    group = [cell("th", category, scope="rowgroup", rowspan=len(lines))] if line == lines[0] else []
-    return [*group, cell("th", _LINES[line], scope="row")]
-
-
-def _cells(tables: Sequence[ReclassificationTable], line: str, row: int) -> list[str]:
-    form = ".1%" if line == "observed" else ",d"
-    return [
-        cell("td", format_value(getattr(table, line)[row, column], form), _TINTS[way])
-        for column, way in enumerate(tables[0].direction[row])
-        for table in tables
-    ]
-
-
-def _margin(table: ReclassificationTable, line: str, row: int) -> list[str]:
+def _cell(table: ReclassificationTable, line: str, i: int, j: int) -> str:
     if line == "observed":
-        return [cell("td", "")] * 3
-    counts = getattr(table, line)[row]
-    total, moved = np.sum(counts), (counts[:row], counts[row + 1 :])
-    shares = [f"{part.sum() / total:.1%}" if total and len(part) else MISSING for part in moved]
-    return [cell("td", text) for text in [f"{total:,}", *shares]]
+        rare = 0 < np.nanmax(table.observed, initial=0) < 0.05
+        return format_value(table.observed[i, j], ".2%" if rare else ".1%") + "*" * bool(table.carried[i, j])
+    return _count(table, getattr(table, line)[i, j])
+
+
+def _count(table: ReclassificationTable, count: float) -> str:
+    """Means over imputations need not be whole."""
+    return format_value(count, ",.1f" if np.any(table.persons % 1) or np.any(table.cases % 1) else ",.0f")
+
+
+def _margin(table: ReclassificationTable, line: str, i: int) -> list[str]:
+    if line == "observed":
+        return [""] * 3
+    counts = getattr(table, line)[i]
+    total, moved = np.sum(counts), (counts[:i], counts[i + 1 :])
+    return [_count(table, total), *(f"{p.sum() / total:.1%}" if total and len(p) else MISSING for p in moved)]

@@ -30,6 +30,20 @@ def book_bibliography() -> BibliographyData:
     return read_bibliography([locate("book", "references.bib")])
 
 
+class Citations:
+    """Numbers a report's references in the order in which it cites them."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def __call__(self, key: str) -> str:
+        """Return the mark to put after a phrase, such as " [3]"; nothing for no key."""
+        return f" [{self._numbers.setdefault(key, len(self._numbers) + 1)}]" if key else ""
+
+    def references(self) -> list[str]:
+        return [reference(book_bibliography().entries[key]) for key in self._numbers]
+
+
 def authors(entry: Entry) -> str:
     """Name a work's authors as a sentence does: "Cook and Ridker", "Pencina et al."."""
     names = [_surname(person) for person in _people(entry)]

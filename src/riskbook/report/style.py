@@ -26,40 +26,41 @@ PUBLISHED, REPRODUCED = BLACK, BLUE
 
 WIDTH = 7.0  # inches: at the page's 700 px, 10-point labels are about the size of the text
 
+# Figures keep a white ground, so they read in a dark theme too.
+STYLE: dict[str, Any] = {
+    "figure.figsize": (WIDTH, 4.0),
+    "figure.dpi": 160,
+    "figure.facecolor": "white",
+    "figure.constrained_layout.use": True,
+    "font.size": 10,
+    "text.color": BLACK,
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.facecolor": "white",
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": BLACK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "axes.titleweight": "bold",
+    "axes.axisbelow": True,
+    "grid.color": "#EBEBEB",
+    "lines.linewidth": 1.8,
+    "lines.markersize": 5,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": BLACK,
+    "ytick.labelcolor": BLACK,
+    "xtick.labelsize": 9,
+    "ytick.labelsize": 9,
+}
+
 
 def use_style() -> None:
-    """Apply the book's style to matplotlib. Figures keep a white ground, so they read in a dark theme too."""
-    mpl.rcParams.update(
-        {
-            "figure.figsize": (WIDTH, 4.0),
-            "figure.dpi": 160,
-            "figure.facecolor": "white",
-            "figure.constrained_layout.use": True,
-            "font.size": 10,
-            "text.color": BLACK,
-            "axes.prop_cycle": cycler(color=PALETTE),
-            "axes.facecolor": "white",
-            "axes.edgecolor": GREY,
-            "axes.labelcolor": BLACK,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "axes.titlelocation": "left",
-            "axes.titlesize": 10,
-            "axes.titleweight": "bold",
-            "axes.axisbelow": True,
-            "grid.color": "#EBEBEB",
-            "lines.linewidth": 1.8,
-            "lines.markersize": 5,
-            "legend.frameon": False,
-            "legend.fontsize": 9,
-            "xtick.color": GREY,
-            "ytick.color": GREY,
-            "xtick.labelcolor": BLACK,
-            "ytick.labelcolor": BLACK,
-            "xtick.labelsize": 9,
-            "ytick.labelsize": 9,
-        }
-    )
+    """Apply the book's style to matplotlib."""
+    mpl.rcParams.update(STYLE)
 
 
 def new_figure(rows: int = 1, columns: int = 1, *, height: float = 4.0, **options: Any) -> tuple[Figure, Any]:

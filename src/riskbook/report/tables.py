@@ -16,7 +16,7 @@ SHORT_LABEL = 14  # characters: a row's label up to this long is never wrapped
 
 # Carried by each table, so that it looks the same in a downloaded notebook. Tints are translucent, and
 # text inherits its colour, to suit any background.
-_CSS = """<style>
+CSS = """<style>
 .rb-table{overflow-x:auto;max-width:100%;margin:.4em 0 1em}
 .rb-table table.dataframe{display:table;width:auto;min-width:60%;margin:0;border:0;border-collapse:collapse;
 table-layout:auto;font-size:.86rem;line-height:1.3;font-variant-numeric:tabular-nums}
@@ -31,11 +31,16 @@ padding:.3em 0}
 .rb-table table.dataframe :is(tbody th,.text){text-align:left;white-space:normal}
 .rb-table table.dataframe tbody th{font-weight:400}
 .rb-table table.dataframe tbody th.short{white-space:nowrap}
+.rb-table table.dataframe :is(tbody th.band,.same){font-weight:600}
+.rb-table table.dataframe tbody th.indented{padding-left:1.6em}
 .rb-table table.dataframe .span{text-align:center}
 .rb-table table.dataframe .ours{background:#0072b21f!important}
 .rb-table table.dataframe .up{background:#d55e0030!important}
 .rb-table table.dataframe .down{background:#56b4e940!important}
-.rb-table p{font-size:.82rem;margin:.4em 0 0}
+.rb-figure{margin:1.6em 0}
+.rb-figure div{display:flex;flex-wrap:wrap;justify-content:center;align-items:start}
+.rb-figure img{max-width:100%}
+.rb-figure figcaption,.rb-table p{font-size:.82rem;margin:.4em 0 0}
 </style>"""
 
 
@@ -69,7 +74,7 @@ def assemble(
 
     return Table(
         caption,
-        f'{_CSS}<div class="rb-table tex2jax_ignore mathjax_ignore" tabindex="0" role="group" '
+        f'{CSS}<div class="rb-table tex2jax_ignore mathjax_ignore" tabindex="0" role="group" '
         f'aria-label="{escape(caption or "Table")}"><table class="dataframe">'
         + (cell("caption", caption) if caption else "")
         + section("thead", head)

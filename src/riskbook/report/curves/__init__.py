@@ -1,0 +1,20 @@
+"""Figures from the result of `compare` or `validate`. They show curves and groups, never a person.
+
+Each takes a result and returns a matplotlib figure. `names` says what to call the models, `models` chooses among
+them, and `horizon` is by default the last.
+"""
+
+from riskbook.report.curves.calibration import calibration_plot, draw_calibration
+from riskbook.report.curves.decisions import decision_plot, draw_decision, reclassification_plot, roc_plot
+from riskbook.report.curves.estimates import horizon_plot, subgroup_plot
+
+__all__ = [
+    "calibration_plot",
+    "decision_plot",
+    "draw_calibration",
+    "draw_decision",
+    "horizon_plot",
+    "reclassification_plot",
+    "roc_plot",
+    "subgroup_plot",
+]

@@ -1,0 +1,137 @@
+"""Observed against predicted risk, or over person-years against expected rates."""
+
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from riskbook.arrays import Floats
+from riskbook.errors import InputError, Undefined
+from riskbook.evaluation.characteristics import FEWEST
+from riskbook.evaluation.findings import Findings
+from riskbook.report.curves.choice import Choice, Models, Names, of, wrapped
+from riskbook.report.style import BLACK, GREY, NEW, new_figure, percent_axis
+
+_TICK_GAP = 0.13  # of an axis: room for a label
+_CROWDED = 0.15  # half of the people within this share of a linear axis
+_PER = 100_000  # person-years
+
+
+def calibration_plot(
+    result: Findings,
+    *,
+    names: Names = None,
+    models: Models = None,
+    horizon: float | None = None,
+    scale: Literal["auto", "linear", "sqrt"] = "auto",
+) -> Figure:
+    """Draw observed against predicted risk for each model, above the distribution of its risks.
+
+    Square-root axes spread out the low risks of a rare outcome, and keep zero and the diagonal. By default they
+    are used where linear axes would crowd half of the people into a corner. Axes suit all the result's models,
+    so that figures of different ones can be compared.
+    """
+    if scale not in ("auto", "linear", "sqrt"):
+        raise InputError(f"scale must be auto, linear or sqrt, not {scale!r}.")
+    choice = Choice(result, names, models, horizon)
+    if result.deciles is not None:
+        return _rates_plot(choice, result.deciles)
+    smooth, deciles, bands = map(choice.curve, ("calibration", "deciles", "distribution"))
+    if not (titles := choice.having(smooth, deciles)):
+        raise Undefined("There is no calibration plot, because there are no risks that take enough values.")
+    ends = [bands["upper"], deciles["predicted"], deciles["observed"], smooth["observed"]]
+    limit = min(1.0, 1.06 * np.nanmax(np.concatenate(ends).astype(float)))
+    root = bool(deciles["predicted"].median() < _CROWDED * limit) if scale == "auto" else scale == "sqrt"
+
+    figure, axes = _panels(len(titles), 2, sharey="row", height_ratios=[6, 1])
+    for (model, title), (main, below) in zip(titles.items(), axes.T, strict=True):
+        colour = choice.look(model).colour
+        draw_calibration(main, smooth, deciles, model, limit, colour)
+        edges, shares = _histogram(of(bands, model), result.participants.analysed)
+        below.stairs(shares, edges, fill=True, color=colour, alpha=0.6)
+        below.set_xlabel("Predicted risk" + " (square-root scale)" * root)
+        main.set(title=_title(title, len(titles)), xlabel="", ylabel="")
+        percent_axis(below.yaxis)
+    axes[0, 0].set_ylabel("Observed risk" + " (square-root scale)" * root)
+    axes[1, 0].set_ylabel("People")
+    axes[0, 0].legend(loc="best")
+    if root:
+        _take_square_roots(axes[0, 0], limit)
+    figure.align_ylabels()
+    return figure
+
+
+def draw_calibration(
+    ax: Axes,
+    smooth: pd.DataFrame,
+    deciles: pd.DataFrame,
+    model: str = "new",
+    limit: float = 1.0,
+    colour: str = NEW,
+) -> None:
+    """Draw one model from `Curves.calibration` and `Curves.deciles`, on axes from 0 to `limit`."""
+    smooth, deciles = of(smooth, model), of(deciles, model)
+    _diagonal(ax, limit)
+    if not smooth.empty:
+        ax.fill_between("predicted", "lower", "upper", data=smooth, color=colour, alpha=0.22, linewidth=0)
+        ax.plot(smooth["predicted"], smooth["observed"], color=colour, label="Smooth curve")
+    for carried, points in deciles[deciles["people"] >= FEWEST].groupby("carried"):
+        label, face = ("Follow-up ends early", "white") if carried else ("Deciles", BLACK)
+        x, y = points["predicted"], points["observed"]
+        ax.plot(x, y, "o", color=BLACK, markerfacecolor=face, markersize=4, clip_on=False, label=label)
+    ax.set(xlabel="Predicted risk", ylabel="Observed risk")
+    percent_axis(ax.xaxis, ax.yaxis)
+
+
+def _rates_plot(choice: Choice, deciles: pd.DataFrame) -> Figure:
+    titles = choice.having(deciles)
+    rates = _PER * deciles[["expected", "observed"]].div(deciles["person_years"], axis=0)
+    figure, axes = _panels(len(titles), 1, sharey=True)
+    for (model, title), ax in zip(titles.items(), axes[0], strict=True):
+        own, (colour, _, marker) = rates[deciles["model"] == model], choice.look(model)
+        _diagonal(ax, 1.06 * rates.max(axis=None))
+        ax.plot(own["expected"], own["observed"], marker, color=colour, clip_on=False, label="Deciles")
+        ax.set(title=_title(title, len(titles)), xlabel=f"Expected per {_PER:,} person-years")
+    axes[0, 0].set_ylabel(f"Observed per {_PER:,} person-years")
+    axes[0, 0].legend(loc="best")
+    return figure
+
+
+def _panels(models: int, rows: int, **options: Any) -> tuple[Figure, Any]:
+    figure, axes = new_figure(rows, models, sharex=True, squeeze=False, layout="constrained", **options)
+    figure.set_size_inches(
+        (max(7.0, 2.3 * models), 3.2 + 0.55 * rows) if models > 1 else (4.6, 3.6 + 0.6 * rows)
+    )
+    return figure, axes
+
+
+def _title(name: str, panels: int) -> str:
+    return wrapped(name.replace(r"\$", "$"), 36 if panels == 1 else 60 // panels if panels < 4 else 20)
+
+
+def _diagonal(ax: Axes, limit: float) -> None:
+    ax.plot([0, limit], [0, limit], color=GREY, linewidth=0.9, linestyle=":", label="Perfect")
+    ax.set(xlim=(0, limit), ylim=(0, limit))
+
+
+def _histogram(bands: pd.DataFrame, people: int) -> tuple[Floats, Floats]:
+    """The edges and heights of the bars. In a small cohort bands are merged, or each would mark one person."""
+    starts = np.arange(0, len(bands), -(-len(bands) * 2 * FEWEST // people))
+    edges = np.r_[bands["lower"].to_numpy()[starts], bands["upper"].max()]
+    return edges, np.add.reduceat(bands["share"].to_numpy(), starts)
+
+
+def _take_square_roots(ax: Axes, limit: float) -> None:
+    """Put both axes on a square-root scale, with round ticks whose labels do not touch."""
+    functions = (lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda x: x * np.abs(x))
+    ticks, room = [0.0], 1.0  # from the top down, as shares of the axis
+    for tick in np.outer(10.0 ** -np.arange(12), [1, 0.5, 0.2]).ravel():
+        if _TICK_GAP <= (place := np.sqrt(tick / limit)) <= room:
+            ticks.insert(1, tick)
+            room = place - _TICK_GAP
+    ax.set_xscale("function", functions=functions)
+    ax.set_yscale("function", functions=functions)
+    ax.set(xticks=ticks, yticks=ticks, xlim=(0, limit), ylim=(0, limit))
+    percent_axis(ax.xaxis, ax.yaxis)

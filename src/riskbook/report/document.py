@@ -1,0 +1,150 @@
+"""A report described apart from any format. All of its text is plain, and no format may read it as markup."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+class Paragraph(NamedTuple):
+    """Sentences, after a few words in bold if there is a `lead`."""
+
+    text: str
+    lead: str = ""
+
+
+class Items(NamedTuple):
+    """A list."""
+
+    items: Sequence[Paragraph]
+    numbered: bool = False
+
+
+class Column(NamedTuple):
+    """A column of one quantity: a `number`, an `interval` ("1 to 2") or `text`.
+
+    Neighbours share the headings `over` them, outermost first.
+    """
+
+    heading: str
+    over: tuple[str, ...] = ()
+    kind: str = "number"
+
+
+class Row(NamedTuple):
+    """A label and its cells. A cell's mark, by its position, is `up`, `down` or `same`."""
+
+    label: str
+    cells: Sequence[str]
+    marks: Mapping[int, str] = {}
+    indented: bool = False
+
+
+class Band(NamedTuple):
+    """Rows that belong together."""
+
+    heading: str
+    rows: Sequence[Row]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of text.
+
+    Attributes
+    ----------
+    stub : str
+        The heading of the rows' labels.
+    beside : str
+        If given, the bands' headings stand in a column with this heading, and not above their rows.
+    """
+
+    caption: str
+    stub: str
+    columns: Sequence[Column]
+    bands: Sequence[Band]
+    note: str = ""
+    beside: str = ""
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for band in self.bands for row in band.rows]
+
+    @property
+    def headed(self) -> bool:
+        """Whether it has a row of headings, as a list of facts does not."""
+        return any(column.heading for column in self.columns)
+
+    def spans(self) -> Iterator[list[tuple[str, int]]]:
+        """Yield each row of shared headings, as a text and the number of columns that it covers."""
+        depth = max((len(column.over) for column in self.columns), default=0)
+        padded = [("",) * (depth - len(column.over)) + column.over for column in self.columns]
+        for level in range(1, depth + 1):
+            yield [(path[-1], len(list(run))) for path, run in groupby(each[:level] for each in padded)]
+
+    def without_empty_columns(self) -> Self:
+        kept = [at for at in range(len(self.columns)) if any(row.cells[at] for row in self.rows)]
+        bands = [
+            Band(heading, [row._replace(cells=[row.cells[at] for at in kept]) for row in rows])
+            for heading, rows in self.bands
+        ]
+        return replace(self, columns=[self.columns[at] for at in kept], bands=bands)
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure of one or more panels, each narrow enough for a phone or a journal's column.
+
+    `panels` has, by a description of each, the function that draws it. A format that shows none draws none.
+    """
+
+    name: str
+    caption: str
+    panels: Mapping[str, Callable[[], "Figure"]] = field(repr=False)
+
+
+Block = Paragraph | Items | Grid | Plot
+
+
+class Section(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+
+
+class Document(NamedTuple):
+    title: str
+    sections: Sequence[Section]
+
+    def numbered(self) -> Self:
+        """Return it with "Table 1." and "Figure 1." before the captions."""
+        counts = {"Table": 0, "Figure": 0}
+
+        def number(block: Block) -> Block:
+            if not isinstance(block, Grid | Plot) or not block.caption:
+                return block
+            kind = "Table" if isinstance(block, Grid) else "Figure"
+            counts[kind] += 1
+            return replace(block, caption=f"{kind} {counts[kind]}. {block.caption}")
+
+        return self._replace(sections=[Section(title, list(map(number, b))) for title, b in self.sections])
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for section in self.sections for block in section.blocks]
+
+
+def facts(caption: str, pairs: Mapping[str, str], note: str = "") -> Grid:
+    """Return a table of names and their texts."""
+    rows = [Row(name, [text]) for name, text in pairs.items()]
+    return Grid(caption, "", [Column("", kind="text")], [Band("", rows)], note)
+
+
+def printable(text: str) -> str:
+    """Replace the characters that would steer a terminal, reorder a line or break an XML file."""
+    return _UNPRINTABLE.sub("?", text)

@@ -1,0 +1,30 @@
+"""A document as one HTML page that needs no other file, no network and no script."""
+
+import re
+from html import escape
+from importlib import resources
+
+from riskbook.report.document import Document, printable
+from riskbook.report.formats.markup import fragment, heading
+from riskbook.report.tables import CSS
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def page(document: Document) -> str:
+    title = escape(printable(document.title))
+    anchors = {name: re.sub(r"\W+", "-", name.lower()) for name, _ in document.sections}
+    links = "".join(f'<li><a href="#{anchor}">{escape(name)}</a></li>' for name, anchor in anchors.items())
+    body = "\n".join(
+        f"<section>{heading(name, 2, anchors[name])}\n{fragment(blocks).html}</section>"
+        for name, blocks in document.sections
+    )
+    css = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    return (
+        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"><meta name="generator" content="riskbook">'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{title}</title>{CSS}<style>{css}</style></head>\n"
+        f'<body><main><h1>{title}</h1><nav aria-label="Contents"><ul>{links}</ul></nav>\n'
+        f"{body.replace(CSS, '')}\n</main></body></html>\n"
+    )

@@ -1,0 +1,128 @@
+"""A document as plain text. Labels wrap to the width; a number is never cut."""
+
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, zip_longest
+
+from rich.cells import cell_len, chop_cells
+
+from riskbook.report.document import Block, Document, Grid, Items, Paragraph, printable
+
+_GAP = "  "
+_NARROWEST = 14  # characters: no label or heading is wrapped to less
+Emphasis = Callable[[str], str]
+
+
+def plain_text(document: Document, width: int = 100, bold: Emphasis = str) -> str:
+    """Lay out everything but the figures. `bold` marks up the titles."""
+    parts = []
+    for title, blocks in document.sections:
+        shown = ["\n".join(lines) for block in blocks if (lines := _block(block, width, bold))]
+        parts.append(f"{bold(printable(title))}\n" * bool(title) + "\n\n".join(shown))
+    return "\n\n".join(parts)
+
+
+def _block(block: Block, width: int, bold: Emphasis) -> list[str]:
+    match block:
+        case Paragraph(text, lead):
+            first, *rest = _wrap(f"{lead} {text}".strip(), width)
+            return [first.replace(lead, bold(lead), 1) if lead else first, *rest]
+        case Items(items):  # each on one line, so that it can be searched for and copied
+            return [printable(" ".join(filter(None, ["-", lead, text]))) for text, lead in items]
+        case Grid():
+            caption, note = (_wrap(text, width) if text else [] for text in (block.caption, block.note))
+            return [*map(bold, caption), *_grid(block, width), *note]
+    return []
+
+
+def _grid(grid: Grid, width: int) -> Iterator[str]:
+    """Give each quantity a column if that fits, and otherwise put each interval under its estimate."""
+    groups = [[at] for at in range(len(grid.columns))]
+    labels = [printable(_GAP * row.indented + row.label) for row in grid.rows]
+    wanted = max(map(cell_len, [grid.stub, *labels]))
+    if sum(_widths(grid, groups)) + min(wanted, 2 * _NARROWEST) + len(_GAP) * len(groups) > width:
+        groups = _stacked(grid)
+    widths = _widths(grid, groups)
+    beside = [min(2 * _NARROWEST, max(cell_len(h) for h in [grid.beside, *(b.heading for b in grid.bands)]))]
+    beside *= bool(grid.beside)
+    texts = [grid.columns[group[0]].kind == "text" for group in groups]
+    room = width - sum(w + len(_GAP) for w in beside + widths)
+    stub = max(min(wanted, room), min(wanted, _NARROWEST))
+    if any(texts):  # these wrap too, and share what the labels leave
+        widths[texts.index(True)] += room - stub
+    widths, left = [*beside, stub, *widths], [True] * (len(beside) + 1) + texts
+
+    def lines(cells: Sequence[Sequence[str]], at_foot: bool = False) -> list[str]:
+        wrapped = [
+            [x for text in cell for x in _wrap(text, w)] for cell, w in zip(cells, widths, strict=True)
+        ]
+        step = -1 if at_foot else 1
+        rows = list(zip_longest(*(cell[::step] for cell in wrapped), fillvalue=""))[::step]
+        return [_GAP.join(map(_pad, row, widths, left)).rstrip() for row in rows]
+
+    if grid.headed:
+        yield from _spans(grid, groups, widths[-len(groups) :], sum(beside) + len(_GAP) * len(beside) + stub)
+        headings = [[grid.columns[at].heading for at in group[:2]] for group in groups]
+        yield from lines([[grid.beside]] * len(beside) + [[grid.stub], *headings], at_foot=True)
+        yield "-" * (sum(widths) + len(_GAP) * (len(widths) - 1))
+    for title, rows in grid.bands:
+        if title and not beside:
+            yield from _wrap(title, width)
+        for row in rows:
+            label = _GAP * (row.indented or bool(title and not beside)) + row.label
+            opening = [[title * (row is rows[0])]] * len(beside)
+            yield from lines([*opening, [label], *(_cell(grid, row.cells, group) for group in groups)])
+
+
+def _stacked(grid: Grid) -> list[list[int]]:
+    """Group each interval, and what follows it under the same heading, with the estimate before it."""
+    groups: list[list[int]] = []
+    for at, column in enumerate(grid.columns):
+        follows = at and len(groups[-1]) > 1 and column.over and column.over == grid.columns[at - 1].over
+        if at and (column.kind == "interval" or follows):
+            groups[-1].append(at)
+        else:
+            groups.append([at])
+    return groups
+
+
+def _cell(grid: Grid, cells: Sequence[str], group: list[int]) -> list[str]:
+    named = [f"{grid.columns[at].heading} {cells[at]}" for at in group[2:] if cells[at]]
+    return [cells[at] for at in group[:2] if cells[at]] + named
+
+
+def _widths(grid: Grid, groups: list[list[int]]) -> list[int]:
+    widths = []
+    for group in groups:
+        column = grid.columns[group[0]]
+        texts = [text for row in grid.rows for text in _cell(grid, row.cells, group)]
+        needed = _NARROWEST if column.kind == "text" else max(map(cell_len, texts), default=0)
+        words = " ".join(grid.columns[at].heading for at in group[:2]).split()
+        widths.append(max(needed, *(min(cell_len(w), _NARROWEST) for w in [column.heading, *words])))
+    return widths
+
+
+def _spans(grid: Grid, groups: list[list[int]], widths: list[int], indent: int) -> Iterator[str]:
+    paths = [" ".join(grid.columns[group[0]].over) for group in groups]
+    runs = [
+        (path, [w for _, w in run]) for path, run in groupby(zip(paths, widths, strict=True), lambda x: x[0])
+    ]
+    sizes = [sum(run) + len(_GAP) * (len(run) - 1) for _, run in runs]
+    wrapped = [_wrap(path, size)[::-1] for (path, _), size in zip(runs, sizes, strict=True)]
+    for row in list(zip_longest(*wrapped, fillvalue=""))[::-1] if any(paths) else []:
+        centred = [
+            _pad(" " * ((size - cell_len(x)) // 2) + x, size, True)
+            for x, size in zip(row, sizes, strict=True)
+        ]
+        yield _GAP.join([" " * indent, *centred]).rstrip()
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    indent = " " * (len(text) - len(text.lstrip(" ")))
+    lines = textwrap.wrap(printable(text), max(width, 4), subsequent_indent=indent, break_on_hyphens=False)
+    return [part for line in lines for part in chop_cells(line, max(width, 4))] or [""]
+
+
+def _pad(text: str, width: int, left: bool) -> str:
+    blank = " " * (width - cell_len(text))
+    return text + blank if left else blank + text

@@ -1,0 +1,110 @@
+"""What the author must still write, and what is needed to repeat the run."""
+
+import platform
+from collections.abc import Iterator
+from dataclasses import asdict
+from importlib import metadata
+from typing import Any
+
+from riskbook.report.document import Block, Grid, Items, Paragraph, facts
+from riskbook.report.references import Citations
+from riskbook.report.wording import Words
+
+_PACKAGES = ("riskbook", "numpy", "scipy", "pandas", "numba", "matplotlib")
+
+
+def checklist(words: Words, cite: Citations) -> list[Block]:
+    return [
+        Paragraph(
+            f"The TRIPOD+AI statement{cite('collins2024')} asks for these too, and the data cannot supply them."
+        ),
+        Items([Paragraph(text, lead) for lead, text in _items(words)]),
+        Paragraph(
+            "This report holds no row of data and no point for any one person. Its tables may still hold small "
+            "counts, so check them against your rules on disclosure before you share it."
+        ),
+    ]
+
+
+def _items(words: Words) -> Iterator[tuple[str, str]]:
+    yield (
+        "Source.",
+        "The study's design, setting, dates and eligibility criteria, and the treatments received.",
+    )
+    clock = " What starts the clock." * words.timed + " Why this horizon was chosen." * (
+        words.last is not None
+    )
+    unit = " The unit of time." * (words.timed and not words.unit)
+    yield (
+        "Outcome and predictors.",
+        f"Their definitions and units, when they were measured, and any blinding.{clock}{unit}",
+    )
+    yield "Size.", "Why the numbers of people and events are enough."
+    if words.weighted:
+        yield "Sampling.", "How people were sampled, and how their weights were found."
+    if words.options.imputation is not None:
+        yield "Missing values.", "Why they are missing, and how they were imputed."
+    elif words.imputed:
+        yield "Missing values.", "Why they are missing, and why they may be taken as missing at random."
+    elif words.people.given > words.people.analysed:
+        yield "Missing values.", "Why they are missing, and why an analysis of complete rows is acceptable."
+    if words.refitted:
+        yield (
+            "Development.",
+            "How predictors and their forms were chosen, and checks of the assumptions. Internal validation covers "
+            "the fitting alone, not any earlier selection, and is no substitute for external validation.",
+        )
+    if len(words.refitted) < len(words.models):
+        yield (
+            "Origin.",
+            "Where each fixed model was developed, how these people differ from those, and any overlap.",
+        )
+    if any(row.threshold is not None for row in words.rows):
+        yield "Thresholds.", "The clinical reason for each, and whether it was fixed in advance."
+    if len(words.groups(words.last)) > 1:
+        yield (
+            "Subgroups and fairness.",
+            "Whether the subgroups were chosen in advance, and what their results mean.",
+        )
+    else:
+        yield "Subgroups and fairness.", "Performance in key groups and centres."
+    yield (
+        "Interpretation.",
+        "Intended use and users, limitations, and how the results compare with other studies.",
+    )
+    yield (
+        "Openness.",
+        "Funding, interests, ethical approval, protocol, registration, patient involvement, data and code.",
+    )
+
+
+def settings_table(words: Words) -> Grid:
+    """List the options and versions that decide the result."""
+    findings = words.findings
+    options = {"data": findings.source, **findings.reading, **asdict(words.options), **asdict(words.plan)}
+    formulas = any(origin.kind == "formula" for origin in findings.origins.values())
+    idle = {
+        "jobs": True,
+        "ties": not (formulas and words.timed),
+        "censoring": not findings.censoring,
+        "folds": not words.refitted,
+        "thresholds": words.over_person_years,
+        "measures": True,
+    }
+    rows = {
+        name.replace("_", " ").capitalize(): _spelt(value)
+        for name, value in options.items()
+        if not idle.get(name) and value is not None and value is not False and _spelt(value)
+    }
+    versions = ", ".join(f"{package} {metadata.version(package)}" for package in _PACKAGES)
+    return facts(
+        "Options and versions", rows | {"Software": f"{versions}, Python {platform.python_version()}"}
+    )
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{name} = {_spelt(item)}" for name, item in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_spelt, value))
+    return "yes" if value is True else f"{value:.12g}" if isinstance(value, float) else str(value)

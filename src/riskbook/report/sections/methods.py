@@ -1,0 +1,280 @@
+"""The methods in a paper's words: only what was done, for the design and the options that were used."""
+
+from collections.abc import Iterable, Iterator
+from importlib import metadata
+
+from riskbook import columns
+from riskbook.evaluation.censoring import AUTO, BY_RISK, EVIDENCE, INDEPENDENT
+from riskbook.evaluation.curves import BAND_REPLICATES
+from riskbook.inference.imputation import ROUNDS
+from riskbook.io.options import Codes
+from riskbook.report.document import Paragraph
+from riskbook.report.prose import capital, counted, listing, percent
+from riskbook.report.references import Citations
+from riskbook.report.sections.performance import PAPER, topics
+from riskbook.report.wording import Words
+
+_OPENINGS = {
+    "discrimination": "Discrimination was measured by",
+    "accuracy": "Overall accuracy was measured by",
+    "calibration": "Calibration was assessed by",
+    "classification": "Counting a risk at or above a threshold as positive, we estimated",
+    "utility": "Clinical usefulness was judged by",
+    "reclassification": "Reclassification was summarised by",
+    "likelihood": "Fit was assessed by",
+}
+_FIXED = {
+    "risk": "read from the data",
+    "survival": "one minus the survival probabilities in the data",
+    "rates": "found by scaling relative risks to a registry's age-specific rates",
+}
+
+
+def methods(words: Words, cite: Citations) -> list[Paragraph]:
+    parts = {
+        "Data.": [*_outcome(words), *_people(words, cite)],
+        "Models.": _models(words, cite),
+        "Measures.": [*_measures(words, cite), *_estimators(words, cite), *_censoring(words)],
+        "Uncertainty.": _uncertainty(words, cite),
+    }
+    return [Paragraph(" ".join(map(capital, part)), lead) for lead, part in parts.items()]
+
+
+def _codes(codes: Codes) -> str:
+    return " or ".join(map(columns.spell, codes if isinstance(codes, list | tuple) else [codes]))  # type: ignore[list-item]
+
+
+def _outcome(words: Words) -> Iterator[str]:
+    options = words.options
+    coded = f"“{options.event}”" + ("" if options.event_code is None else f" = {_codes(options.event_code)}")
+    if not words.timed:
+        yield f"The outcome, {words.event}, was binary (column {coded})."
+        return
+    horizons = [horizon for horizon in words.horizons if horizon is not None]
+    when = listing([words.within(horizon) for horizon in horizons]) or "over all of each person's follow-up"
+    exactly = f" ({listing([f'{horizon:.10g}' for horizon in horizons])} days)" * words.in_years
+    yield f"The outcome was {words.event} (column {coded}) {when}{exactly}."
+    if options.start is not None:
+        yield f"Follow-up ran from {words.column(options.start)} to {words.column(options.end or '')}."
+    else:
+        yield f"Follow-up ended at the time given by {words.column(options.time or '')}."
+    if options.competing_code is not None:
+        code = _codes(options.competing_code)
+        which = "Every other value that did not mean censoring" if code == "other" else f"The value {code}"
+        yield f"{which} marked a competing event."
+    if options.entry is not None:
+        yield f"People were at risk only after their entry, at the time given by {words.column(options.entry)}."
+    if start := words.people.risk_from:
+        yield f"Risks are conditional on reaching {words.time(start)} free of the event."
+    if options.censor_at is not None:
+        yield f"Follow-up was cut at {words.time(options.censor_at)}."
+
+
+def _people(words: Words, cite: Citations) -> Iterator[str]:
+    options, people = words.options, words.people
+    if options.where:
+        conditions = [options.where] if isinstance(options.where, str) else options.where
+        yield f"Only rows with {listing(conditions)} were used."
+    if left_out := people.given - people.analysed:
+        yield (
+            f"Of {people.given:,} people, {left_out:,} had a missing value and {'was' if left_out == 1 else 'were'} "
+            f"excluded from every analysis, leaving {people.analysed:,}."
+        )
+    else:
+        yield f"All {people.analysed:,} people were analysed."
+    if options.weights is not None:
+        yield f"Sampling weights from {words.column(options.weights)} were applied to every estimate."
+    if not words.imputed:
+        return
+    shares = [
+        f"{words.title(name)} ({count / people.analysed:.1%})" for name, count in people.imputed.items()
+    ]
+    if options.imputation is None:
+        outcome = "the event and the Nelson–Aalen cumulative hazard" if words.timed else "the outcome"
+        yield (
+            f"Missing values of {listing(shares)} were imputed {people.imputations} times by {ROUNDS} rounds of "
+            f"chained equations with predictive mean matching{cite('vanbuuren2011')}, from the other predictors "
+            f"and {outcome}{cite('white2009' if words.timed else 'moons2006')}."
+        )
+    else:
+        filled = f" The imputed values were those of {listing(shares)}." * bool(shares)
+        yield f"The data held {people.imputations} imputations, numbered by {words.column(options.imputation)}.{filled}"
+    yield (
+        f"Each was analysed in full. Estimates were pooled by Rubin's rules{cite('rubin1987')}, "
+        f"{'χ² tests by the D2 method, ' * any(row.df is not None for row in words.rows)}and curves and tables by their mean."
+    )
+
+
+def _models(words: Words, cite: Citations) -> Iterator[str]:
+    findings, options = words.findings, words.options
+    kinds: dict[str, list[str]] = {}
+    for name, origin in findings.origins.items():
+        kinds.setdefault(
+            origin.kind if origin.refits or origin.kind in (*_FIXED, "score") else "", []
+        ).append(name)
+    for kind, names in kinds.items():
+        who, were = words.several(names), "was" if len(names) == 1 else "were"
+        if kind == "formula" and not words.timed:
+            yield f"{who} {were} fitted by logistic regression."
+        elif kind == "formula":
+            strata = f" and a baseline hazard for each level of {words.column(options.strata or '')}"
+            yield (
+                f"{who} {were} fitted by Cox regression{cite('cox1972')} on all follow-up, with "
+                f"{options.ties.capitalize()}'s method for ties{strata * bool(options.strata)}."
+            )
+            if any(getattr(findings.fits.get(name), "has_competing", False) for name in names):
+                yield "Cumulative incidence came from two cause-specific models, one for each kind of event."
+        elif kind == "update":
+            yield f"{who} {were} made by recalibrating the original's risks to these people."
+        elif kind == "score":
+            yield f"{who} gave only a score, in which higher is worse, and so {were} judged on discrimination alone."
+        elif findings.origins[names[0]].refits:
+            yield f"{who} {were} fitted to these people by the estimator named in the table of models."
+        else:
+            came = f"{_FIXED[kind]}, and " if kind in _FIXED else ""
+            yield f"The risks of {who} were {came}used with no refitting or recalibration."
+    if len(words.models) > 2:
+        shared = next(name for name in words.models if all(name in pair[:2] for pair in findings.contrasts))
+        yield f"{words.model(shared)} was compared with each of the others."
+
+
+def _measures(words: Words, cite: Citations) -> Iterator[str]:
+    plan = words.plan
+    for topic in topics(words):
+        found = [m for name, m in words.catalogue.items() if m.topic == topic and words.has(name)]
+        if topic == PAPER:
+            yield f"The versions used by Cook and Ridker{cite('cook2009')} are given for reference only."
+            continue
+        phrases = [f"{measure.phrase or measure.label}{cite(measure.citation)}" for measure in found]
+        yield f"{_OPENINGS.get(topic, 'We also estimated')} {listing(phrases)}."
+        if topic == "discrimination" and plan.within:
+            yield f"These compared only people with the same {words.title(plan.within)}."
+    if words.findings.tables:
+        yield f"Categories of risk were cut at {_percents(plan.cuts)}, and include their lower limit."
+    if thresholds := sorted({row.threshold for row in words.rows} - {None}):
+        yield f"The {'threshold was' if len(thresholds) == 1 else 'thresholds were'} {_percents(thresholds)}."
+    if groupings := list(dict.fromkeys(words.grouping(g.by) for g in words.findings.groups if g.by)):
+        yield f"The same models, with no refitting, were judged in subgroups by {listing([f'“{g}”' for g in groupings])}."
+
+
+def _estimators(words: Words, cite: Citations) -> Iterator[str]:
+    """Name the estimators that the design chose."""
+    if words.over_person_years:
+        yield f"A person's expected cases were the model's rates summed over their own follow-up{cite('rosner2013')}."
+        return
+    if words.timed:
+        method = "Aalen–Johansen" if words.competing else "Kaplan–Meier"
+        key = "aalen1978" if words.competing else "kaplan1958"
+        plain = [
+            horizon
+            for horizon in words.horizons
+            if words.findings.censoring.get(horizon or 0, INDEPENDENT) == INDEPENDENT
+        ]
+        when = (
+            ""
+            if plain == words.horizons
+            else f" {listing([words.within(h) for h in plain if h is not None])}"
+        )
+        truncated = ", with left-truncated risk sets" * (words.options.entry is not None)
+        if plain:
+            yield f"Observed risk{when} was estimated by the {method} method{cite(key)}{truncated}."
+    if words.competing:
+        yield f"People with a competing event counted as free of the event for good{cite('wolbers2009')}."
+    scale = "complementary log-log" if words.timed else "logit"
+    family = "Fine–Gray" if words.competing else "Cox" if words.timed else "logistic"
+    if words.has("calibration_slope"):
+        source = cite("fine1999") if words.competing else ""
+        cut = ", with follow-up cut at the horizon" * words.timed
+        yield f"The calibration slope was the coefficient of the {scale} of predicted risk in a {family} model{source}{cut}."
+    if words.has("ici"):
+        yield (
+            f"The smooth calibration curve came from a {family} model with a three-knot restricted cubic spline in "
+            f"the {scale} of predicted risk{cite('austin2020' if words.timed else 'austin2019')}."
+        )
+
+
+def _censoring(words: Words) -> Iterator[str]:
+    ways: dict[str, list[float]] = {}
+    for horizon, way in words.findings.censoring.items():
+        ways.setdefault(way, []).append(horizon)
+    if words.options.entry is not None:
+        yield "Entry and censoring were assumed to be independent of risk."
+        return
+    if ways and not words.over_person_years:
+        yield (
+            "Measures that divide people into cases and controls weighted them by the inverse of their probability "
+            "of remaining uncensored."
+        )
+    for way, horizons in ways.items():
+        when = f"For risks {listing([words.within(horizon) for horizon in horizons])}, " * (len(ways) > 1)
+        tested = words.plan.censoring == AUTO
+        if way == INDEPENDENT:
+            why = (
+                f", as a test gave no strong sign (P<{EVIDENCE:g}) that censoring depended on predicted risk"
+                * tested
+            )
+            yield f"{when}that probability came from the reverse Kaplan–Meier curve{why}."
+            yield "This assumes that censoring was independent of the outcome."
+        else:
+            terms = "the models' predictions" if way == BY_RISK else way
+            why = f", on which it clearly depended (P<{EVIDENCE:g})" * tested
+            yield f"{when}that probability came from a Cox model of censoring on {terms}{why}."
+            yield "Observed risk was estimated with the same weights."
+
+
+def _uncertainty(words: Words, cite: Citations) -> Iterator[str]:
+    findings, plan, done = words.findings, words.plan, words.findings.resampling
+    in_all = ", shared among the imputations" * words.imputed
+    resamples = f"{counted(done.used, 'bootstrap resample')}{in_all}"
+    slow = [name for name in words.refitted if findings.origins[name].slow]
+    quick = [name for name in words.refitted if name not in slow]
+    if words.cross_validated and isinstance(plan.folds, str):
+        yield (
+            f"The performance of {words.several(words.refitted)} was cross-validated by leaving out each of the "
+            f"{done.folds} groups of {words.column(plan.folds)} in turn."
+        )
+    elif words.cross_validated:
+        repeats = f" and averaged over {done.repeats} splits" * (done.repeats > 1)
+        yield (
+            f"The performance of {words.several(words.refitted)} was estimated from held-out risks, by "
+            f"{done.folds}-fold cross-validation stratified by outcome{repeats}{in_all}."
+        )
+    elif words.refitted:
+        yield f"The performance of {words.several(words.refitted)} is apparent: it was not cross-validated."
+    if words.refitted and not plan.bootstrap:
+        yield "No bootstrap was run, so that performance has no intervals: any that ignored the fitting would be too narrow."
+    elif quick:
+        who = "" if quick == words.refitted else f" of {words.several(quick)}"
+        yield (
+            f"Each standard error{who} was the larger of two: one from refitting in {resamples}, and one with the "
+            f"{'held-out ' * words.cross_validated}risks held fixed."
+        )
+        if done.failed:
+            yield f"Another {counted(done.failed, 'resample')} could not be fitted, and {'was' if done.failed == 1 else 'were'} left out."
+        if any(row.corrected is not None for row in words.rows):
+            yield f"The same resamples gave Harrell's correction for optimism{cite('harrell1996')}."
+    if slow and plan.bootstrap and words.cross_validated:
+        yield (
+            f"{words.several(slow)} could not be refitted so often; there the standard error combined that of the "
+            "held-out risks with the spread between splits."
+        )
+    if fixed := [name for name in words.models if name not in words.refitted]:
+        whose = f"For {words.several(fixed)}, " * bool(words.refitted)
+        if done.used:
+            yield f"{whose}standard errors were analytic where a formula exists, and otherwise from {resamples}."
+        else:
+            lacking = any(row.lower is None and row.df is None and row.model in fixed for row in words.rows)
+            yield f"{whose}standard errors were analytic{'; measures with no formula have no interval' * lacking}."
+    if any(row.lower is not None for row in words.rows):
+        yield "Intervals are 95% Wald intervals, formed so as to stay within each measure's range."
+    if findings.curves.calibration["lower"].notna().any():
+        band = min(BAND_REPLICATES, plan.bootstrap)
+        yield f"The calibration band is pointwise, from {'at least ' * words.imputed}{band} resamples with the risks held fixed."
+    if any(pair.nested for pair in findings.contrasts):
+        yield f"Between nested models, differences in performance have no valid test, and so no P value{cite('pepe2013')}."
+    seeded = f", with the random seed {plan.seed}" * bool(done.used or done.folds or words.options.impute)
+    yield f"The analysis was run in riskbook {metadata.version('riskbook')}{seeded}."
+
+
+def _percents(risks: Iterable[float]) -> str:
+    return listing([percent(risk) for risk in risks])

@@ -1,0 +1,28 @@
+"""Who changes category, for each pair of models and each horizon."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from riskbook.report.document import Grid
+from riskbook.report.reclassification_table import LINES, crossed
+from riskbook.report.wording import Words
+
+MOST_CATEGORIES = 6  # across a page; a wider table continues below
+
+
+def movement_tables(words: Words) -> Iterator[Grid]:
+    for (of, against, horizon), table in words.findings.tables.items():
+        censored = words.groups(horizon)[0].censored_early
+        lines = {line: text for line, text in LINES.items() if line != "controls" or censored}
+        note = ""
+        if censored:
+            note += " People who are neither cases nor controls were censored earlier; observed risk allows for them."
+        if {of, against} & set(words.refitted) and words.cross_validated:
+            note += " The table is of the fit to everyone, so it need not match the cross-validated measures."
+        note += " Counts are unweighted, and observed risks weighted." * words.weighted
+        note += " Counts are means over the imputations." * words.imputed
+        caption = f"People by their predicted risk of {words.outcome(horizon)}"
+        for start in range(0, len(table.cuts) + 1, MOST_CATEGORIES):
+            names = words.heading(against), words.heading(of)
+            grid = crossed({"": table}, names, lines, slice(start, start + MOST_CATEGORIES))
+            yield replace(grid, caption=caption + ", continued" * bool(start), note=grid.note + note)

@@ -1,0 +1,181 @@
+"""Tables of measures. They are laid out from the catalogue, so a new measure needs nothing here."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
+from riskbook.report import digits
+from riskbook.report.document import Band, Column, Grid, Row
+from riskbook.report.prose import capital, percent
+from riskbook.report.tables import MISSING, format_p
+from riskbook.report.wording import Words, subject
+
+PAPER, FIT = "paper", "likelihood"
+_TITLES = {
+    "accuracy": "Overall accuracy",
+    "utility": "Net benefit",
+    FIT: "Fit",
+    PAPER: "As in Cook and Ridker (2009)",
+}
+SIDE_BY_SIDE = 2  # models; more go down the page
+_MOST_EVEN = 4  # decimals that one small row may force on the rest of its table
+Place = Callable[[Any], tuple[str, str]]  # a row's band, and its label
+
+# What a table may show of a row, from the row and the decimals.
+_QUANTITIES: dict[str, Callable[[Any, int], str]] = {
+    "Estimate": lambda row, decimals: digits.fixed(row.estimate, decimals),
+    "χ²": lambda row, _: digits.fixed(row.estimate, 1),
+    "95% CI": digits.interval,
+    "df": lambda row, _: f"{row.df:g}",
+    "P": lambda row, _: "" if row.p is None else format_p(row.p),
+    "Apparent": lambda row, decimals: digits.fixed(row.apparent, decimals),
+    "Corrected": lambda row, decimals: "" if row.corrected is None else digits.fixed(row.corrected, decimals),
+}
+
+
+def topics(words: Words) -> list[str]:
+    """The topics that have a row, in the catalogue's order."""
+    present = {row.measure for row in words.rows}
+    return list(dict.fromkeys(measure.topic for name, measure in words.catalogue.items() if name in present))
+
+
+def topic_title(topic: str) -> str:
+    return _TITLES.get(topic, capital(topic))
+
+
+def rows_of(words: Words, measures: Iterable[str], group: str = EVERYONE) -> list[Any]:
+    """The rows of some measures in one group. Those of a model's fit are the same at every horizon."""
+    order = {name: at for at, name in enumerate(measures)}
+    rows = [row for row in words.rows if row.measure in order and row.group == group]
+    rows = [row for row in rows if words.catalogue[row.measure].topic != FIT or row.horizon == words.last]
+    return sorted(rows, key=lambda row: (row.horizon or 0, row.threshold or 0, order[row.measure]))
+
+
+def topic_tables(words: Words, topic: str) -> Iterator[Grid]:
+    rows = rows_of(words, (name for name, measure in words.catalogue.items() if measure.topic == topic))
+    return measure_tables(words, topic_title(topic), rows)
+
+
+def measure_tables(
+    words: Words, caption: str, rows: Sequence[Any], place: Place | None = None
+) -> Iterator[Grid]:
+    """Show estimates in one table, and χ² tests in another."""
+    estimates, tests = ([row for row in rows if (row.df is None) == wanted] for wanted in (True, False))
+    if estimates:
+        grid = _grid(words, _with_treating_all(estimates), ("Estimate", "95% CI", "P"), place)
+        yield replace(grid, caption=caption, note=_note(words, estimates))
+    if tests:
+        grid = _grid(words, tests, ("χ²", "df", "P"), place)
+        yield replace(grid, caption=f"{caption}: tests" if estimates else caption, note=_note(words, tests))
+
+
+def optimism_table(words: Words) -> Iterator[Grid]:
+    """Show what the cross-validated measures are in the very people that the models were fitted to."""
+    rows = [
+        row for row in rows_of(words, words.catalogue) if row.apparent is not None and row.threshold is None
+    ]
+    rows = [row for row in rows if words.catalogue[row.measure].rule == "held out"]
+    rows = [row for row in rows if words.cross_validated or row.corrected is not None]
+    if rows:
+        note = "Apparent values judge a model in the people that it was fitted to, and flatter it."
+        if any(row.corrected is not None for row in rows):
+            note += " Corrected values subtract the optimism that the bootstrap found."
+        note += " Report the cross-validated estimates of the other tables." * words.cross_validated
+        yield replace(_grid(words, rows, ("Apparent", "Corrected")), caption="Optimism", note=note)
+
+
+def label(words: Words, row: Any) -> str:
+    if row.measure is None:
+        return "Net benefit of treating all"
+    return words.catalogue[row.measure].label.removesuffix(" (2009 paper)")
+
+
+def _with_treating_all(rows: Iterable[Any]) -> list[Any]:
+    """Follow a model's net benefit with that of treating everyone, as a row of no measure."""
+    rows = list(rows)
+    empty = dict.fromkeys(["measure", "lower", "upper", "p", "caveat"])
+    added = [
+        row._replace(estimate=row.treat_all, **empty)
+        for row in rows
+        if row.treat_all is not None and row.model != DIFFERENCE
+    ]
+    return rows + added
+
+
+def _grid(words: Words, rows: Sequence[Any], quantities: Sequence[str], place: Place | None = None) -> Grid:
+    across = len(words.models) <= SIDE_BY_SIDE
+    dated = len({row.horizon for row in rows}) > 1
+
+    def by_measure(row: Any) -> tuple[str, str]:
+        when = [words.within(row.horizon)] if dated else []
+        when += [f"at a threshold of {percent(row.threshold)}"] if row.threshold is not None else []
+        return capital(", ".join(when)), label(words, row)
+
+    def position(row: Any) -> tuple[str, str, Any]:
+        """A row's band, its label, and the model or difference whose columns it fills."""
+        band, name = (place or by_measure)(row)
+        if across:
+            return band, name, subject(row)
+        if row.measure is None:
+            return (
+                " · ".join(filter(None, [band, words.catalogue["net_benefit"].label])),
+                "Treating all",
+                None,
+            )
+        paired = row.model != DIFFERENCE and row.of is not None  # a test of one model, in a pair's table
+        who = words.heading(subject(row)) + f" ({row.of} by {row.against})" * paired
+        return " · ".join(filter(None, [band, name])), who, None
+
+    lines: dict[str, dict[str, dict[Any, Any]]] = {}
+    for row in rows:
+        band, name, about = position(row)
+        lines.setdefault(band, {}).setdefault(name, {})[about] = row
+    found = {position(row)[2] for row in rows}
+    series = [
+        each for each in [*words.models, *(c[:2] for c in words.findings.contrasts), None] if each in found
+    ]
+    needs = {id(line): _decimals(line.values()) for band in lines.values() for line in band.values()}
+    even = min(_MOST_EVEN, max(needs.values()))
+
+    def written(name: str, line: dict[Any, Any]) -> Row:
+        decimals = 1 if needs[id(line)] == 1 else max(even, needs[id(line)])
+        cells = []
+        for each in series:
+            gap = MISSING * (each in words.models and any(model in line for model in words.models))
+            blank = [gap] + [""] * (len(quantities) - 1)
+            cells += [_QUANTITIES[q](line[each], decimals) for q in quantities] if each in line else blank
+        return Row(name + "*" * any(row.caveat for row in line.values()), cells)
+
+    titled = across and len(words.models) > 1
+    columns = [
+        Column(q, (words.heading(each),) if titled else (), "interval" if q == "95% CI" else "number")
+        for each in series
+        for q in quantities
+    ]
+    bands = [Band(band, [written(*line) for line in named.items()]) for band, named in lines.items()]
+    stub = "Model" if not across else "Group" if place else "Measure"
+    return Grid("", stub, columns, bands).without_empty_columns()
+
+
+def _decimals(rows: Iterable[Any]) -> int:
+    """Three, or more for a row of small values; one for such as the BIC."""
+    rows = list(rows)
+    if all(abs(row.estimate or 0) >= 100 for row in rows):
+        return 1
+    return max(digits.decimals_for([row.estimate, row.lower, row.upper]) for row in rows)
+
+
+def _note(words: Words, rows: Sequence[Any]) -> str:
+    learnt = any({row.model, row.of, row.against} & set(words.refitted) for row in rows)
+    whole = {words.catalogue[row.measure].rule != "held out" for row in rows}
+    paper = all(words.catalogue[row.measure].topic == PAPER for row in rows)
+    of = " of the models fitted here" * (len(words.refitted) < len(words.models))
+    key = {
+        f"Estimates{of} are cross-validated.": learnt and words.cross_validated and whole == {False},
+        f"Estimates{of} are apparent.": learnt and not words.cross_validated and whole == {False},
+        "From the fit to everyone, and not cross-validated.": learnt and whole == {True},
+        "These follow that paper's methods, and are for reference only.": paper,
+        "* Take care: see the notes.": any(row.caveat for row in rows),
+    }
+    return " ".join(text for text, holds in key.items() if holds)

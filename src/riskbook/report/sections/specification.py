@@ -1,0 +1,225 @@
+"""Write a model out in full, so that a reader can compute a risk."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskbook.models.disclosure import shareable
+from riskbook.models.fitted import Model
+from riskbook.models.printed import PrintedModel
+from riskbook.report import digits
+from riskbook.report.document import Band, Block, Column, Grid, Paragraph, Row, facts
+from riskbook.report.prose import counted, listing
+from riskbook.report.tables import format_p, format_value
+from riskbook.solvers.newton import INTERCEPT
+
+MOST_STRATA = 20  # whose baselines are listed
+_MODEL_FILE = "the model file that “riskbook fit” writes"
+_LINKS = {"logit": "1 / (1 + exp(−score))", "probit": "Φ(score)", "cloglog": "1 − exp(−exp(score))"}
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is known of a model from the analysis that it is in.
+
+    `horizons` are in the model's unit. `titles` and `ones` are as in `Findings` and `Characteristics`.
+    """
+
+    heading: str = "Model"
+    horizons: list[float] = field(default_factory=list)
+    titles: Mapping[str, str] = field(default_factory=dict)
+    ones: Mapping[str, str] = field(default_factory=dict)
+
+
+def specification(model: Any, context: Context) -> Iterator[Block]:
+    """Show a fitted model's coefficients and baseline, or an equation; nothing for a model that has neither."""
+    if isinstance(model, Model):
+        model = shareable(model)
+        yield from _coefficient_tables(model, context)
+        yield from _baseline(model, context)
+    elif hasattr(model, "score"):
+        yield facts(f"{context.heading}: equation", _equation(model), " ".join(_glossary(model, context)))
+
+
+def overview(model: Model) -> Grid:
+    """Say what was fitted, to whom, and how well."""
+    both = ", of both causes' models together" * model.has_competing
+    rows = {
+        "Model": model.kind.capitalize() + (f", {model.ties.capitalize()}'s ties" if model.ties else ""),
+        "Formula": model.formula,
+        "People": f"{model.n:,}",
+        "Events": f"{model.events:,}",
+        "Competing events": f"{model.competing_events or 0:,}" * model.has_competing,
+        "Strata": f"{len(model.strata_levels):,}, of {model.strata}" * bool(model.strata),
+        "Imputations": f"{len(model.equations)}, pooled by Rubin's rules" * (len(model.equations) > 1),
+        "Log-likelihood": format_value(model.loglik, ",.2f") + both,
+        "R²": "" if model.r2 is None else f"{model.r2:.3f} (Nagelkerke's){both}",
+        "BIC": "" if model.bic is None else f"{model.bic:,.1f}{both}",
+    }
+    return facts("", {name: text for name, text in rows.items() if text})
+
+
+def recipe(models: list[Model]) -> Iterator[Paragraph]:
+    """Say how the tables give a person's risk."""
+    ways = dict.fromkeys(text for model in models for text in _recipe(model))
+    if ways:
+        yield Paragraph(" ".join(ways), "To compute a risk.")
+
+
+def _coefficient_tables(model: Model, context: Context) -> Iterator[Grid]:
+    ratio = (
+        "Cause-specific hazard ratio"
+        if model.has_competing
+        else "Hazard ratio"
+        if model.timed
+        else "Odds ratio"
+    )
+    causes = [("coefficients", model.summary, counted(model.events, "event"))]
+    if model.competing is not None:
+        causes = [
+            ("coefficients for the event", model.summary, counted(model.events, "event")),
+            (
+                "coefficients for the competing event",
+                model.competing,
+                counted(model.competing_events or 0, "competing event"),
+            ),
+        ]
+    for what, summary, events in causes:
+        if summary.empty:
+            continue
+        centre = model.centre if model.timed and context.horizons else None
+        columns = [Column("Coefficient"), Column("SE"), Column(ratio), Column("95% CI", kind="interval")]
+        columns += [Column("Per"), Column("P"), Column("Centre")]
+        note = [f"Fitted to {model.n:,} people with {events}."] * bool(
+            context.horizons or context.heading != "Model"
+        )
+        if summary is causes[0][1]:
+            note += [*_coding(model, context), *_glossary(model, context)]
+        rows = list(_terms(summary, centre, context))
+        yield Grid(
+            f"{context.heading}: {what}", "Term", columns, [Band("", rows)], " ".join(note)
+        ).without_empty_columns()
+
+
+def _terms(summary: pd.DataFrame, centre: pd.Series | None, context: Context) -> Iterator[Row]:
+    """A ratio is for a step on which it can be read: never 1.000 (1.000 to 1.000)."""
+    sizes = np.maximum(summary["coef"].abs(), summary["se"])
+    steps = [
+        1 if 0.002 <= size <= 10 or not size > 0 else 10.0 ** -math.ceil(math.log10(size)) for size in sizes
+    ]
+    decimals = max(digits.decimals_for([size], 3, 4) for size in sizes)
+    for (name, term), size, step in zip(summary.iterrows(), sizes, steps, strict=True):
+        form = f".{decimals}f" if 1e-4 <= size < 1e4 else ".3e"
+        middle, low, high = (_ratio(step * term[end]) for end in ("coef", "lower", "upper"))
+        effect = [middle, f"{low} to {high}", f"{step:,.10g}" * any(each != 1 for each in steps)]
+        cells = [format_value(term["coef"], form), format_value(term["se"], form)]
+        cells += [""] * 3 if name == INTERCEPT else effect
+        cells += [format_p(term["p"]), "" if centre is None else format_value(centre[name], ".10g")]
+        yield Row(_term(str(name), context.titles), cells)
+
+
+def _ratio(logarithm: float) -> str:
+    value = math.exp(min(logarithm, 700))
+    return f"{value:.3f}" if 0.001 <= value < 1e4 else format_value(value, ".1e")
+
+
+def _term(name: str, titles: Mapping[str, str]) -> str:
+    """A column, or one of its levels, goes by the column's label."""
+    column, bracket, level = name.partition("[")
+    plain = not bracket or level.find("]") == len(level) - 1
+    return (
+        f"{titles[column.strip('`')]}{f' [{level}' * bool(bracket)}"
+        if plain and column.strip("`") in titles
+        else name
+    )
+
+
+def _glossary(model: Any, context: Context) -> Iterator[str]:
+    titled = [name for name in model.columns if name in context.titles]
+    if titled:
+        yield f"Columns: {'; '.join(f'{name} is {context.titles[name]}' for name in titled)}."
+    coded = getattr(model, "labels", {})
+    for name in model.columns:
+        if name in context.ones and name not in coded:
+            yield f"{name} is 1 for “{context.ones[name]}”, and otherwise 0."
+
+
+def _coding(model: Model, context: Context) -> Iterator[str]:
+    design = model.design
+    for factor in design.formula.factors:
+        if design.levels.get(factor.text):
+            yield f"The reference level of {factor.inner} is “{design.levels[factor.text][0]}”."
+        elif coded := model.labels.get(factor.text):
+            yield f"{factor.text} is {listing([f'{code} for “{label}”' for code, label in coded.items()])}."
+        elif factor.text in design.knots:
+            knots = [format_value(knot, ".6g") for knot in design.knots[factor.text]]
+            yield f"The knots of {factor.text} are at {listing(knots)}."
+    if design.knots:
+        yield "Splines have the basis of R's rms::rcs; the ratio of one of their terms means nothing alone."
+    if design.formula.offsets:
+        offset = design.matrix_names[-1]
+        centred = f" and the centre {format_value(model.centre[offset], '.10g')}" if model.timed else ""
+        yield f"The term {offset} has the fixed coefficient 1{centred}."
+
+
+def _baseline(model: Model, context: Context) -> Iterator[Block]:
+    if not (model.timed and context.horizons):
+        return
+    if len(model.strata_levels) > MOST_STRATA:
+        yield Paragraph(f"The baselines of the {len(model.strata_levels):,} strata are in {_MODEL_FILE}.")
+        return
+    cumulative, rows = model.baseline(context.horizons), []
+    for cause, by_stratum in zip(("Event", "Competing event"), cumulative, strict=False):
+        for stratum, values in zip(model.strata_levels or [""], by_stratum, strict=True):
+            label = [cause] * model.has_competing + [f"{model.strata}: {stratum}"] * bool(stratum)
+            rows.append((", ".join(label) or "Everyone", values if model.has_competing else np.exp(-values)))
+    unit = f" {model.time_unit}" if model.time_unit else ""
+    columns = [Column("Cumulative hazard" if model.has_competing else "Survival, S₀")]
+    bands = [
+        Band(
+            f"By {'' if unit else 'time '}{time:.6g}{unit}",
+            [Row(label, [f"{values[at]:.6f}"]) for label, values in rows],
+        )
+        for at, time in enumerate(context.horizons)
+    ]
+    yield Grid(f"{context.heading}: baseline, at the centre", "", columns, bands, beside="Time")
+
+
+def _recipe(model: Model) -> Iterator[str]:
+    if not model.timed:
+        yield "In a logistic model, let L be the intercept plus the sum of coefficient × term. Risk is 1 / (1 + exp(−L))."
+    else:
+        yield "Let L be the sum of coefficient × (term − centre). The baseline is that of a person at the centre."
+        if model.has_competing:
+            yield (
+                "Each cause's hazard is its baseline times exp(L), with its own coefficients. Cumulative incidence "
+                f"needs both baselines at every time; they are in {_MODEL_FILE}."
+            )
+        else:
+            yield "Risk by a time is 1 − S₀^exp(L)."
+    if re.search(r"\blog(1p)?\(", model.formula):
+        yield "Here log is the natural logarithm."
+    if len(model.equations) > 1:
+        yield f"These values are pooled over imputations; each imputation's own equation is in {_MODEL_FILE}."
+
+
+def _equation(model: Any) -> dict[str, str]:
+    rows = {"Name": model.description, "Score": " ".join(model.score.text.split())}
+    if not isinstance(model, PrintedModel):
+        rows["Rate"] = f"A baseline for each age × exp(score), scaled to the rates of “{model.rates.name}”"
+        rows["Competing rates"] = model.deaths.name if model.deaths else "None"
+    elif model.link:
+        rows["Risk"] = _LINKS[model.link]
+    else:
+        unit = f" {model.time_unit}" if model.time_unit else ""
+        rows |= {
+            f"Risk by {'' if unit else 'time '}{time:g}{unit}": f"1 − {survival:.10g}^exp(score)"
+            for time, survival in model.survival.items()
+        }
+    ranges = [f"{name} from {low:g} to {high:g}" for name, (low, high) in model.score.ranges.items()]
+    return rows | ({"Made for": listing(ranges)} if ranges else {})

@@ -1,0 +1,171 @@
+"""A result in its user's words: the outcome, the times, the models and the groups, each spelt one way."""
+
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from riskbook import columns
+from riskbook.evaluation.findings import Contrast, Findings, Group
+from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
+from riskbook.measures.catalogue import MEASURES, PERSON_YEARS
+from riskbook.report.prose import capital, listing
+
+_YEAR = 365.25
+_USUAL_NAMES = {"old": "old", "new": "new", "before": "original", "after": "updated"}
+_BANDS = {"attained_age": "Age", "follow_up": "Years of follow-up"}
+_VAGUE = {
+    "event",
+    "events",
+    "status",
+    "outcome",
+    "cause",
+    "case",
+    "result",
+    "y",
+    "d",
+    "evt",
+    "fail",
+    "failure",
+}
+
+
+class Words:
+    """Reads `findings` for the sections of a report, and for its figures."""
+
+    def __init__(self, findings: Findings) -> None:
+        self.findings, self.options, self.plan = findings, findings.options, findings.plan
+        self.people, self.models = findings.participants, list(findings.models)
+        self.horizons = list(dict.fromkeys(group.horizon for group in findings.groups))
+        self.last = self.horizons[-1]
+        self.timed = self.options.timed
+        self.over_person_years = self.timed and self.last is None
+        self.catalogue = PERSON_YEARS if self.over_person_years else MEASURES
+        self.competing = self.options.competing_code is not None
+        self.weighted = self.options.weights is not None
+        self.imputed = self.people.imputations > 1
+        self.refitted = [name for name, origin in findings.origins.items() if origin.refits]
+        self.cross_validated = bool(self.refitted and findings.resampling.folds)
+
+    @cached_property
+    def rows(self) -> list[Any]:
+        """The rows of `measures` as named tuples, with None for what does not apply."""
+        measures = self.findings.measures
+        return list(measures.astype(object).where(pd.notna(measures), None).itertuples(index=False))
+
+    @cached_property
+    def _by_key(self) -> dict[tuple, Any]:
+        return {(row.measure, subject(row), row.group, row.horizon, row.threshold): row for row in self.rows}
+
+    def row(
+        self,
+        measure: str,
+        about: str | Contrast,
+        horizon: float | None,
+        group: str = EVERYONE,
+        threshold: float | None = None,
+    ) -> Any:
+        """Return the row of a model or of a difference, or None."""
+        key = about if isinstance(about, str) else (about.of, about.against)
+        return self._by_key.get((measure, key, group, horizon, threshold))
+
+    def has(self, measure: str) -> bool:
+        return any(row.measure == measure for row in self.rows)
+
+    @cached_property
+    def ranking(self) -> str | None:
+        """The measure of discrimination that a summary quotes."""
+        found = {row.measure for row in self.rows if row.group == EVERYONE and row.horizon == self.last}
+        return next((name for name in ("auc", "c_harrell", "c_uno", "c_age") if name in found), None)
+
+    def groups(self, horizon: float | None) -> list[Group]:
+        """Everyone, and then the subgroups, by one horizon."""
+        return [group for group in self.findings.groups if group.horizon == horizon]
+
+    def title(self, column: str) -> str:
+        """A column's label, or else its name."""
+        return self.findings.titles.get(column, column)
+
+    def column(self, column: str) -> str:
+        """A column's name in quotes, after its label if it has one."""
+        return f"“{column}”" if self.title(column) == column else f"{self.title(column)} (“{column}”)"
+
+    def grouping(self, by: str) -> str:
+        """What a set of subgroups divides people by."""
+        parts = by.split(", ")
+        if self.over_person_years and set(parts) <= _BANDS.keys():
+            return capital(", ".join(_BANDS[part].lower() for part in parts))
+        return self.title(by)
+
+    def group(self, group: Group) -> str:
+        return "Everyone" if group.by is None else f"{self.grouping(group.by)}: {group.level}"
+
+    def model(self, name: str) -> str:
+        """A model within a sentence."""
+        if self.models == ["new"]:
+            return "the model"
+        return f"the {_USUAL_NAMES[name]} model" if name in _USUAL_NAMES else f"the model “{name}”"
+
+    def several(self, names: list[str]) -> str:
+        """Some models within a sentence."""
+        if names == self.models and len(names) > 1:
+            return "both models" if len(names) == 2 else f"all {len(names)} models"
+        return listing([self.model(name) for name in names])
+
+    def heading(self, about: str | tuple[str, ...]) -> str:
+        """A model, or a difference between two, at the head of a column or a row."""
+        if not isinstance(about, str):
+            of, against = (_USUAL_NAMES.get(name, name) for name in about[:2])
+            return f"{capital(of) if about[0] in _USUAL_NAMES else of} − {against}"
+        return capital(self.model(about).removeprefix("the ")) if about in _USUAL_NAMES else about
+
+    @cached_property
+    def event(self) -> str:
+        """What happens to a case: the column's label, or the event's own word, or the column's name."""
+        column, code = self.options.event, self.options.event_code
+        spelt = "1" if code is None else columns.spell(code).casefold()
+        is_word = not any(map(columns.is_number, spelt.split(","))) and spelt not in columns.TRUTH
+        if isinstance(code, str) and is_word and column not in self.plan.label:
+            return code
+        if column in self.findings.titles:
+            return self.findings.titles[column]
+        plain = spelt in ("1", "yes", "true") and column.replace(" ", "").isalpha() and not self.competing
+        return column if plain and column.casefold() not in _VAGUE else "the event"
+
+    def outcome(self, horizon: float | None) -> str:
+        """The event with its horizon: "death within 10 years"."""
+        return self.event if horizon is None else f"{self.event} {self.within(horizon)}"
+
+    def within(self, horizon: float) -> str:
+        from_start = self.unit and self.options.entry is None and not self.people.risk_from
+        return f"{'within' if from_start else 'by'} {self.time(horizon)}"
+
+    @cached_property
+    def in_years(self) -> bool:
+        """Whether times are in days, but every horizon is a whole number of years, as 1825 and 1826 are."""
+        years = [(round(h / _YEAR), h) for h in self.horizons if h is not None]
+        whole = [n and abs(days - n * _YEAR) <= n / 4 + 0.5 for n, days in years]
+        return self.options.unit == "days" and bool(whole) and all(whole)
+
+    @property
+    def unit(self) -> str | None:
+        """The unit in which times are shown."""
+        return "years" if self.in_years else self.options.unit
+
+    def scaled(self, time: float) -> float:
+        """A time in that unit."""
+        if not self.in_years:
+            return time
+        return round(time / _YEAR) if time in self.horizons else time / _YEAR
+
+    def time(self, time: float) -> str:
+        """A time with its unit; without one, as a value of its column."""
+        if self.unit is None:
+            return f"{self.title(self.options.time or 'time')} = {time:.10g}"
+        shown = f"{self.scaled(time):.3g}" if self.in_years else f"{time:.10g}"
+        return f"{shown} {self.unit.removesuffix('s') if shown == '1' else self.unit}"
+
+
+def subject(row: Any) -> str | tuple[str, str]:
+    """The model that a row is about, or the two whose difference it is."""
+    return (row.of, row.against) if row.model == DIFFERENCE else row.model
