@@ -1,4 +1,4 @@
-"""The options that `compare`, `validate` and `fit` share, each declared once."""
+"""The options that several commands share, each declared once."""
 
 import functools
 import inspect
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from riskbook.evaluation.plan import make_plan
 from riskbook.io.options import OutcomeOptions
 
 if TYPE_CHECKING:
@@ -57,7 +56,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The keywords of `OutcomeOptions`, but for the horizon, which `fit` does not take."""
+    """The keywords of `OutcomeOptions`."""
 
     event: Annotated[str, option("COL", "The event: 0/1, yes/no, true/false, or see --event-code.")]
     time: Annotated[
@@ -103,32 +102,8 @@ class Outcome:
     ] = None
 
     def keywords(self) -> dict[str, Any]:
-        """Return them for `fit`, checked before the file is read."""
+        """Return them, checked before the file is read."""
         OutcomeOptions(**asdict(self))
-        return asdict(self)
-
-    def keywords_by(self, horizon: float | None) -> dict[str, Any]:
-        """Return them with the horizon, for an analysis of risks."""
-        OutcomeOptions(**asdict(self), horizon=horizon).require_horizon()
-        return asdict(self) | {"horizon": horizon}
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """The keywords that `compare` and `validate` have in common."""
-
-    thresholds: Annotated[
-        str | None, option("P,P", "Risks at which to give net benefit.  [default: the cuts, or 0.05,0.1,0.2]")
-    ] = None
-    bootstrap: Annotated[int, option("N", "Bootstrap replicates; 0 for none.")] = 1000
-    seed: Annotated[int, option("S", "The same seed gives the same result, with any --jobs.")] = 1
-    jobs: Annotated[int | None, option("N", "Threads to use.  [default: every core, from 10,000 rows]")] = (
-        None
-    )
-
-    def keywords(self, cuts: str | None = None) -> dict[str, Any]:
-        """Return them, checked with the `cuts` before the file is read."""
-        make_plan(cuts, **asdict(self))
         return asdict(self)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from riskbook.arrays import Bools
 from riskbook.cohort import Cohort, Copy
-from riskbook.columns import column, title
+from riskbook.columns import column, fold, title
 from riskbook.errors import InputError
 from riskbook.io.follow_up import FollowUp, read_follow_up
 from riskbook.io.horizon import check_events, check_horizon, thin_until
@@ -100,9 +100,9 @@ def _check_predictors(
     df: pd.DataFrame, used: dict[str, bool], follow_up: FollowUp, options: OutcomeOptions
 ) -> dict[str, Bools]:
     """Refuse a predictor that gives the outcome away, by its values or its gaps. Return the gaps."""
-    telling = {column(df, name).name for name in follow_up.telling}
+    telling = {fold(name): name for name in follow_up.telling}
     for name in used:
-        if column(df, name).name in telling:
+        if fold(name) in telling and column(df, name).name == column(df, telling[fold(name)]).name:
             raise InputError(f"A model uses {name!r}, which is part of the outcome. Remove it.")
     refuse_placeholders(df, used, options.missing)
     found = gaps(df, used)

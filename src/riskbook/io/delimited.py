@@ -5,8 +5,8 @@ import gzip
 import io
 import re
 import zlib
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -95,17 +95,24 @@ def _read_text(path: Path, encoding: str | None) -> str:
 
 
 def _read_bytes(path: Path) -> bytes:
-    """Read in blocks, since neither a pipe nor a packed file says how much will come."""
-    blocks: list[bytes] = []
-    size = 0
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            while block := file.read(_BLOCK_BYTES):
-                blocks.append(block)
-                layout.check_bytes(size := size + len(block), "unpacks to")
+        if path.suffix.lower() == ".gz":
+            with gzip.open(path) as file:
+                deque(_blocks(file), maxlen=0)  # so that one that is too large is refused with little memory
+                file.rewind()
+                return b"".join(_blocks(file))
     except (EOFError, zlib.error) as error:
         raise InputError("It is damaged or incomplete. Export it again.") from error
-    return b"".join(blocks)
+    with path.open("rb") as plain:
+        return b"".join(_blocks(plain))
+
+
+def _blocks(file: io.BufferedIOBase) -> Iterator[bytes]:
+    """Read up to the limit: neither a pipe nor a packed file says how much will come."""
+    size = 0
+    while block := file.read(_BLOCK_BYTES):
+        layout.check_bytes(size := size + len(block), "unpacks to")
+        yield block
 
 
 def _find_separator(text: str) -> str:

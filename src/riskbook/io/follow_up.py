@@ -1,4 +1,4 @@
-"""The outcome, the design and predicted risks, from a user's table to checked arrays."""
+"""The outcome and the design, from a user's table to checked arrays."""
 
 import ast
 from collections.abc import Iterator
@@ -98,15 +98,6 @@ def read_follow_up(
 
     missing = {name: gap for name, gap in ({options.event: unknown} | gaps).items() if gap.any()}
     return FollowUp(time, status, entry, weight, strata, missing, telling, notes)
-
-
-def read_risk(df: pd.DataFrame, name: str) -> Floats:
-    """Return a column of predicted risks, NaN where missing. Values outside 0 to 1 are refused."""
-    risk = numbers(df, name)
-    problem = f"Column {name!r} must hold risks between 0 and 1."
-    refuse_rows(df, risk < 0, f"{problem} If it is a linear predictor or a score, convert it to a risk", risk)
-    refuse_rows(df, risk > 1, f"{problem} If it is in percent, divide it by 100", risk)
-    return risk
 
 
 def _read_time(df: pd.DataFrame, text: str, options: OutcomeOptions) -> tuple[Floats, list[str]]:

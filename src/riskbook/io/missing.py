@@ -59,26 +59,17 @@ def way_out(name: str) -> str:
 def refuse_placeholders(df: pd.DataFrame, used: Mapping[str, bool], missing: MissingCodes | None) -> None:
     """Refuse a value that plainly stands for "missing" in a column that is not read only as labels."""
     for name in (name for name, labels in used.items() if not labels and not is_vouched_for(name, missing)):
-        words = columns.captions(df, name)
-        values = columns.predictor(df, name)
-        is_factor = isinstance(values, pd.Categorical)
-        if words:
-            suspects = [code for code, label in words.items() if _says_missing(label, True)]
-            suspects += [] if is_factor else _labelled_nines(values, words)
-        elif is_factor:
-            answers = sum(not _says_missing(level, True) for level in values.categories)
-            suspects = [level for level in values.categories if _says_missing(level, answers <= 2)]
-            suspects = [level for level in suspects if level != "-" or "+" not in values.categories]
-        else:
-            suspects = []
-        suspects += [] if is_factor else _far_nines(values)
-        if suspects and (rows := _among(series := columns.column(df, name), suspects, {})).any():
+        series = columns.column(df, name)
+        is_plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf"
+        values = series.to_numpy() if is_plain else columns.predictor(df, name)
+        words = {} if is_plain else columns.captions(df, name)
+        if (suspects := _suspects(values, words)) and (rows := _among(series, suspects, {})).any():
             found = columns.distinct(series[rows])[1]
             shown = columns.listed(f"{code} = {words[code]}" if code in words else code for code in found)
+            as_level = f"write C({name}) or " if isinstance(values, pd.Categorical) else ""
             problem = (
                 f"Column {name!r} has {shown}, which looks like a code for a missing value. Declare it with "
-                f'--missing "{name}={",".join(found)}". If it is a real value, '
-                f"{f'write C({name}) or ' * is_factor}give {way_out(name)}"
+                f'--missing "{name}={",".join(found)}". If it is a real value, {as_level}give {way_out(name)}'
             )
             columns.refuse_rows(df, rows, problem)
 
@@ -101,6 +92,19 @@ def refuse_selective_gaps(name: str, gap: Bools, ended: Bools, tolerance: float,
         )
 
 
+def _suspects(values: Floats | pd.Categorical, words: Mapping[str, str]) -> list[str]:
+    labelled = [code for code, label in words.items() if _says_missing(label, True)]
+    if not isinstance(values, pd.Categorical):
+        return labelled + _far_nines(values) + (_labelled_nines(values, words) if words else [])
+    levels = [level for level in values.categories if level != "-" or "+" not in values.categories]
+    answers = sum(not _says_missing(level, True) for level in levels)
+    return labelled + [level for level in levels if _says_missing(level, answers <= 2)]
+
+
+def _is_nines(number: float) -> bool:
+    return bool(_NINES.fullmatch(f"{abs(number):.7g}"))
+
+
 def _says_missing(text: str, or_unknown: bool) -> bool:
     return bool(_NO_DATA.fullmatch(text) or (or_unknown and _NO_ANSWER.fullmatch(text)))
 
@@ -112,7 +116,7 @@ def _labelled_nines(values: Floats, words: Mapping[str, str]) -> list[str]:
     return [
         code
         for code, value in codes.items()
-        if rest.size and (value < 0 <= rest.min() or (value > rest.max() + 1 and _NINES.fullmatch(code)))
+        if rest.size and (value < 0 <= rest.min() or (value > rest.max() + 1 and _is_nines(value)))
     ]
 
 
@@ -120,13 +124,14 @@ def _far_nines(values: Floats) -> list[str]:
     """A 999 or -99 that is farther from the other values than they are from each other; a -9 among positives."""
     found = []
     for sign, extreme in ((-1, np.fmin.reduce(values, initial=0)), (1, np.fmax.reduce(values, initial=0))):
-        if not _NINES.fullmatch(columns.spell(abs(extreme))):
+        if not _is_nines(extreme):
             continue
+        values = values.astype(float)
         beyond = (values / extreme > 0.75) | ((sign < 0) & (values == -9))
         codes, rest = np.unique(values[beyond]), values[~beyond & ~np.isnan(values)]
         is_far = rest.size and 0 < np.ptp(rest) < np.abs(codes).min() - (sign * rest).max()
         is_apart = is_far or (rest.size and extreme < 0 <= rest.min())
-        are_codes = all(code in (7, 8) or _NINES.fullmatch(columns.spell(code)) for code in np.abs(codes))
+        are_codes = all(abs(code) in (7, 8) or _is_nines(code) for code in codes)
         if is_apart and are_codes and (beyond.sum() > 1 or not 0 < extreme < 100):  # one 9 or 99 may be real
             found += map(columns.spell, codes)
     return found
