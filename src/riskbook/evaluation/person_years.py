@@ -25,7 +25,6 @@ from riskbook.models.forecast import Forecast, Integral
 from riskbook.models.rate_model import RateModel
 from riskbook.outcome.person_time import PersonTime
 
-DRAWS = 5  # of what a model imputes, as in the paper
 Found = dict[str, Estimate | str]  # by measure: its value, or why it has none
 
 
@@ -35,10 +34,6 @@ def check(cohort: Cohort, models: Mapping[str, Candidate], plan: Plan, extrapola
     if plan.cuts:
         raise InputError(
             "--cuts are risks by a horizon. Give --horizon, or leave them out to judge person-years."
-        )
-    if plan.censoring not in ("auto", "independent"):
-        raise InputError(
-            "--censoring corrects the observed risk by a horizon. Give --horizon, or leave it out."
         )
     notes = [note for model in family.values() for note in model.check_person_years(cohort, extrapolate)]
     first, *others = family.values()
@@ -108,7 +103,8 @@ def _draws(
     imputing = [name for name, model in models.items() if model.imputes(copy.rows)]
     found: dict[str, dict[str, Found]] = {part.group.name: {} for part in parts}
     deciles: dict[str, pd.DataFrame] = {}
-    for draw in range(math.ceil(DRAWS / len(cohort.copies)) if imputing else 1):
+    draws = max((models[name].draws for name in imputing), default=1)
+    for draw in range(math.ceil(draws / len(cohort.copies))):
         forecasts = {name: next(streams[name]) for name in (imputing if draw else models)}
         for part in parts:
             time = part.of(next(iter(followed.values())))

@@ -89,7 +89,7 @@ def deciles(time: PersonTime, expected: Floats, ranking: Floats) -> pd.DataFrame
         cuts = np.quantile(ranking, TENTHS, weights=time.weight, method="inverted_cdf")
     decile = Risk(ranking).categories(cuts) + 1
     held = np.flatnonzero(np.bincount(decile))
-    sums = {"person_years": time.exposure, "observed": time.case, "expected": expected}
+    sums: dict[str, NDArray] = {"person_years": time.exposure, "observed": time.case, "expected": expected}
     columns = {name: np.bincount(decile, time.mass * values)[held] for name, values in sums.items()}
     return pd.DataFrame(columns, index=pd.Index(held, name="decile"))
 

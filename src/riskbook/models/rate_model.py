@@ -4,7 +4,6 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from enum import Enum
-from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -41,6 +40,7 @@ class RateModel(FixedModel):
 
     kind = "rates"
     time_unit = "years"
+    draws = 5  # of what it imputes over person-years, as in the 2013 paper
     name: str
     age: str
     rates: Rates
@@ -83,9 +83,7 @@ class RateModel(FixedModel):
         return pd.Series(self.risks(df, [horizon])[0], df.index, name="risk")
 
     def risks(self, df: pd.DataFrame, horizons: Sequence[float | None], start: float = 0.0) -> list[Floats]:
-        years = [
-            float(horizon) for horizon in horizons if isinstance(horizon, Real) and 0 < horizon < math.inf
-        ]
+        years = [h for h in horizons if isinstance(h, int | float | np.number) and 0 < h < math.inf]
         if len(years) < len(horizons):
             raise InputError(
                 "Give --horizon, the number of years over which to predict from each person's age."
