@@ -1,85 +1,81 @@
 """Fit a model to a cohort."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
-import pandas as pd
-
-from riskbook.cohort import Cohort
-from riskbook.columns import fold
+from riskbook.api.speaking import announce, spelt_out
 from riskbook.errors import InputError
-from riskbook.inference.refitting import FormulaModel, FormulaRegression
+from riskbook.evaluation.plan import make_plan
+from riskbook.inference.refitting import FormulaModel
 from riskbook.io.cohort import outcome_options, read_cohort
-from riskbook.io.follow_up import OutcomeOptions
-from riskbook.models.design import Design
+from riskbook.io.options import DataKeywords
 from riskbook.models.fitted import Model
-from riskbook.models.formula import Formula, parse
+from riskbook.models.formula import parse
+
+if TYPE_CHECKING:
+    from narwhals.typing import IntoDataFrame
 
 
-def fit(df: pd.DataFrame, formula: str, **outcome: Any) -> Model:
+@spelt_out
+def fit(df: "IntoDataFrame", formula: str, *, seed: int = 1, **data: Unpack[DataKeywords]) -> Model:
     """Fit a Cox model to a time-to-event outcome, or a logistic model to a binary one.
+
+    With competing events there is a Cox model for each cause. A model takes its horizon when it predicts.
 
     Parameters
     ----------
-    df : pandas.DataFrame
-        One row for each person. Rows with a missing value in a column that is used are left out.
+    df : DataFrame
+        One row for each person. Rows with a gap in a column that is used are left out, unless imputed.
     formula : str
         The right-hand side, such as ``"age + log(sbp) + C(grade) + smoker:age"``.
-    **outcome
-        `event`, and for a Cox model `time`; and any other keyword of `OutcomeOptions` but `horizon`.
-
-    Returns
-    -------
-    Model
+    seed : int
+        For `impute`.
+    **data
+        `event`, and for a Cox model `time`; and any other keyword of `OutcomeOptions`.
 
     Raises
     ------
     ValueError
         For bad input, and for a constant, collinear or separating term, which it names.
+
+    Examples
+    --------
+    >>> gbsg = riskbook.load_example("gbsg")
+    >>> model = riskbook.fit(gbsg, "age + C(grade)", time="rfstime", event="status", time_unit="days")
+    >>> model.coef.index.tolist()
+    ['age', 'grade[2]', 'grade[3]']
     """
-    options = outcome_options(outcome)
-    if options.horizon is not None:
-        raise InputError(
-            "A model is fitted on all follow-up, so it takes no horizon. Give that when you predict."
-        )
-    parsed = read_formula(formula, options)
-    cohort = read_cohort(df, options, parsed.columns)
-    return replace(FormulaModel(parsed, options.ties).fit(cohort), strata=options.strata)
+    options, parsed = outcome_options(data), parse(formula)
+    cohort = read_cohort(df, options, parsed.columns, make_plan(seed=seed).seed)
+    model = FormulaModel(parsed, options.ties).fit(cohort)
+    return replace(model, notes=announce(model.notes))
 
 
-def fit_cox(df: pd.DataFrame, formula: str, **outcome: Any) -> Model:
-    """`fit`, for a Cox model: ``fit_cox(df, "age + log(sbp)", time="time", event="event")``."""
-    if not outcome_options(outcome).timed:
+@spelt_out
+def fit_cox(df: "IntoDataFrame", formula: str, *, seed: int = 1, **data: Unpack[DataKeywords]) -> Model:
+    """`fit`, for a Cox model.
+
+    Examples
+    --------
+    >>> gbsg = riskbook.load_example("gbsg")
+    >>> model = riskbook.fit_cox(gbsg, "age + log(nodes)", time="rfstime", event="status")
+    >>> len(model.predict_risk(gbsg, horizon=1826))
+    686
+    """
+    if not outcome_options(data).timed:
         raise InputError("A Cox model needs follow-up. Give time=, or use fit_logistic for a binary outcome.")
-    return fit(df, formula, **outcome)
+    return fit(df, formula, seed=seed, **data)
 
 
-def fit_logistic(df: pd.DataFrame, formula: str, **outcome: Any) -> Model:
-    """`fit`, for a logistic model: ``fit_logistic(df, "age + bmi", event="diabetes")``."""
-    if outcome_options(outcome).timed:
+@spelt_out
+def fit_logistic(df: "IntoDataFrame", formula: str, *, seed: int = 1, **data: Unpack[DataKeywords]) -> Model:
+    """`fit`, for a logistic model.
+
+    Examples
+    --------
+    >>> riskbook.fit_logistic(riskbook.load_example("gbsg"), "age", event="hormon").coef.index.tolist()
+    ['Intercept', 'age']
+    """
+    if outcome_options(data).timed:
         raise InputError("A logistic model ignores follow-up. Leave time= out, or use fit_cox.")
-    return fit(df, formula, **outcome)
-
-
-def read_formula(text: str, options: OutcomeOptions) -> Formula:
-    """Parse a formula, and refuse one that would predict the outcome from itself."""
-    if not isinstance(text, str):
-        raise InputError(f"A formula must be text, such as 'age + log(sbp)', not {type(text).__name__}.")
-    formula = parse(text)
-    outcome = {fold(name) for name in (options.event, options.time, options.end) if name is not None}
-    for name in formula.columns:
-        if fold(name) in outcome:
-            raise InputError(f"The formula {text!r} uses {name!r}, which is part of the outcome. Remove it.")
-    return formula
-
-
-def regressions(design: Design, cohort: Cohort, options: OutcomeOptions) -> list[FormulaRegression]:
-    return [FormulaRegression(design, copy, options.ties, []) for copy in cohort.copies]
-
-
-def summarise(
-    design: Design, fitted: list[FormulaRegression], cohort: Cohort, options: OutcomeOptions
-) -> Model:
-    return replace(
-        FormulaModel(design.formula, options.ties).summarise(fitted, cohort), strata=options.strata
-    )
+    return fit(df, formula, seed=seed, **data)

@@ -7,7 +7,8 @@ import typer
 
 import riskbook
 from riskbook.cli.app import app
-from riskbook.cli.options import Outcome, Source, grouped, option
+from riskbook.cli.delivery import print_model
+from riskbook.cli.options import Force, Outcome, Source, grouped, option
 from riskbook.io.output import check_output
 
 
@@ -20,14 +21,14 @@ def fit(
     ],
     out: Annotated[Path, option("MODEL.json", "The model file to write. It holds no patient's row.")],
     outcome: Outcome,
+    seed: Annotated[int, option("S", "For --impute: the same seed gives the same model.")] = 1,
+    force: Force = False,
     source: Source,
 ) -> None:
     """Fit a Cox model, or a logistic one to a binary outcome, and save it."""
     keywords = outcome.keywords()
-    check_output(out, source.file)
-    from riskbook.cli.delivery import print_model
-
-    model = riskbook.fit(source.read(), formula, **keywords)
+    check_output(out, source.file, kind="model", force=force)
+    model = riskbook.fit(source.read(), formula, seed=seed, **keywords)
     riskbook.save_model(model, out)
     print_model(model)
     typer.echo(f"Wrote {out}.", err=True)

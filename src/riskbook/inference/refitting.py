@@ -14,8 +14,8 @@ from riskbook.inference.pooling import pool
 from riskbook.models import estimability
 from riskbook.models.candidate import Candidate, Learner
 from riskbook.models.design import FEWEST, Design
-from riskbook.models.disclosure import shareable
-from riskbook.models.fitted import Exposure, Model, refuse_short_strata
+from riskbook.models.disclosure import Exposure, with_safe_copy
+from riskbook.models.fitted import Model, refuse_short_strata
 from riskbook.models.formula import Formula
 from riskbook.models.ranges import learn_range
 from riskbook.models.regression import Fit, Regression
@@ -56,10 +56,8 @@ class FormulaModel(Candidate):
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> list[FormulaRegression]:
         first = cohort.copies[0]
         if first.stratum is not None and horizons:
-            stratum = np.empty_like(first.stratum)
-            stratum[first.order] = first.stratum
-            ends = _last_times(cohort)
-            refuse_short_strata(first.rows, _strata(cohort), cohort.strata, ends, stratum, max(horizons))
+            name, ends = str(cohort.strata_column), _last_times(cohort)
+            refuse_short_strata(name, cohort.strata, ends, first.stratum, max(horizons))
         design = Design.learn(self.formula, cohort.rows, len(cohort.rows) // cohort.n)
         estimability.refuse_repeated_terms(design)
         regression = self._estimable(design, first, horizons)
@@ -75,7 +73,7 @@ class FormulaModel(Candidate):
 
     def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> Model:
         """The model of everyone, from what `bind` gave, as a result may hold it."""
-        return shareable(self._model(cast(Sequence[FormulaRegression], learners), cohort))
+        return self._model(cast(Sequence[FormulaRegression], learners), cohort).shareable
 
     def _estimable(self, design: Design, copy: Copy, horizons: Sequence[float]) -> FormulaRegression:
         """Fit the design; or, as R does, what is left of it without the columns that others give."""
@@ -98,10 +96,9 @@ class FormulaModel(Candidate):
         events, competing = (int((outcome.timeline.status == cause).sum()) for cause in (EVENT, COMPETING))
         sizes = [cohort.n] if outcome.is_binary else [events, competing][: len(fits[0].solutions)]
         likelihood = outcome.weight is None  # a weighted one is no likelihood
-        strata = _strata(cohort) or None
-        used = [*self.formula.columns, *filter(None, [strata])]
+        used = [*self.formula.columns, *filter(None, [cohort.strata_column])]
         numeric = [name for name, labels in self.columns.items() if not (labels or name in design.levels)]
-        return Model(
+        exact = Model(
             kind="logistic" if outcome.is_binary else "cox",
             design=design,
             equations=[fit.equation for fit in fits],
@@ -115,9 +112,9 @@ class FormulaModel(Candidate):
             last_times=[] if outcome.is_binary else _last_times(cohort),
             time_unit=cohort.time_unit,
             risk_from=cohort.risk_from,
-            sound_from=getattr(cohort, "risk_sets_thin_until", None) or 0.0,
+            sound_from=cohort.risk_sets_thin_until or 0.0,
             ties=None if outcome.is_binary else self.ties,
-            strata=strata,
+            strata=cohort.strata_column,
             strata_levels=cohort.strata,
             labels={name: labels for name in used if (labels := columns.value_labels(cohort.rows, name))},
             ranges={
@@ -126,12 +123,8 @@ class FormulaModel(Candidate):
                 if (found := learn_range(columns.numbers(cohort.copies[0].rows, name)))
             },
             notes=cohort.notes + design.notes,
-            exposure=_exposure(regressions, cohort),
         )
-
-
-def _strata(cohort: Cohort) -> str:
-    return getattr(cohort, "strata_column", None) or ""
+        return with_safe_copy(exact, _exposure(regressions, cohort))
 
 
 def _last_times(cohort: Cohort) -> list[float]:
@@ -154,6 +147,7 @@ def _exposure(regressions: Sequence[FormulaRegression], cohort: Cohort) -> Expos
     usual = np.sort(first.x[: 2 * FEWEST - 1], axis=0)[min(FEWEST, len(first.x)) - 1]
     sizes = [] if first.stratum is None else np.bincount(first.stratum)
     return Exposure(
+        levels=first.design.rare,
         columns={
             name: float(value)
             for name, value, column in zip(first.names, usual, first.x.T, strict=True)

@@ -9,14 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFlo
 
 from riskbook.errors import InputError
 from riskbook.models.design import FEWEST, Design
-from riskbook.models.disclosure import shareable, with_guessed_exposure
+from riskbook.models.disclosure import guess_exposure, with_safe_copy
 from riskbook.models.equations import CoxEquation, Equation, Hazard, LogisticEquation
 from riskbook.models.fitted import Model
 from riskbook.models.formula import parse
 from riskbook.models.ranges import Range
+from riskbook.models.units import Unit
 from riskbook.solvers.newton import INTERCEPT
-
-Unit = Literal["years", "months", "days", "hours"]
 
 
 class Part(BaseModel):
@@ -108,8 +107,8 @@ _COPIED += ("n", "events", "competing_events", "loglik", "r2", "bic", "notes")
 
 
 def to_document(model: Model) -> dict[str, Any]:
-    """The fields of the model's file. They are those of `shareable(model)`."""
-    model = shareable(model)
+    """The fields of the model's file. They are those of `model.shareable`."""
+    model = model.shareable
     design = model.design
     emptied = [factor for factor, levels in design.levels.items() if not levels]
     if emptied := emptied + [model.strata] * bool(model.strata and not model.strata_levels):
@@ -169,7 +168,7 @@ def from_document(document: dict[str, Any], version: int) -> Model:
         ranges={name: Range(each.low, each.high, each.strict) for name, each in file.ranges.items()},
         **{name: getattr(file, name) for name in _COPIED},
     )
-    return with_guessed_exposure(model) if version == 1 else model
+    return with_safe_copy(model, guess_exposure(model)) if version == 1 else model
 
 
 def _write_uncertainty(estimates: pd.DataFrame) -> dict[str, _Uncertainty]:

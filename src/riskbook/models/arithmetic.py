@@ -11,19 +11,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from riskbook import columns
 from riskbook.errors import InputError
+from riskbook.models.links import LINKS
 from riskbook.models.syntax import NotAllowed, spell
 from riskbook.solvers.splines import spline_columns
 
 MOST_KNOTS = 20
-
-
-def cloglog(risk: Any) -> Any:
-    """ln(−ln(1 − risk)): the scale on which a Cox model is linear."""
-    return np.log(-np.log1p(-risk))
 
 
 def _choose(condition: Any, yes: Any, no: Any) -> Any:
@@ -40,8 +35,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "exp": np.exp,
     "sqrt": np.sqrt,
     "abs": np.abs,
-    "logit": special.logit,
-    "cloglog": cloglog,
+    **{name: link.score for name, link in LINKS.items()},
     "pmin": np.minimum,
     "pmax": np.maximum,
     "ifelse": _choose,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.errors import InputError
+from riskbook.labelled import Labelled
 
 Labels = dict[str, dict[str, str]]  # by column, the label of each code
 
@@ -19,16 +20,15 @@ def recode(df: pd.DataFrame, fitted: Labels) -> pd.DataFrame:
     if not fitted:
         return df
     recoded = df.copy(deep=False)
-    recoded.attrs = {"value_labels": dict(df.attrs.get("value_labels", {}))}
     for name, known in fitted.items():
         series = columns.column(df, name)
         rows, values = columns.distinct(series)
-        labels = recoded.attrs["value_labels"].get(series.name, {})
+        labels = columns.captions(df, name)
         is_text = not any(value in known or columns.is_number(value) for value in values)
         words = {value: labels.get(value, value) for value in values if is_text or value in labels}
-        if (codes := _translate(name, values, words, known)) != values:
-            recoded[series.name] = np.array([*codes, None], dtype=object)[rows]
-        recoded.attrs["value_labels"][series.name] = {code: code for code in codes} | known
+        codes = _translate(name, values, words, known)
+        stored = np.array([*codes, np.nan], float if all(map(columns.is_number, codes)) else object)
+        recoded[series.name] = Labelled.of(stored[rows], {code: code for code in codes} | known)
     return recoded
 
 

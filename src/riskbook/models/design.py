@@ -103,12 +103,6 @@ class Design:
         said = f"In {self.formula.text}, these columns follow from the others, so they were dropped"
         return [f"{said}: {', '.join(dict.fromkeys(names))}."] if names else []
 
-    def within(self, other: "Design") -> bool:
-        """Whether every column of this design is also one of the other's."""
-        return {frozenset(name.split(":")) for name in self.names} <= {
-            frozenset(name.split(":")) for name in other.names
-        }
-
     def matrix(self, df: pd.DataFrame, order: Ints | None = None) -> Floats:
         """Return the column-major matrix of `matrix_names`, for rows that have no missing value, in `order`."""
         place = {name: j for j, name in enumerate(self.matrix_names)}

@@ -7,6 +7,7 @@ exp(xβ), and with it her predictors. A level, a stratum, a mean or a spline's l
 import math
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from riskbook.columns import is_number
 from riskbook.models.design import FEWEST, Design
 from riskbook.models.equations import CoxEquation, Equation, Hazard, LogisticEquation
 from riskbook.models.expression import Expression
-from riskbook.models.fitted import Exposure, Model
+from riskbook.models.fitted import Model
 from riskbook.models.ranges import widened
 from riskbook.solvers.newton import INTERCEPT
 from riskbook.solvers.splines import spline_columns
@@ -26,11 +27,41 @@ FINEST = 2.0**-10  # relative step of the cumulative hazard, however many are at
 TIME_DIGITS = 5
 
 
+class Exposure(NamedTuple):
+    """Where an exact model rests on few people, and so what must be hidden.
+
+    Attributes
+    ----------
+    levels : dict
+        By factor, those that only a few people have.
+    columns : dict
+        The design's columns in which all but a few people have one value, and that value.
+    strata : list of str
+        Those of only a few people.
+    splines : list of str
+        Those whose outer knots are one person's values.
+    steps : list
+        For each equation and cause: at each step of the baseline, how many fail and how many are at risk.
+    """
+
+    levels: dict[str, list[str]]
+    columns: dict[str, float]
+    strata: list[str]
+    splines: list[str]
+    steps: list[list[tuple[Floats, Floats]]]
+
+
 def shareable(model: Model) -> Model:
-    """The same model, from which nobody's predictors can be worked out. Its risks barely change."""
-    exposure = model.exposure
-    if exposure is None:
-        return model
+    return model.shareable
+
+
+def with_safe_copy(model: Model, exposure: Exposure) -> Model:
+    """Give an exact model its `shareable` twin, whose risks are all but the same."""
+    marked = replace(model, design=replace(model.design, rare=exposure.levels))
+    return replace(model, safe_copy=_conceal(marked, exposure))
+
+
+def _conceal(model: Model, exposure: Exposure) -> Model:
     for spline in exposure.splines:
         model = _with_round_ends(model, spline)
     design = _without_rare(model.design, exposure.columns)
@@ -53,12 +84,11 @@ def shareable(model: Model) -> Model:
         },
         ranges={name: each for name, each in model.ranges.items() if name not in design.pinned},
         notes=[note for note in model.notes if not _names_any(note, rare)] + withheld,
-        exposure=None,
     )
 
 
-def with_guessed_exposure(model: Model) -> Model:
-    """Mark what to hide of an exact model whose people are gone, as in format 1. It errs towards hiding."""
+def guess_exposure(model: Model) -> Exposure:
+    """What to hide of an exact model whose people are gone, as in format 1. It errs towards hiding."""
     hazards = [e.hazards if isinstance(e, CoxEquation) else [] for e in model.equations]
     steps = [
         [_guess_risk_sets(h, model.events / max(np.count_nonzero(each[0].jump), 1)) for h in each]
@@ -84,9 +114,7 @@ def with_guessed_exposure(model: Model) -> Model:
         if f.text in design.levels
     }
     splines = [f.text for f in design.formula.factors if f.kind == "ns"]
-    return replace(
-        model, design=replace(design, rare=rare), exposure=Exposure(columns, strata, splines, steps)
-    )
+    return Exposure(rare, columns, strata, splines, steps)
 
 
 def _guess_rare_levels(model: Model, factor: Expression, columns: dict[str, float]) -> list[str]:

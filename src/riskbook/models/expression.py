@@ -55,10 +55,6 @@ class Expression:
     right: bool = field(compare=False, default=False)
 
     @property
-    def label(self) -> str:
-        return self.text
-
-    @property
     def inner(self) -> str:
         """The arithmetic, as text."""
         return spell(self.node)

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,33 +17,12 @@ from riskbook.models import arithmetic
 from riskbook.models.coding import Labels, recode
 from riskbook.models.design import Design, encode, gaps
 from riskbook.models.equations import CoxEquation, Equation, Hazard
-from riskbook.models.fixed import FixedModel
+from riskbook.models.fixed import SAME_PEOPLE, FixedModel
 from riskbook.models.ranges import Range, check_ranges
 from riskbook.models.regression import Regression
 from riskbook.models.score import check_labels
 from riskbook.models.units import SAME_TIME
 from riskbook.solvers.newton import Unfittable
-
-
-class Exposure(NamedTuple):
-    """Where an exact model rests on few people, and so what `disclosure.shareable` must hide.
-
-    Attributes
-    ----------
-    columns : dict
-        The design's columns in which all but a few people have one value, and that value.
-    strata : list of str
-        Those of only a few people.
-    splines : list of str
-        Those whose outer knots are one person's values.
-    steps : list
-        For each equation and cause: at each step of the baseline, how many fail and how many are at risk.
-    """
-
-    columns: dict[str, float]
-    strata: list[str]
-    splines: list[str]
-    steps: list[list[tuple[Floats, Floats]]]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -91,7 +69,7 @@ class Model(FixedModel):
     labels: Labels
     ranges: dict[str, Range]
     notes: list[str]
-    exposure: Exposure | None = None  # None once there is nothing to hide
+    safe_copy: "Model | None" = None  # of an exact model
     file: str | None = None
 
     @property
@@ -105,6 +83,11 @@ class Model(FixedModel):
     @property
     def source(self) -> str | None:
         return self.file
+
+    @property
+    def shareable(self) -> "Model":
+        """The model as its file holds it, from which nobody's predictors can be worked out."""
+        return replace(self.safe_copy, file=self.file) if self.safe_copy else self
 
     @property
     def timed(self) -> bool:
@@ -205,11 +188,11 @@ class Model(FixedModel):
         terms = len(self.design.names)
         if terms > 2 * math.sqrt(max(gain, terms)) and not extrapolate:
             raise InputError(
-                f"The model was fitted to these very people, and its {terms} coefficients would flatter it in them. "
+                f"The model was {SAME_PEOPLE}, and its {terms} coefficients would flatter it in them. "
                 f'Give its formula, --model "{self.formula}", to have it cross-validated. '
                 "For the apparent values, give --extrapolate."
             )
-        said = "The model was fitted to these very people, so this is its apparent performance, not a validation."
+        said = f"The model was {SAME_PEOPLE}, so this is its apparent performance, not a validation."
         return [*notes, warning(f"{said} Give its formula to have it cross-validated.")]
 
     def _chi_square_if_fitted_to(self, cohort: Cohort) -> float | None:
@@ -247,7 +230,7 @@ class Model(FixedModel):
         stratum = encode(
             df, name, columns.levels(df, name), self.strata_levels, columns.value_labels(df, name)
         )
-        refuse_short_strata(df, name, self.strata_levels, self.last_times, stratum, horizon)
+        refuse_short_strata(name, self.strata_levels, self.last_times, stratum, horizon)
         return stratum
 
     def _time(self, horizon: float | None, start: float) -> float:
@@ -282,19 +265,18 @@ class Model(FixedModel):
 
 
 def refuse_short_strata(
-    df: pd.DataFrame, name: str, levels: list[str], last_times: list[float], stratum: Ints, horizon: float
+    name: str, levels: list[str], last_times: list[float], stratum: Ints, horizon: float
 ) -> None:
-    """Refuse the rows of strata whose follow-up ends before the horizon: their baselines stop short of it."""
+    """Refuse the strata, among those of some rows, whose follow-up ends before the horizon."""
     short = (np.array(last_times) * (1 + SAME_TIME) < horizon)[stratum]
     if short.any():
         ends = [f"at {last_times[s]:g} in {levels[s]!r}" for s in np.unique(stratum[short])]
         more = f" and early in {len(ends) - 5:,} more" * (len(ends) > 5)
-        problem = (
+        raise InputError(
             f"Follow-up in the strata of {name} ends {', '.join(ends[:5])}{more}, so there is no risk by "
             f"{horizon:g} there. Choose an earlier --horizon, merge the stratum with another, or put {name} in "
-            "the formula in place of --strata"
+            "the formula in place of --strata."
         )
-        columns.refuse_rows(df, short, problem)
 
 
 def _summary(estimates: pd.DataFrame) -> pd.DataFrame:

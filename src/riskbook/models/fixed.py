@@ -10,10 +10,15 @@ from riskbook.arrays import Floats
 from riskbook.cohort import Cohort, Copy
 from riskbook.columns import refuse_rows
 from riskbook.errors import InputError, warning
-from riskbook.models.candidate import Candidate, Learner
+from riskbook.models.candidate import Candidate, Learner, constant
 from riskbook.models.units import convert
 
+SAME_PEOPLE = "fitted to these very people"  # a note with these words marks a run that validates nothing
 OTHER_UNIT = 4  # follow-up and hazard that are both out by this factor point to another unit of time
+
+
+class OtherOutcome(InputError):
+    """A model's risks and a cohort's differ in whether they allow for competing events."""
 
 
 class FixedModel(Candidate):
@@ -45,6 +50,17 @@ class FixedModel(Candidate):
         """Whether its risks allow for competing events. None if it does not say."""
         return None
 
+    @property
+    def shareable(self) -> "FixedModel":
+        """The model as a file or a result may hold it."""
+        return self
+
+    def suited_to(self, df: pd.DataFrame) -> "FixedModel":
+        return self
+
+    def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> "FixedModel | None":
+        return self.shareable
+
     @abstractmethod
     def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
         """Each row's risk by `horizon`, in the model's unit of time. It is NaN where a predictor is missing."""
@@ -72,7 +88,7 @@ class FixedModel(Candidate):
         if not self.timed:
             return [*notes, "A logistic model's risks were taken as risks by the horizon."]
         if not extrapolate:
-            self.check_unit(cohort)
+            self._check_unit(cohort)
         if self.time_unit and cohort.time_unit not in (None, self.time_unit):
             notes.append(f"Horizons were converted from {cohort.time_unit} to the model's {self.time_unit}.")
         return notes + self._check_competing(cohort, extrapolate)
@@ -93,7 +109,7 @@ class FixedModel(Candidate):
             )
         return [self._learner(copy, own, start) for copy in cohort.copies]
 
-    def check_unit(self, cohort: Cohort) -> None:
+    def _check_unit(self, cohort: Cohort) -> None:
         """Where either unit is unstated, refuse follow-up that is plainly counted in another."""
         outcome = cohort.copies[0].outcome
         if (self.time_unit and cohort.time_unit) or not self.last_time or outcome.is_binary:
@@ -135,11 +151,13 @@ class FixedModel(Candidate):
             if here
             else "Name them with --competing-code."
         )
-        raise InputError(f"{problem} {remedy} To judge the model as it stands, give --extrapolate.")
+        raise OtherOutcome(f"{problem} {remedy} To judge the model as it stands, give --extrapolate.")
 
     def _learner(self, copy: Copy, horizons: Sequence[float | None], start: float) -> Learner:
         risks = self.risks(copy.rows, horizons, start)
-        problem = "The model gives no risk for some rows. Check their predictors"
+        problem = (
+            "The model gives no risk for some rows. Fill in their predictors, or leave them out with --where"
+        )
         refuse_rows(copy.rows, np.isnan(risks).any(axis=0), problem)
         ordered = [risk.take(copy.order) for risk in risks]
-        return lambda outcome: ordered
+        return constant(ordered)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from riskbook.errors import InputError
+from riskbook.models.arithmetic import columns_in
 from riskbook.models.expression import Expression, all_columns, interpret
 from riskbook.models.syntax import NotAllowed, read, spell
 
@@ -49,13 +50,16 @@ def parse(text: str) -> Formula:
 
 
 @lru_cache(maxsize=256)
-def parse_expression(text: str, what: str = "expression") -> Expression:
-    """Parse `age_out - age_in`, `sex == "F" & age >= 50` or `cut(age, 60, 75)`. A refusal calls it a `what`."""
+def parse_expression(text: str, what: str = "expression", plain: bool = False) -> Expression:
+    """Parse `age_out - age_in`, `sex == "F" & age >= 50` or `cut(age, 60, 75)`.
+
+    A refusal calls it a `what`. A `plain` one gives numbers, and so cannot be `C` or `cut`.
+    """
 
     def plain_or_levels(tree: ast.expr) -> Expression:
         expression = interpret(tree)
-        if expression.kind not in ("plain", "C", "cut"):
-            raise NotAllowed(tree, f"{expression.kind}() belongs in a formula")
+        if plain or expression.kind not in ("C", "cut"):
+            columns_in(tree)  # which refuses all but arithmetic
         return expression
 
     return read(text, what, plain_or_levels)

@@ -1,30 +1,16 @@
 """A model as its paper prints it: a score, with a baseline survival or a link."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from riskbook.arrays import Floats
 from riskbook.errors import InputError
 from riskbook.models.fixed import FixedModel
+from riskbook.models.links import LINKS
 from riskbook.models.score import Score
 from riskbook.models.units import matching
-
-
-def from_cloglog(score: Floats) -> Floats:
-    """The risk whose ln(−ln(1 − risk)) is `score`."""
-    with np.errstate(over="ignore"):
-        return -np.expm1(-np.exp(score))
-
-
-LINKS: dict[str, Callable[[Floats], Floats]] = {
-    "logit": special.expit,
-    "probit": special.ndtr,
-    "cloglog": from_cloglog,
-}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -67,6 +53,9 @@ class PrintedModel(FixedModel):
     def has_competing(self) -> bool | None:
         return self.competing
 
+    def suited_to(self, df: pd.DataFrame) -> Self:
+        return replace(self, score=self.score.suited_to(df))
+
     def check_rows(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
         return self.score.check(df, extrapolate)
 
@@ -74,9 +63,9 @@ class PrintedModel(FixedModel):
         """Each row's risk by one of the equation's horizons, which may be left out if it has only one."""
         if self.link is None:
             survival = self.survival[matching(horizon, list(self.survival), self.time_unit, "The equation")]
-            risk = from_cloglog(self.score.values(df) + np.log(-np.log(survival)))
+            risk = LINKS["cloglog"].risk(self.score.values(df) + np.log(-np.log(survival)))
         elif horizon is None:
-            risk = LINKS[self.link](self.score.values(df))
+            risk = LINKS[self.link].risk(self.score.values(df))
         else:
             raise InputError(f"An equation with link: {self.link} has no time. Leave out --horizon.")
         return pd.Series(risk, df.index, name="risk")

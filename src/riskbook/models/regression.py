@@ -65,10 +65,6 @@ class Regression:
         """The fit to `outcome.resampled(counts)`, started from the fit to everyone."""
         return self._solve(resampled, self.names_in_refits, [each.coef for each in self.fit.solutions])
 
-    def risk(self, fit: "Fit") -> Floats:
-        """Every row's risk by the outcome's horizon."""
-        return fit.equation.risks(self._matrix, self.stratum, [self.outcome.horizon])[0]
-
     def _solve(self, outcome: Outcome, names: Sequence[str], starts: Sequence[Floats | None]) -> "Fit":
         solutions: list[Solution] = []
         if outcome.is_binary:
@@ -156,11 +152,3 @@ class Fit:
     def lr_chisq(self, smaller: "Fit") -> float:
         """The likelihood-ratio statistic against a model nested in this one."""
         return max(2 * (self.loglik - smaller.loglik), 0.0)
-
-    def wald_chisq(self, tested: Sequence[int]) -> float:
-        """The robust Wald statistic for these columns of the design, in every cause's model at once."""
-        shift = isinstance(self.equation, LogisticEquation)
-        at = np.asarray(tested) + shift
-        coef = np.concatenate([solution.coef[at] for solution in self.solutions])
-        influence = np.hstack([solution.influence()[:, at] for solution in self.solutions])
-        return float(coef @ np.linalg.solve(influence.T @ influence, coef))

@@ -1,14 +1,19 @@
 """A score as its paper prints it: an expression of columns, and the values that it was made for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from riskbook import columns
 from riskbook.arrays import Floats
+from riskbook.errors import InputError
 from riskbook.models import arithmetic
-from riskbook.models.expression import Expression, all_columns
+from riskbook.models.design import gaps
+from riskbook.models.expression import Expression
 from riskbook.models.ranges import FEWEST_FOR_RANGE, Range, check_ranges
 
 
@@ -20,11 +25,22 @@ class Score:
     expression: Expression
     ranges: dict[str, Range] = field(default_factory=dict)
     levels: dict[str, list[str]] = field(default_factory=dict)
+    optional: frozenset[str] = frozenset()  # columns in which a gap need not cost a row
 
     @property
     def columns(self) -> dict[str, bool]:
         """The columns used, and for each whether it is read only as labels."""
-        return all_columns(self.expression.columns, dict.fromkeys(self.ranges, False))
+        return {name: labels for name, labels in self.expression.columns.items() if name not in self.optional}
+
+    def suited_to(self, df: pd.DataFrame) -> Self:
+        """Keep the people who lack a value that they do not need, as in `ifelse(diabetes, hba1c, 0)`."""
+        with suppress(InputError):  # whatever is wrong is refused once the table has been checked
+            if missing := gaps(df, self.expression.columns):
+                scored = ~np.isnan(self.expression.numbers(df))
+                return replace(
+                    self, optional=frozenset(name for name, gap in missing.items() if scored[gap].any())
+                )
+        return self
 
     def values(self, df: pd.DataFrame) -> Floats:
         """Each row's score; NaN where a value that it needs is missing."""

@@ -87,7 +87,7 @@ def spell(node: ast.expr, *, quoted: bool = False) -> str:
 
 def _as_python(tokens: list[re.Match[str]]) -> tuple[str, list[int], dict[str, str]]:
     """Return Python source in which stand-ins hide the columns' names, where each token starts, and the names."""
-    source, starts, hidden = "", [], {}
+    source, starts, hidden = "", [], dict[str, str]()
     for token in tokens:
         kind = str(token.lastgroup)
         piece = token[kind]

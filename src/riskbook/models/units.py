@@ -1,7 +1,10 @@
 """Units of time."""
 
+from typing import Literal
+
 from riskbook.errors import InputError
 
+Unit = Literal["years", "months", "days", "hours"]
 HOURS_IN = {"hours": 1.0, "days": 24.0, "months": 24 * 365.25 / 12, "years": 24 * 365.25}
 SAME_TIME = 0.002  # horizons this close, relatively, differ by the calendar alone: 5 years and 1,825 days
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from riskbook.analyses.cook_ridker import reynolds
 from riskbook.analyses.cook_ridker.design import WOMEN
 from riskbook.arrays import Floats
 from riskbook.errors import InputError
-from riskbook.models import reynolds
 from riskbook.resources import locate
 
 MOST_WOMEN = 10_000_000

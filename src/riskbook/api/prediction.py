@@ -1,0 +1,149 @@
+"""Give each person's risk."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from riskbook import columns
+from riskbook.api.speaking import announce
+from riskbook.arrays import Floats, Ints
+from riskbook.errors import InputError, warning
+from riskbook.evaluation.plan import Numbers, make_plan
+from riskbook.io.missing import declare_missing, refuse_placeholders
+from riskbook.io.model_choice import ModelChoice, read_model
+from riskbook.io.options import MissingCodes, OutcomeOptions
+from riskbook.io.tables import as_frame
+from riskbook.models.design import gaps
+from riskbook.models.fixed import FixedModel
+from riskbook.models.units import HOURS_IN, convert
+
+if TYPE_CHECKING:
+    from narwhals.typing import IntoDataFrame
+
+T = TypeVar("T")
+
+
+def predict(
+    df: "IntoDataFrame",
+    model: ModelChoice,
+    *,
+    horizon: Numbers | None = None,
+    time_unit: str | None = None,
+    missing: MissingCodes | None = None,
+    extrapolate: bool = False,
+) -> pd.DataFrame:
+    """Predict each row's risk from a fixed model. No outcome is needed.
+
+    Parameters
+    ----------
+    df : DataFrame
+        One row for each person.
+    model
+        A fitted or updated model, a model or equation file, or a shipped name.
+    horizon : float or list of float
+        The times by which risk is predicted. A logistic model takes none; nor need one that has only one.
+    time_unit : str
+        The unit of `horizon`, if it is not the model's.
+    missing : dict
+        By column, the values that mean missing.
+    extrapolate : bool
+        Predict even if the predictors lie far outside those that the model was made for.
+
+    Returns
+    -------
+    DataFrame
+        With the index of `df`: `risk`, or `risk_5` and `risk_10` for several horizons. A row that cannot be
+        scored has NaN; ``attrs["notes"]`` counts such rows, and says why.
+
+    Examples
+    --------
+    >>> riskbook.predict(riskbook.simulate_whs(100), "reynolds", horizon=[8, 10]).columns.tolist()
+    ['risk_8', 'risk_10']
+    """
+    df = declare_missing(as_frame(df), missing)
+    fixed = read_fixed(model).suited_to(df)
+    horizons = make_plan(horizon=horizon).horizons
+    own = _in_unit_of(fixed, horizons, time_unit)
+    if not len(df):
+        raise InputError("The table has no rows.")
+
+    sieve = _Sieve(df)
+
+    def find_gaps(rows: pd.DataFrame) -> dict[str, np.ndarray]:
+        refuse_placeholders(rows, fixed.columns, missing)
+        return gaps(rows, fixed.columns)
+
+    sieve.leave_out_gaps(sieve.passing(find_gaps))
+    notes = sieve.passing(lambda rows: fixed.check_rows(rows, extrapolate))
+    found = sieve.passing(lambda rows: fixed.risks(rows, own))
+    risks: Floats = np.full((len(df), len(own)), np.nan)
+    risks[sieve.kept] = np.transpose(found)
+
+    names = [f"risk_{columns.spell(each)}" for each in horizons] if len(horizons) > 1 else ["risk"]
+    table = pd.DataFrame(risks, df.index, names)
+    if unknown := int(np.isnan(found).any(axis=0).sum()):
+        sieve.notes.append(f"{_rows(unknown)} no risk, for a missing value.")
+    if fixed.risk_from:
+        notes.append(f"Risks run from time {fixed.risk_from:g}, for people who are then free of the event.")
+    table.attrs["notes"] = announce(sieve.notes + notes)
+    return table
+
+
+def read_fixed(model: ModelChoice) -> FixedModel:
+    """Read a model that needs no outcome to give risks."""
+    found = read_model(model, OutcomeOptions(event=""), 1)
+    if not isinstance(found, FixedModel):
+        raise InputError(
+            f"{found.description!r} is not a model or equation file, nor reynolds, gail or rosner-colditz. "
+            "A formula must be fitted first, with `riskbook fit`."
+        )
+    return found
+
+
+class _Sieve:
+    """The rows that can be scored, and notes on those that cannot. If none can, that is a refusal."""
+
+    def __init__(self, df: pd.DataFrame) -> None:
+        self._rows, self.notes = df, list[str]()
+        self.kept: Ints = np.arange(len(df))
+
+    def passing(self, step: Callable[[pd.DataFrame], T]) -> T:
+        """Take a step, leaving out the rows that it refuses."""
+        while True:
+            try:
+                return step(self._rows)
+            except columns.BadRows as refusal:
+                if len(refusal.rows) != len(self.kept) or refusal.rows.all():
+                    raise
+                self.notes.append(warning(f"{_rows(int(refusal.rows.sum()))} no risk. {refusal.args[0]}"))
+                self._keep(~refusal.rows)
+
+    def leave_out_gaps(self, missing: dict[str, np.ndarray]) -> None:
+        if not missing:
+            return
+        lost = np.any(list(missing.values()), axis=0)
+        where = ", ".join(f"{name} ({gap.sum():,})" for name, gap in missing.items())
+        if lost.all():
+            raise InputError(f"No row can be scored: there are missing values in {where}.")
+        self.notes.append(f"{_rows(int(lost.sum()))} no risk, for a missing value in {where}.")
+        self._keep(~lost)
+
+    def _keep(self, rows: np.ndarray) -> None:
+        self._rows, self.kept = self._rows[rows], self.kept[rows]
+
+
+def _rows(count: int) -> str:
+    return "1 row has" if count == 1 else f"{count:,} rows have"
+
+
+def _in_unit_of(model: FixedModel, horizons: tuple[float, ...], unit: str | None) -> list[float | None]:
+    if unit is not None and unit not in HOURS_IN:
+        raise InputError(f"--time-unit must be one of {', '.join(HOURS_IN)}, not {unit!r}.")
+    if unit is not None and model.time_unit is None:
+        raise InputError(
+            f"The model does not say in what unit it counts time, so {unit} cannot be converted. Leave out "
+            "--time-unit, and give --horizon in the model's own."
+        )
+    return [convert(horizon, unit, model.time_unit) for horizon in horizons] or [None]

@@ -1,0 +1,66 @@
+"""`riskbook predict`: each person's risk, from a fixed model."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import riskbook
+from riskbook.cli.app import app
+from riskbook.cli.delivery import _print_notes as print_notes
+from riskbook.cli.options import Force, Source, grouped, option
+from riskbook.errors import InputError
+from riskbook.io.output import check_output, write_table
+
+
+@app.command()
+@grouped
+def predict(
+    *,
+    model: Annotated[
+        str,
+        typer.Option(
+            "--model", metavar="MODEL", help="A model or equation file; reynolds, gail or rosner-colditz."
+        ),
+    ],
+    out: Annotated[
+        Path, option("FILE.csv", "The file to write: the input's rows and columns, then the risks.")
+    ],
+    horizon: Annotated[list[str] | None, option("T,T", "The times by which risk is predicted.")] = None,
+    time_unit: Annotated[
+        str | None, option("hours|days|months|years", "The unit of --horizon.  [default: the model's]")
+    ] = None,
+    name: Annotated[str, option("COL", "The new column; with several horizons, COL_5, COL_10.")] = "risk",
+    missing: Annotated[
+        list[str] | None, option("COL=V,V", "Values that mean missing; * is every column. May be repeated.")
+    ] = None,
+    extrapolate: Annotated[
+        bool, typer.Option("--extrapolate", help="Use the model far outside the people that it was made for.")
+    ] = False,
+    force: Force = False,
+    source: Source,
+) -> None:
+    """Give each row's risk, as a fraction. A row that cannot be scored gets a blank, and is counted."""
+    check_output(out, source.file, model)
+    if out.suffix.lower() != ".csv":
+        raise InputError(f"--out {out} would be written as CSV. Give a name that ends in .csv.")
+    from riskbook.api.prediction import read_fixed
+    from riskbook.columns import fold, has_column
+    from riskbook.io.spreadsheet import without_formulas
+
+    fixed = read_fixed(model)
+    predictors = set(map(fold, fixed.columns))
+    people = source.read(text=lambda column: fold(column) not in predictors)
+    risks = riskbook.predict(
+        people, fixed, horizon=horizon, time_unit=time_unit, missing=missing, extrapolate=extrapolate
+    )
+    for column, risk in risks.items():
+        if has_column(people, new := name + str(column).removeprefix("risk")):
+            raise InputError(
+                f"{source.file} already has a column {new}. Call the new one something else, with --name."
+            )
+        people[new] = risk.to_numpy()
+    write_table(out, without_formulas(people), source.file, model, kind="predict", force=force)
+    print_notes(risks.attrs["notes"])
+    scored = int(risks.notna().all(axis=1).sum())
+    typer.echo(f"Wrote {out}, with a risk for {scored:,} of its {len(people):,} rows.", err=True)
