@@ -57,6 +57,11 @@ def test_a_date_of_death_as_the_end_of_follow_up(people, judged):
         judged(people.assign(seen="2010-01-01", died=died), time=None, start="seen", end="died")
 
 
+def test_a_marker_that_only_cases_have_is_not_imputed(people, cox):
+    with pytest.raises(InputError, match=r"'x' is missing for 0 of .* Leave the column out"):
+        cox(people.assign(x=people["x"].where(people["event"] == 1)), impute=5)
+
+
 def test_a_marker_measured_in_a_weighted_sample_of_controls(people, cox):
     sampled = (people["event"] == 1) | (people.index % 5 == 0)
     df = people.assign(x=people["x"].where(sampled), w=np.where(people["event"], 1, 5))
@@ -68,7 +73,13 @@ def test_a_marker_measured_in_a_weighted_sample_of_controls(people, cox):
 @pytest.mark.parametrize("seed", range(10))
 def test_random_gaps_and_repeated_sites_are_ordinary(people, judged, seed):
     df = people.mask(np.random.default_rng(seed).random(people.shape) < 0.08)
-    df = df.assign(site_id=people.index % 4, family_id=people.index // 2, id=people.index[::-1], covid=0)
+    df = df.assign(
+        site_id=people.index % 4,
+        family_id=people.index // 2,
+        id=people.index[::-1],
+        covid=0,
+        patient=people.index % 2,
+    )
     assert judged(df)[0] == len(df.dropna(subset=["time", "event", "risk"]))
 
 

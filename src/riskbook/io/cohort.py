@@ -25,7 +25,7 @@ from riskbook.vectors import argsort
 
 __all__ = ["check_horizon", "outcome_options", "read_cohort"]
 
-PREDICTOR_GAP_TOLERANCE = 0.6  # see `refuse_selective_gaps`
+GAP_TOLERANCE, IMPUTED_GAP_TOLERANCE = 0.6, 0.95  # see `refuse_selective_gaps`
 NOTABLE_LOSS = 0.05
 
 
@@ -106,14 +106,14 @@ def _check_predictors(
             raise InputError(f"A model uses {name!r}, which is part of the outcome. Remove it.")
     refuse_placeholders(df, used, options.missing)
     found = gaps(df, used)
-    if (
-        not options.impute and options.weights is None
-    ):  # weights make up for measuring only some of the controls
+    if found and options.weights is None:  # weights make up for measuring only some of the controls
         known = ~_any(follow_up.missing, len(df))
-        remedy = "Fill the gaps with --impute 20, or give --weights if only a sample was measured."
+        ended = follow_up.status[known] != CENSORED
+        tolerance = IMPUTED_GAP_TOLERANCE if options.impute else GAP_TOLERANCE
+        remedy = "Leave the column out" if options.impute else "Fill the gaps with --impute 20"
+        remedy += ", or give --weights if only a sample was measured."
         for name in (name for name in found if not is_vouched_for(name, options.missing)):
-            ended = follow_up.status[known] != CENSORED
-            refuse_selective_gaps(name, found[name][known], ended, PREDICTOR_GAP_TOLERANCE, remedy)
+            refuse_selective_gaps(name, found[name][known], ended, tolerance, remedy)
     return found
 
 

@@ -47,7 +47,11 @@ def read_delimited(
     header = layout.find_header(head, header_row)
     names = _names(head, header, separator, start)
     layout.check_size(text.count("\n") - header - 1, len(names))
-    if not any(cell.strip() for row in head[header + 1 :] for cell in row) and len(head) < layout.HEAD_ROWS:
+    if (
+        not any(cell.strip() for row in head[header + 1 :] for cell in row)
+        and len(head) < layout.HEAD_ROWS
+        and len(text) < csv.field_size_limit()
+    ):
         return pd.DataFrame()
     decimal = decimal or layout.find_decimal(head[header + 1 :], separator)
     if f'{separator} "' in start:

@@ -87,8 +87,8 @@ def refuse_selective_gaps(name: str, gap: Bools, ended: Bools, tolerance: float,
     if np.ptp(lost / sizes) > max(tolerance, chance):
         raise InputError(
             f"Column {name!r} is missing for {lost[1]:,} of the {sizes[1]:,} people with an event, and for "
-            f"{lost[0]:,} of the {sizes[0]:,} without, so leaving them out would distort every risk. {remedy} "
-            f"To leave them out all the same, give {way_out(name)}."
+            f"{lost[0]:,} of the {sizes[0]:,} without, which would distort every risk. {remedy} "
+            f"To go on all the same, give {way_out(name)}."
         )
 
 

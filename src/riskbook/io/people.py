@@ -10,13 +10,13 @@ from riskbook.errors import InputError
 from riskbook.io.options import MOST_IMPUTATIONS, OutcomeOptions
 
 # Names, less case and punctuation, that plainly identify people. The first kind that a table has is the one to go by.
-_PERSON = "patient|pat|pt|person|participant|subject|subj|respondent|individual|case|record"
+_PERSON = "patient|pat|pt|person|participant|subject|subj|respondent|individual"
 _IDENTIFIERS = [
     re.compile(
         rf"usubjid|({_PERSON})(id|identifier|no|nr|num|number|barcode)|patient|participant|subject"
         r"|bcrpatientbarcode|mrn|nhs(no|number)|seqn|f?eid|pid|miid"
     ),
-    re.compile("id"),
+    re.compile("(case|record)?id"),
 ]
 _IMPUTATION = re.compile(r"\.imp|_?imputation_|_mi_m|_mj", re.IGNORECASE)  # as R, SAS, SPSS and Stata call it
 
@@ -77,7 +77,11 @@ def _identifiers(df: pd.DataFrame) -> list[pd.Series]:
                 df.iloc[:, at] if at < width else pd.Series(df.index.get_level_values(at - width))
                 for at in found
             ]
-            return [ids for ids in every if ids.dtype.kind != "b"]
+            every = [
+                ids for ids in every if ids.head(1000).nunique() > min(2, len(ids) // 10)
+            ]  # not a yes/no
+            if every:
+                return every
     return []
 
 
