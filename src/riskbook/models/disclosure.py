@@ -207,7 +207,7 @@ def _round_baseline(time: Floats, jump: Floats, grain: Floats) -> tuple[Floats, 
     # Steps are powers of two, so that their size tells next to nothing.
     step = np.exp2(np.ceil(np.log2(np.maximum(grain, cumulative * FINEST / 2))))
     rounded = np.maximum.accumulate(np.rint(cumulative / step) * step)
-    time = _round_up(time, TIME_DIGITS)
+    time = -_round_up(-time, TIME_DIGITS)
     last_of_its_time = np.diff(time, append=np.inf) > 0
     time, rounded = time[last_of_its_time], rounded[last_of_its_time]
     rises = np.diff(rounded, prepend=0.0) > 0
@@ -215,9 +215,9 @@ def _round_baseline(time: Floats, jump: Floats, grain: Floats) -> tuple[Floats, 
 
 
 def _round_up(times: Floats | float, digits: int) -> Floats:
-    decimals = digits - 1 - np.floor(np.log10(np.where(np.asarray(times) > 0, times, 1)))
+    decimals = digits - 1 - np.floor(np.log10(np.where(times, np.abs(times), 1)))
     up, down = 10.0 ** np.maximum(decimals, 0), 10.0 ** np.maximum(-decimals, 0)
-    return np.ceil(times * up / down * (1 - 1e-12)) * down / up
+    return np.ceil(times * up / down - 1e-7) * down / up
 
 
 def _with_round_ends(model: Model, spline: str) -> Model:
