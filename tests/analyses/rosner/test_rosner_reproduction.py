@@ -1,12 +1,22 @@
 import numpy as np
 import pytest
 
+from riskbook import InputError, compare, validate
 from riskbook.analyses.papers.published import KEY, decimals, published
-from riskbook.analyses.rosner import PAPER, Study, reproduce
-from riskbook.analyses.rosner.discrimination import Ranking
-from riskbook.analyses.rosner.reproduction import exact_values
-from riskbook.analyses.rosner.truth import Truth
-from riskbook.models.rosner_colditz import LogIncidence
+from riskbook.analyses.rosner import (
+    PAPER,
+    ImputedModel,
+    LogIncidence,
+    Study,
+    Truth,
+    discrimination_values,
+    exact_values,
+    gail_score,
+    reproduce,
+    rosner_glynn,
+)
+from riskbook.analyses.rosner.discrimination import SUBGROUPS, paper_strata
+from riskbook.analyses.rosner.tables import c_by_group
 
 ROWS = published(PAPER).set_index(KEY)
 
@@ -29,33 +39,56 @@ def test_every_scored_value_is_reproduced_and_a_seed_repeats():
 
 
 def test_a_subgroups_c_equals_a_count_of_its_pairs(study):
-    ranking, years = Ranking(study, "cts"), study.years["cts"]
-    score, wins, cases = ranking.gail[0], 0, 0
+    score, years, wins, cases = gail_score(study, "cts"), study.years["cts"], 0, 0
     for first, last in ((70, 74), (75, 79), (80, 87)):
         inside = (years.year >= 5) & (years.age >= first) & (years.age <= last)
         gaps = np.subtract.outer(score[inside & (years.case == 1)], score[inside & (years.case == 0)])
         wins, cases = wins + len(gaps) * (np.sign(gaps).mean() + 1) / 2, cases + len(gaps)
-    assert ranking.c("gail", "late 70-87")[0].estimate == pytest.approx(wins / cases)
+    assert paper_strata(years, "late 70-87").c(score).estimate == pytest.approx(wins / cases)
 
 
-def test_the_subgroups_divide_the_cases_and_the_two_variances_agree(study):
-    ranking = Ranking(study, "cts")
-    table = ranking.comparison("log_incidence", "gail")
-    assert (
-        table["cases", "count"].iloc[1:].sum()
-        == table["cases", "count"]["all"]
-        == study.women["cts"]["event"].sum()
+def test_the_engine_agrees_with_the_papers_subgroups_and_its_variance(study):
+    years, scores, gail = study.years["cts"], study.log_rates("cts"), gail_score(study, "cts")
+    models = {"gail": "gail", "ours": ImputedModel(study.model, study.imputed["cts"])}
+    found = c_by_group(compare(study.women["cts"], time="time", event="event", models=models))
+    assert found["cases", "ours"].tolist() == [paper_strata(years, name).cases for name in SUBGROUPS]
+    young = paper_strata(years, "early 47-69")
+    assert found["estimate", "ours"]["Years 1–5, age 47–69"] == pytest.approx(
+        np.mean([young.c(score).estimate for score in scores])
     )
-    other = ranking.rosner_glynn("log_incidence", "gail")
-    for name in other.index:
-        assert other.loc[name, "estimate"] == pytest.approx(table.loc["all", (name, "estimate")])
-        assert other.loc[name, "se"] == pytest.approx(table.loc["all", (name, "se")], rel=0.15)
+    binormal = rosner_glynn(paper_strata(years), scores, gail)
+    for field, tolerance in (("estimate", 0.005), ("se", 0.003)):
+        ours = found.loc["All", field][["ours", "gail", "difference"]]
+        assert binormal[field].tolist() == pytest.approx(ours.tolist(), abs=tolerance)
 
 
 def test_a_users_coefficients_are_validated_in_place_of_the_fit(study):
-    useless = LogIncidence(0 * study.model.coef)
-    ranking = Ranking(Study(2, 8000, 5000, 2, model=useless), "cts")
-    assert [c.estimate for c in ranking.c("log_incidence")] == pytest.approx([0.5, 0.5])
+    values = discrimination_values(Study(2, 8000, 5000, 2, model=LogIncidence(0 * study.model.coef)))
+    assert values["text", "c_log_incidence", "cts"] == pytest.approx(0.5)
+
+
+def test_a_study_refuses_a_users_tables_and_names_the_call_for_them(study):
+    with pytest.raises(InputError, match=r"riskbook\.validate"):
+        Study(*study.women.values(), imputations=2)
+
+
+@pytest.mark.parametrize("cohort", ["nhs", "cts"])
+def test_a_cohort_too_small_to_fit_is_refused_by_its_parameter(cohort):
+    small = Study(**{"n_nhs": 3000, "n_cts": 3000, f"n_{cohort}": 60})
+    with pytest.raises(InputError, match=f"With n_{cohort}=60 .* Raise n_{cohort}"):
+        small.fits(cohort)
+
+
+def test_more_futures_than_memory_holds_are_refused_at_once():
+    with pytest.raises(InputError, match="imputations=200, n_nhs=1000000"):
+        Study(n_nhs=1_000_000, imputations=200)
+
+
+def test_imputed_futures_are_refused_for_other_women_and_for_a_horizon(study):
+    model, outcome = ImputedModel(study.model, study.imputed["cts"]), {"time": "time", "event": "event"}
+    for women, horizon in ((study.women["cts"][::-1], None), (study.women["cts"], 5)):
+        with pytest.raises(InputError, match="whose futures it holds"):
+            validate(women, model=model, horizon=horizon, **outcome)
 
 
 def test_without_noise_the_true_histories_give_the_true_coefficients(study):

@@ -1,21 +1,29 @@
 """The analyses of Rosner et al. (2013) on synthetic cohorts, and all else that chapters 6 to 10 need."""
 
+from riskbook.analyses.rosner.calibration import calibrate_as_printed
 from riskbook.analyses.rosner.description import adjusted_log_rate_ratio, incidence_by_age, risk_factors
+from riskbook.analyses.rosner.discrimination import gail_score, rosner_glynn
 from riskbook.analyses.rosner.examples import incidence_curve, woman
 from riskbook.analyses.rosner.figures import (
+    c_by_subgroup,
     chain_trace,
     contrasting_curves,
     curve_against_reference,
+    decile_calibration,
     life_lines,
     rates_by_age,
     recovery,
+    score_densities,
     use_over_time,
 )
 from riskbook.analyses.rosner.hormone_use import ever_use_c, share_on_hormones
+from riskbook.analyses.rosner.imputed_model import ImputedModel
 from riskbook.analyses.rosner.nhs_cts import N_CTS, mechanism, read_recipe
 from riskbook.analyses.rosner.reproduction import (
+    calibration_values,
     coefficient_values,
     cohort_values,
+    discrimination_values,
     exact_values,
     imputation_values,
     reproduce,
@@ -24,13 +32,18 @@ from riskbook.analyses.rosner.study import PAPER, Study, at_paper_settings, pool
 from riskbook.analyses.rosner.tables import (
     TERM_NAMES,
     beside_paper,
+    c_table,
+    calibration_table,
     coefficients_table,
+    decile_table,
     incidence_table,
     risk_factor_table,
     use_table,
 )
 from riskbook.analyses.rosner.truth import Truth
+from riskbook.measures.stratified import Strata
 from riskbook.models.hormone_use import impute, kept, outcome_chain, predictors
+from riskbook.models.registry import seer_table
 from riskbook.models.rosner_colditz import (
     LogIncidence,
     coefficient_table,
@@ -38,18 +51,27 @@ from riskbook.models.rosner_colditz import (
     person_year_design,
     terms_at_baseline,
 )
+from riskbook.models.rosner_colditz_model import RosnerColditz
 from riskbook.solvers.glm import fit_poisson
 
 __all__ = [
     "N_CTS",
     "PAPER",
     "TERM_NAMES",
+    "ImputedModel",
     "LogIncidence",
+    "RosnerColditz",
+    "Strata",
     "Study",
     "Truth",
     "adjusted_log_rate_ratio",
     "at_paper_settings",
     "beside_paper",
+    "c_by_subgroup",
+    "c_table",
+    "calibrate_as_printed",
+    "calibration_table",
+    "calibration_values",
     "chain_trace",
     "coefficient_table",
     "coefficient_values",
@@ -57,10 +79,14 @@ __all__ = [
     "cohort_values",
     "contrasting_curves",
     "curve_against_reference",
+    "decile_calibration",
+    "decile_table",
+    "discrimination_values",
     "ever_use_c",
     "exact_values",
     "fit_person_years",
     "fit_poisson",
+    "gail_score",
     "imputation_values",
     "impute",
     "incidence_by_age",
@@ -79,6 +105,9 @@ __all__ = [
     "reproduce",
     "risk_factor_table",
     "risk_factors",
+    "rosner_glynn",
+    "score_densities",
+    "seer_table",
     "share_on_hormones",
     "terms_at_baseline",
     "use_over_time",

@@ -10,8 +10,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FormatStrFormatter, NullLocator
 from scipy import special
 
-from riskbook.analyses.rosner.tables import COHORT_NAMES, SCORE_NAMES, SUBGROUP_NAMES, TERM_NAMES
+from riskbook.analyses.rosner.tables import COHORT_NAMES, TERM_NAMES, c_by_group
 from riskbook.arrays import Floats
+from riskbook.evaluation.findings import Findings
 from riskbook.report.style import (
     BLACK,
     BLUE,
@@ -110,7 +111,7 @@ def curve_against_reference(
 
 def recovery(errors: pd.Series) -> Figure:
     """Draw each coefficient's distance from the truth, in standard errors."""
-    figure, ax = new_figure(height=4.8)
+    figure, ax = new_figure(height=5.6)
     ax.axvspan(-1.96, 1.96, color=SKY, alpha=0.18, lw=0)
     ax.axvline(0, color=GREY, lw=1)
     labels = errors.rename(index=TERM_NAMES).index
@@ -153,26 +154,21 @@ def chain_trace(trace: Floats, kept: Sequence[int], references: Mapping[str, flo
     return figure
 
 
-def c_by_subgroup(comparisons: Mapping[str, pd.DataFrame]) -> Figure:
-    """Draw two scores' c-statistics with 95% intervals, in a panel for each cohort."""
-    figure, axes = new_figure(1, len(comparisons), height=3.5, sharex=True, sharey=True)
-    for ax, (cohort, table) in zip(axes, comparisons.items(), strict=True):
-        rows = np.array([list(SUBGROUP_NAMES).index(subgroup) for subgroup in table.index])
-        for score, shift, colour, marker in zip(
-            table.columns.unique(0), (-0.13, 0.13), (BLUE, ORANGE), "os", strict=False
+def c_by_subgroup(results: Mapping[str, Findings]) -> Figure:
+    """Draw two models' c-statistics with 95% intervals, in a panel for each cohort."""
+    figure, axes = new_figure(len(results), 1, height=5, sharex=True)
+    for ax, (cohort, result) in zip(axes, results.items(), strict=True):
+        c = c_by_group(result)
+        rows = np.arange(len(c))
+        for model, shift, colour, marker in zip(
+            result.models, (0.15, -0.15), (ORANGE, BLUE), "so", strict=True
         ):
-            c = table[score]
-            error = c["upper"] - c["estimate"]
-            ax.errorbar(
-                c["estimate"], rows + shift, xerr=error, fmt=marker, color=colour, label=SCORE_NAMES[score]
-            )
+            estimate = c["estimate", model]
+            errors = [(c[end, model] - estimate).abs() for end in ("lower", "upper")]
+            ax.errorbar(estimate, rows + shift, xerr=errors, fmt=marker, color=colour, label=model)
         ax.axvline(0.5, color=GREY, lw=1, ls=":")
-        ax.set(title=COHORT_NAMES[cohort], xlabel="c within age bands")
-    axes[0].set(
-        yticks=range(len(SUBGROUP_NAMES)),
-        yticklabels=SUBGROUP_NAMES.values(),
-        ylim=(len(SUBGROUP_NAMES) - 0.5, -0.5),
-    )
+        ax.set(title=COHORT_NAMES[cohort], yticks=rows, yticklabels=c.index, ylim=(len(c) - 0.5, -0.5))
+    axes[-1].set_xlabel("c within age bands")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure
 

@@ -19,7 +19,7 @@ from riskbook.analyses.rosner.life_courses import draw_baseline
 from riskbook.arrays import Floats
 from riskbook.errors import InputError
 from riskbook.models.gail import death_rate
-from riskbook.models.hormone_use import PREDICTORS, TYPES, Coefficients, UseModels, predictors
+from riskbook.models.hormone_use import UseModels, predictors
 from riskbook.models.life_history import HORMONES, Histories, PersonYears, read_histories, split_years
 from riskbook.models.rosner_colditz import LogIncidence, coefficient_table
 from riskbook.resources import locate
@@ -125,16 +125,8 @@ def _true_model(recipe: pd.Series) -> LogIncidence:
 
 
 def _true_use_models(recipe: pd.Series) -> UseModels:
-    table = pd.read_csv(locate("data", "nhs-cts", "hormone_use.csv"), index_col="term", encoding="utf-8")
-    rows = ["intercept", *PREDICTORS]
-
-    def known(coef: pd.Series) -> Coefficients:
-        return Coefficients(coef.to_numpy(), np.zeros((len(coef), len(coef))))
-
-    return UseModels(
-        [known(recipe["predictability"] * table.loc[rows, f"{HORMONES[kind]}_use"]) for kind in TYPES],
-        [known(table.loc[[*rows, "log_sd"], f"{HORMONES[kind]}_log_years"]) for kind in TYPES],
-    )
+    models = UseModels.from_table(pd.read_csv(locate("data", "nhs-cts", "hormone_use.csv"), encoding="utf-8"))
+    return models._replace(use=[use._replace(coef=recipe["predictability"] * use.coef) for use in models.use])
 
 
 def _first_event(rate: Floats, rng: np.random.Generator) -> Floats:

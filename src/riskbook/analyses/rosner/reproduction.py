@@ -1,26 +1,28 @@
 """Every scored value of the paper, from one pair of synthetic cohorts and by the printed procedure."""
 
-from collections.abc import Mapping
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from riskbook.analyses.papers.published import KEY, printed
-from riskbook.analyses.rosner.calibration import PooledCalibration, calibrate
+from riskbook.analyses.rosner.calibration import PrintedCalibration, calibrate_as_printed
 from riskbook.analyses.rosner.description import (
     AGE_GROUPS,
     adjusted_log_rate_ratio,
     incidence_by_age,
     risk_factors,
 )
-from riskbook.analyses.rosner.discrimination import ALL, SUBGROUPS, Ranking
+from riskbook.analyses.rosner.discrimination import ALL, SUBGROUPS, gail_score, paper_strata
 from riskbook.analyses.rosner.examples import woman
 from riskbook.analyses.rosner.hormone_use import ever_use_c
 from riskbook.analyses.rosner.nhs_cts import COHORTS, N_NHS
 from riskbook.analyses.rosner.study import IMPUTATIONS, PAPER, Study, pool_fits, pooled
+from riskbook.arrays import Floats
 from riskbook.errors import Undefined
+from riskbook.models.life_history import PersonYears
 from riskbook.models.rosner_colditz import LogIncidence, terms_at_baseline
 
 # The four terms whose coefficients the paper's text gives, and their names among the published values.
@@ -29,12 +31,6 @@ QUOTED = {
     "combined_years": "beta_ep_duration",
     "current_use": "beta_current_use",
     "bmi2": "beta_bmi2",
-}
-SCORES = {
-    "c_log_incidence": "log_incidence",
-    "c_gail": "gail",
-    "c_imputed_hormones": "log_incidence",
-    "c_updated_hormones": "updated",
 }
 Values = dict[tuple[str, str, str], float]
 
@@ -49,8 +45,8 @@ def reproduce(
             cohort_values(study),
             coefficient_values(study),
             imputation_values(study),
-            discrimination_values({cohort: Ranking(study, cohort) for cohort in COHORTS}),
-            calibration_values(calibrate(study, as_printed=True)),
+            discrimination_values(study),
+            calibration_values(calibrate_as_printed(study.women["cts"], study.model, study.imputed["cts"])),
             exact_values(),
         ]
     )
@@ -88,24 +84,35 @@ def imputation_values(study: Study) -> pd.Series:
     return _keyed({("text", "imputation_ever_use_c", "nhs"): ever_use_c(study).mean()})
 
 
-def discrimination_values(rankings: Mapping[str, Ranking]) -> pd.Series:
+def discrimination_values(study: Study) -> pd.Series:
     """Return the c-statistics that the paper's text gives, with DeLong's standard errors.
 
     Its overall c for the NHS differs slightly between Tables 5 and 6; here one analysis stands for both.
     """
+    nurses = study.years["nhs"]
+    imputed = {cohort: study.log_rates(cohort) for cohort in COHORTS}
+    scores = {
+        "c_log_incidence": imputed,
+        "c_gail": {cohort: [gail_score(study, cohort)] for cohort in COHORTS},
+        "c_imputed_hormones": imputed,
+        "c_updated_hormones": {
+            "nhs": [study.updated_fit.log_rate(study.histories["nhs"], nurses.woman, nurses.year)]
+        },
+    }
     quoted, values = printed(PAPER)["text"].index, {}
-    for quantity, score in SCORES.items():
-        for cohort, ranking in rankings.items():
-            for subgroup in SUBGROUPS:
-                subject = cohort if subgroup == ALL else f"{cohort} {subgroup}"
-                if (quantity, subject) in quoted:
-                    values["text", quantity, subject] = _mean_c(ranking, score, subgroup)
-    for cohort, ranking in rankings.items():
-        values["text", "c_se", cohort] = pooled(ranking.c("log_incidence"))["se"]
+    for quantity, by_cohort in scores.items():
+        for cohort, subgroup in product(by_cohort, SUBGROUPS):
+            subject = cohort if subgroup == ALL else f"{cohort} {subgroup}"
+            if (quantity, subject) in quoted:
+                values["text", quantity, subject] = _c(study.years[cohort], subgroup, by_cohort[cohort])[
+                    "estimate"
+                ]
+    for cohort in COHORTS:
+        values["text", "c_se", cohort] = _c(study.years[cohort], ALL, imputed[cohort])["se"]
     return _keyed(values)
 
 
-def calibration_values(calibration: PooledCalibration) -> pd.Series:
+def calibration_values(calibration: PrintedCalibration) -> pd.Series:
     """Return α, O/E, and the cases expected in the top decile over those in the bottom."""
     expected = calibration.deciles["expected"]
     values = {
@@ -139,11 +146,12 @@ def exact_values() -> pd.Series:
     return _keyed(values)
 
 
-def _mean_c(ranking: Ranking, score: str, subgroup: str) -> float:
+def _c(years: PersonYears, subgroup: str, scores: list[Floats]) -> dict[str, float]:
     try:
-        return float(np.mean([c.estimate for c in ranking.c(score, subgroup)]))
+        strata = paper_strata(years, subgroup)
     except Undefined:
-        return np.nan
+        return {"estimate": np.nan, "se": np.nan}
+    return pooled([strata.c(score) for score in scores])
 
 
 def _keyed(values: Values) -> pd.Series:

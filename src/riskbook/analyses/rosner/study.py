@@ -20,6 +20,7 @@ from riskbook.solvers.newton import Unfittable
 
 PAPER = "rosner-2013"
 IMPUTATIONS = 5
+MOST_FUTURES = 15_000_000  # women × imputations; each takes about 100 bytes, for its years' scores
 
 
 class Study:
@@ -65,9 +66,15 @@ class Study:
                 'tables. For a cohort of your own, call riskbook.validate(df, time="time", event="event", '
                 'model="rosner-colditz").'
             )
+        n_cts = N_CTS if n_cts is None else n_cts
+        if (futures := imputations * (n_nhs + n_cts)) > MOST_FUTURES:
+            raise InputError(
+                f"With imputations={imputations}, n_nhs={n_nhs} and n_cts={n_cts}, there would be {futures:,} "
+                f"imputed futures to hold in memory, and the limit is {MOST_FUTURES:,}. Lower one of the three."
+            )
         recipe = read_recipe() if recipe is None else recipe
         nhs = mechanism("nhs", recipe["nhs"]).simulate(n_nhs, seed)
-        cts = mechanism("cts", recipe["cts"]).simulate(N_CTS if n_cts is None else n_cts, seed)
+        cts = mechanism("cts", recipe["cts"]).simulate(n_cts, seed)
         self.women = {"nhs": nhs, "cts": cts.drop(columns=FUTURE)}
         self.histories = {"nhs": read_histories(nhs), "cts": read_histories(cts, future=False)}
         self.years = {cohort: read_person_years(women) for cohort, women in self.women.items()}

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 import pandas as pd
 
 from riskbook.analyses.papers.beside import beside_published
-from riskbook.analyses.rosner.calibration import PooledCalibration
+from riskbook.analyses.rosner.calibration import PrintedCalibration
 from riskbook.analyses.rosner.description import AGE_GROUPS
 from riskbook.analyses.rosner.discrimination import SUBGROUPS
 from riskbook.analyses.rosner.hormone_use import use_model_table
 from riskbook.analyses.rosner.study import PAPER, Study
+from riskbook.evaluation.findings import Findings
 from riskbook.models.rosner_colditz import coefficient_table
 from riskbook.report.tables import MISSING, Table, format_p, format_value, show
 
@@ -23,12 +24,6 @@ SUBGROUP_NAMES = dict(
         strict=True,
     )
 )
-SCORE_NAMES = {
-    "log_incidence": "Log-incidence",
-    "gail": "Gail",
-    "updated": "Updated",
-    "difference": "Difference",
-}
 RISK_FACTORS = {
     "women": "Women",
     "age": "Age",
@@ -152,30 +147,44 @@ def use_table(study: Study, hormones: str, caption: str) -> Table:
     return show(pd.DataFrame(columns).rename(index=_USE_TERMS), caption, note="Coefficient (standard error).")
 
 
-def c_table(
-    comparisons: Mapping[str, pd.DataFrame], caption: str, names: Mapping[str, str] = SCORE_NAMES
-) -> Table:
-    """Show each cohort's comparison of two scores, by subgroup."""
-    results = pd.concat(comparisons)
-    table = pd.DataFrame({"Cases": results["cases", "count"]})
-    for score in results.columns.unique(0).drop("cases"):
-        estimates, ses = (
-            results[score, part].map(lambda x: format_value(x, ".3f")) for part in ("estimate", "se")
+def c_table(results: Mapping[str, Findings], caption: str) -> Table:
+    """Show each cohort's comparison of two models, in everyone and by period and age."""
+    rows = pd.concat({COHORT_NAMES[cohort]: c_by_group(result) for cohort, result in results.items()})
+    table = pd.DataFrame({"Cases": rows["cases", "difference"]})
+    for model in (*next(iter(results.values())).models, "difference"):
+        estimate, se = (
+            rows[part, model].map(lambda x: format_value(x, ".3f")) for part in ("estimate", "se")
         )
-        table[{**SCORE_NAMES, **names}[score]] = estimates + "\N{NO-BREAK SPACE}(" + ses + ")"
-    table["P"] = results["difference", "p"]
-    table = table.rename(index=COHORT_NAMES | SUBGROUP_NAMES)
+        table[model[0].upper() + model[1:]] = estimate + "\N{NO-BREAK SPACE}(" + se + ")"
+    table["P"] = rows["p", "difference"]
     return show(
-        table if len(comparisons) > 1 else table.droplevel(0),
+        table if len(results) > 1 else table.droplevel(0),
         caption,
         {"Cases": ",.0f", "P": format_p},
-        "c (standard error). Ages are attained ages. A subgroup with under two cases is left out.",
+        "c (standard error). Ages are attained ages. A subgroup with too few cases is left out.",
     )
+
+
+def c_by_group(result: Findings) -> pd.DataFrame:
+    """Return `c_age` in everyone and in each period crossed with age (rows), by field and model (columns)."""
+    labels, cases = {}, {group.name: group.cases for group in result.groups}
+    for group in result.groups:
+        if group.level is None:
+            labels[group.name] = "All"
+        elif group.by == "follow_up, attained_age":
+            period, ages = group.level.replace("-", "–").split(", ")
+            labels[group.name] = f"{'Years 1–5' if period == '0–5' else 'Later'}, age {ages}"
+    rows = result.measures.query("measure == 'c_age'").dropna(subset="estimate")
+    rows = rows.assign(cases=rows["group"].map(cases))
+    wide = rows.pivot(
+        index="group", columns="model", values=["cases", "estimate", "se", "lower", "upper", "p"]
+    )
+    return wide.reindex(list(labels)).dropna(how="all").rename(index=labels).rename_axis(None)
 
 
 def decile_table(deciles: pd.DataFrame, caption: str) -> Table:
     """Show observed and expected cases by decile, and in all."""
-    table = deciles.copy()
+    table = deciles.set_index("decile")[["person_years", "observed", "expected"]]
     table.loc["All"] = table.sum()
     table["ratio"] = table["observed"] / table["expected"]
     table.columns = pd.Index(["Person-years", "Observed", "Expected", "O/E"])
@@ -184,18 +193,26 @@ def decile_table(deciles: pd.DataFrame, caption: str) -> Table:
     return show(table.rename_axis("Decile"), caption, formats, note)
 
 
-def calibration_table(results: Mapping[str, PooledCalibration], caption: str) -> Table:
-    """Show the pooled measures of several calibrations side by side."""
+def calibration_table(corrected: Findings, printed: PrintedCalibration, caption: str) -> Table:
+    """Show the engine's calibration of one model beside that of the printed procedure."""
+    found = corrected.measures.query("group == 'all'").set_index("measure")
+    rows = found.loc["oe_ratio", "estimate"], found.loc["calibration_intercept"], found.loc["hl"]
     columns = {
-        name: {
-            "Observed over expected": f"{result.oe_ratio:.3f}",
-            "α (standard error)": with_se(result.alpha["estimate"], result.alpha["se"]),
-            "P for α = 0": format_p(result.alpha["p"]),
-            "Hosmer–Lemeshow χ²": f"{result.hosmer_lemeshow['estimate']:.1f}",
-            "P for that χ²": format_p(result.hosmer_lemeshow["p"]),
-            "Slope (standard error)": with_se(result.slope["estimate"], result.slope["se"]),
-            "P for a slope of 1": format_p(result.slope["p"]),
-        }
-        for name, result in results.items()
+        "Corrected": rows,
+        "As printed": (
+            printed.oe_ratio,
+            printed.alpha,
+            {"estimate": printed.hl.statistic, "p": printed.hl.p},
+        ),
     }
-    return show(pd.DataFrame(columns), caption, note="The slope does not depend on the steps that differ.")
+    table = {
+        name: {
+            "Observed over expected": f"{ratio:.3f}",
+            "α (standard error)": with_se(alpha["estimate"], alpha["se"]),
+            "P for α = 0": format_p(alpha["p"]),
+            "Hosmer–Lemeshow χ²": f"{hl['estimate']:.1f}",
+            "P for that χ²": format_p(hl["p"]),
+        }
+        for name, (ratio, alpha, hl) in columns.items()
+    }
+    return show(pd.DataFrame(table), caption)

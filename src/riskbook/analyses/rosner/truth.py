@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.rosner.calibration import seer_table
 from riskbook.analyses.rosner.description import BANDS, age_band
 from riskbook.analyses.rosner.nhs_cts import mechanism
 from riskbook.models.life_history import Histories, read_histories, read_person_years
+from riskbook.models.registry import seer_table
 from riskbook.models.rosner_colditz import LogIncidence, fit_person_years
 
 
@@ -17,7 +17,7 @@ class Truth:
     ----------
     model : LogIncidence
         The generating coefficients.
-    histories, years
+    women, histories, years
         With the true future hormone use.
     rate : ndarray
         The true incidence in each person-year.
@@ -25,8 +25,8 @@ class Truth:
 
     def __init__(self, cohort: str, n: int, seed: int) -> None:
         source = mechanism(cohort)
-        women = source.simulate(n, seed)
-        self.model, self.histories, self.years = source.model, read_histories(women), read_person_years(women)
+        self.model, self.women = source.model, source.simulate(n, seed)
+        self.histories, self.years = read_histories(self.women), read_person_years(self.women)
         self.rate = source.rate(self.histories, self.years)
 
     def population_rates(self) -> pd.DataFrame:

@@ -1,0 +1,49 @@
+"""The Rosner–Colditz model with a study's own imputations, for `riskbook.validate` and `riskbook.compare`."""
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+
+from riskbook.errors import InputError
+from riskbook.models.life_history import Histories
+from riskbook.models.rate_model import Use
+from riskbook.models.rosner_colditz import LogIncidence
+from riskbook.models.rosner_colditz_model import RosnerColditz
+
+
+class ImputedModel(RosnerColditz):
+    """Coefficients, and the draws of future hormone use to judge them with over one cohort's person-years.
+
+    Parameters
+    ----------
+    incidence : LogIncidence
+    futures : list of Histories
+        Such as `study.imputed["cts"]`. They stand in for any use that the cohort's table states.
+    rates : DataFrame, optional
+        The registry's, by default SEER's.
+    """
+
+    def __init__(
+        self, incidence: LogIncidence, futures: Sequence[Histories], rates: pd.DataFrame | None = None
+    ) -> None:
+        super().__init__(incidence, rates)
+        self._futures, self.draws = futures, len(futures)
+
+    def imputes(self, df: pd.DataFrame) -> bool:
+        return True
+
+    def futures(self, df: pd.DataFrame, rng: np.random.Generator) -> Iterator[Histories]:
+        return cycle(self._futures)
+
+    def notes(self, df: pd.DataFrame, extrapolate: bool, use: Use) -> list[str]:
+        if use is not Use.PERSON_YEARS or not np.array_equal(df[self.age], self._futures[0].age):
+            raise InputError(
+                "An ImputedModel is judged over the person-years of the cohort whose futures it holds. "
+                "For other women, or for risks by a horizon, use RosnerColditz."
+            )
+        said = super().notes(df, extrapolate, use)
+        return [note for note in said if not note.startswith("Hormone use")] + [
+            f"Hormone use after baseline is that of the study's imputations ({self.draws})."
+        ]
