@@ -12,7 +12,9 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from scipy import special
 from scipy.optimize import brentq
+from scipy.stats import qmc
 
 import riskbook
 from riskbook import Outcome, measures
@@ -30,7 +32,7 @@ COVERED = {
     "Slope": ("calibration_slope", "new"),
     "Net benefit": ("net_benefit", "new"),
 }
-NEW_PEOPLE = 40_000
+NEW_PEOPLE = 2**15
 
 
 def mean_over_people(values: np.ndarray) -> float:
@@ -97,8 +99,20 @@ def sizes(pool: Executor, options: argparse.Namespace) -> None:
 
 @cache
 def new_people(marker: float) -> tuple[pd.DataFrame, Outcome]:
-    df = draw((3,), NEW_PEOPLE, marker, 0.2, 1e-9, useless=30).sort_values("time")
-    return df, Outcome(df.time, df.event, horizon=1)
+    """People who are never lost. Quasi-random points stand for the population far better than random ones."""
+    *predictors, chance = qmc.Sobol(4, rng=1).random(NEW_PEOPLE).T
+    x, m, z = special.ndtri(predictors)
+    time = -np.log(chance) / (_rates(marker, 0.2, 0.3, 0)[0] * np.exp(0.7 * x + marker * m))
+    df = pd.DataFrame({"time": time, "x": x, "m": m, "z": z}).sort_values("time")
+    return df, Outcome(df.time, np.ones(NEW_PEOPLE), horizon=1)
+
+
+def risks_in(people: pd.DataFrame, df: pd.DataFrame, formula: str) -> Risk:
+    """A fitted model's risks in new people. Its useless terms sum to one normal variable, which `z` supplies."""
+    model = riskbook.fit_cox(df, formula, time="time", event="event")
+    useless = model.coef.filter(like="z")
+    along = {name: people.z * share for name, share in (useless / np.linalg.norm(useless)).items()}
+    return Risk(model.predict_risk(people.assign(**along), 1))
 
 
 def intervals(
@@ -115,9 +129,7 @@ def intervals(
     }
     result = riskbook.compare(df, old="x", new=new, bootstrap=replicates, seed=seed, **OUTCOME, **chosen)
     people, outcome = new_people(marker)
-    old, new = (
-        Risk(riskbook.fit_cox(df, f, time="time", event="event").predict_risk(people, 1)) for f in ("x", new)
-    )
+    old, new = (risks_in(people, df, formula) for formula in ("x", new))
     truths = [
         measures.auc(outcome, new),
         measures.auc(outcome, new) - measures.auc(outcome, old),

@@ -319,3 +319,21 @@ def test_a_new_measure_needs_only_its_line(df, monkeypatch, tmp_path):
     result.to_html(tmp_path / "report.html")
     assert "Yates slope" in repr(result)
     assert "Yates slope" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_those_who_enter_after_the_horizon_are_in_no_count(df):
+    late = df[df.time > 6].head(80).assign(entry=5.5, old=0.9, new=0.01)
+    options = OUTCOME | {
+        "entry": "entry",
+        "horizon": 5,
+        "cuts": 0.4,
+        "bootstrap": 0,
+        "old_risk": "old",
+        "new_risk": "new",
+    }
+    early = df[df.entry < 5]
+    alone, joined = (
+        riskbook.compare(rows, **options) for rows in (early, pd.concat([early, late], ignore_index=True))
+    )
+    assert joined.table.persons.sum() == joined.groups[0].people == len(early)
+    pd.testing.assert_frame_equal(joined.measures, alone.measures)

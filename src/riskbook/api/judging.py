@@ -39,7 +39,9 @@ def judge(
     options = outcome_options({name: value for name, value in keywords.items() if name in _DATA})
     plan = make_plan(**{name: value for name, value in keywords.items() if name not in _DATA})
     df = as_frame(df)
-    models = {name: read_model(choice, options, plan.seed).suited_to(df) for name, choice in choices.items()}
+    models = {
+        name: read_model(choice, options.ties, plan.seed).suited_to(df) for name, choice in choices.items()
+    }
     _check_design(options, plan, by_rates=all(model.kind == "rates" for model in models.values()))
     for name in plan.label.keys() - models.keys():
         column(df, name)
@@ -63,7 +65,8 @@ def with_risks(df: Any, risks: Risks, keyword: str) -> tuple[pd.DataFrame, Given
     if isinstance(risks, pd.Series | pd.DataFrame) and not risks.index.equals(df.index):
         if not (risks.index.is_unique and df.index.is_unique and df.index.isin(risks.index).all()):
             raise InputError(
-                f"The index of {keyword}= does not match the table's. Align them, or give .to_numpy() to pair by position."
+                f"The index of {keyword}= does not match the table's. Align them, "
+                "or give .to_numpy() to pair by position."
             )
         risks = risks.reindex(df.index)
     values = np.asarray(risks)

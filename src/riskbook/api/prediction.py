@@ -13,7 +13,7 @@ from riskbook.errors import InputError, warning
 from riskbook.evaluation.plan import Numbers, make_plan
 from riskbook.io.missing import declare_missing, refuse_placeholders
 from riskbook.io.model_choice import ModelChoice, read_model
-from riskbook.io.options import MissingCodes, OutcomeOptions
+from riskbook.io.options import MissingCodes
 from riskbook.io.tables import as_frame
 from riskbook.models.design import gaps
 from riskbook.models.fixed import FixedModel
@@ -93,7 +93,7 @@ def predict(
 
 def read_fixed(model: ModelChoice) -> FixedModel:
     """Read a model that needs no outcome to give risks."""
-    found = read_model(model, OutcomeOptions(event=""), 1)
+    found = read_model(model)
     if not isinstance(found, FixedModel):
         raise InputError(
             f"{found.description!r} is not a model or equation file, nor reynolds, gail or rosner-colditz. "

@@ -1,7 +1,6 @@
 """What `compare` and `validate` return: the engine's findings, with ways to look into them and to show them."""
 
 import math
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -67,7 +66,8 @@ class Result(Findings):
         Examples
         --------
         >>> import riskbook
-        >>> result = riskbook.compare(riskbook.load_example("gbsg"), event="status", old="age", new="age + nodes", bootstrap=0)
+        >>> gbsg = riskbook.load_example("gbsg")
+        >>> result = riskbook.compare(gbsg, event="status", old="age", new="age + nodes", bootstrap=0)
         >>> result.get("auc").model, result.get("auc", "old").model
         ('difference', 'old')
         """
@@ -81,8 +81,14 @@ class Result(Findings):
             return rows.iloc[0]
         request = ", ".join(f"{name}={value!r}" for name, value in asked.items())
         if len(rows):
-            open_ = [f"{name}= ({listed(rows[name].dropna().unique())})" for name in Key._fields if rows[name].nunique() > 1]
-            raise NoSingleRow(f"{len(rows)} rows have {request}. Choose among them with {' and '.join(open_)}.")
+            open_ = [
+                f"{name}= ({listed(rows[name].dropna().unique())})"
+                for name in Key._fields
+                if rows[name].nunique() > 1
+            ]
+            raise NoSingleRow(
+                f"{len(rows)} rows have {request}. Choose among them with {' and '.join(open_)}."
+            )
         why = (o.reason for o in self.omissions if (o.measure, o.group) == (measure, group))
         raise NoSingleRow(f"No row has {request}" + next((f", because {reason}." for reason in why), "."))
 
@@ -106,38 +112,43 @@ class Result(Findings):
         if self.table is not None:
             document["table"] = asdict(self.table)
         elif self.tables:
-            document["tables"] = [dict(zip(("of", "against", "horizon"), key, strict=True)) | asdict(table) for key, table in self.tables.items()]
+            document["tables"] = [
+                dict(zip(("of", "against", "horizon"), key, strict=True)) | asdict(table)
+                for key, table in self.tables.items()
+            ]
         if self.deciles is not None:
             document["deciles"] = self.deciles.to_dict("records")
         if curves:
-            document["curves"] = {name: getattr(self.curves, name).to_dict("records") for name in Curves.NAMES}
+            document["curves"] = {
+                name: getattr(self.curves, name).to_dict("records") for name in Curves.NAMES
+            }
         return _strict(document)
 
     # The views are imported when first used: a simulation should not wait for matplotlib.
 
-    def to_html(self, path: str | os.PathLike[str]) -> None:
+    def to_html(self, path: str | Path) -> None:
         """Write the report as one page that needs no network: ``result.to_html("study.html")``."""
         from riskbook.report import views
 
-        views.write_html(self, Path(path))
+        views.write_html(self, path)
 
-    def to_docx(self, path: str | os.PathLike[str]) -> None:
+    def to_docx(self, path: str | Path) -> None:
         """Write the report for Word, with real tables: ``result.to_docx("study.docx")``."""
         from riskbook.report import views
 
-        views.write_docx(self, Path(path))
+        views.write_docx(self, path)
 
-    def save_tables(self, folder: str | os.PathLike[str]) -> None:
+    def save_tables(self, folder: str | Path, force: bool = False) -> None:
         """Write each of the report's tables as CSV: ``result.save_tables("tables")``."""
         from riskbook.report import views
 
-        views.write_tables(self, Path(folder))
+        views.write_tables(self, folder, force)
 
-    def save_figures(self, folder: str | os.PathLike[str], format: str = "svg") -> None:
+    def save_figures(self, folder: str | Path, format: str = "svg", force: bool = False) -> None:
         """Write each of the report's figures as a file: ``result.save_figures("figures", "pdf")``."""
         from riskbook.report import views
 
-        views.write_figures(self, Path(folder), format)
+        views.write_figures(self, folder, format, force)
 
     def _repr_html_(self) -> str:
         from riskbook.report import views

@@ -10,7 +10,6 @@ from riskbook.errors import InputError
 from riskbook.evaluation.plan import Keywords, make_plan
 from riskbook.evaluation.recalibration import Update
 from riskbook.io.model_choice import ModelChoice, read_model
-from riskbook.io.options import OutcomeOptions
 from riskbook.models.fixed import FixedModel
 from riskbook.models.given import Given
 from riskbook.models.risk_columns import RiskColumns
@@ -69,7 +68,7 @@ def update(
     1.0
     """
     plan = make_plan(horizon=options.get("horizon"))
-    before = read_model(model, OutcomeOptions(event=""), plan.seed)
+    before = read_model(model)
     if isinstance(before, Given) and not before.ranks_only:
         base: FixedModel = RiskColumns(before, list(plan.horizons))
     elif isinstance(before, FixedModel):

@@ -9,25 +9,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskbook.arrays import Floats, Ints
+from riskbook.arrays import Ints
 from riskbook.cohort import Cohort, Copy
 from riskbook.errors import InputError
-from riskbook.evaluation import censoring, held_out, likelihood
+from riskbook.evaluation import held_out, likelihood
+from riskbook.evaluation.censoring import Dropouts
 from riskbook.evaluation.curves import Curves, Tracer
 from riskbook.evaluation.findings import Group, Resampling
-from riskbook.evaluation.groups import Subgroup
+from riskbook.evaluation.groups import Subgroup, entered
 from riskbook.evaluation.participants import count_group, mean_groups
 from riskbook.evaluation.performance import Judged, Performance, Predictions
 from riskbook.evaluation.plan import Plan, replicates_each
-from riskbook.evaluation.scores import Pair, Scores
+from riskbook.evaluation.scores import EVERYONE, Pair, Scores
 from riskbook.evaluation.views import Prediction, make_view
 from riskbook.inference.refitting import FormulaRegression
 from riskbook.io.horizon import check_horizon
 from riskbook.io.options import OutcomeOptions
 from riskbook.measures.table import ReclassificationTable, reclassification_table
 from riskbook.models.candidate import Candidate, Learner
-from riskbook.models.design import Design
-from riskbook.models.formula import parse
 from riskbook.outcome import Outcome
 
 TableKey = tuple[str, str, float | None]
@@ -68,9 +67,8 @@ class ByHorizon:
         for name, model in models.items():
             with _blaming(name, len(models)):
                 self._found.notes += model.check(cohort, plan.extrapolate)
-        self._dropout: Design | None = None
-        if plan.censoring not in (censoring.AUTO, censoring.INDEPENDENT):
-            self._dropout = Design.learn(parse(plan.censoring), cohort.rows)
+        self._dropouts = Dropouts(cohort, plan.censoring)
+        self._found.censoring = self._dropouts.chosen
         self._repeats = held_out.repeats_each(cohort, plan) if any(m.refits for m in models.values()) else 0
         self._replicates = replicates_each(plan.bootstrap, len(cohort.copies))
         self._tracer = Tracer(plan, len(cohort.copies))
@@ -118,15 +116,15 @@ class ByHorizon:
         honest = full | {
             name: each for split in first for name, each in split.items() if self._models[name].slow
         }
-        outcomes = [self._outcome(copy, at, honest, decide=not number) for at in range(len(self._horizons))]
+        outcomes = [self._outcome(copy, at, honest) for at in range(len(self._horizons))]
         views = [
-            make_view(group, horizon, at, outcomes[at], within)
+            make_view(entered(group, outcomes[at]), horizon, at, outcomes[at], within)
             for group in groups
             for at, horizon in enumerate(self._horizons)
         ]
         performance = Performance(copy, views, self._models, self._pairs, plan, full, chain(first, splits))
         for judged in performance.judged:
-            if judged.view.group.rows is None:
+            if judged.view.group.name == EVERYONE:
                 self._describe(judged, number)
         performance.resample(learners, self._replicates, number)
         likelihood.add_rows(performance.scores, regressions, self._pairs, nested, self._horizons)
@@ -147,26 +145,13 @@ class ByHorizon:
             fold = held_out.split(copy, self._plan, number, repeat)
             yield held_out.predict(refitted, copy.outcome, fold, self._plan.jobs)
 
-    def _outcome(self, copy: Copy, at: int, predictions: Predictions, decide: bool) -> Outcome:
-        """The outcome by a horizon, with its model of drop-out. The first copy decides on that for all."""
+    def _outcome(self, copy: Copy, at: int, predictions: Predictions) -> Outcome:
+        """The outcome by a horizon, with its model of drop-out."""
         if (horizon := self._horizons[at]) is None:
             return copy.outcome
-        outcome, chosen = copy.outcome.at(horizon), self._found.censoring
-        if not outcome.censored_early.any():
-            return outcome
-        leaving: Floats | None = None
-        automatic = self._plan.censoring == censoring.AUTO and outcome.timeline.entry is None
-        if self._dropout is not None:
-            leaving = censoring.by_formula(
-                outcome, self._dropout.matrix(copy.rows, copy.order), self._dropout.names
-            )
-            chosen[horizon] = self._plan.censoring
-        elif automatic if decide else chosen[horizon] == censoring.BY_RISK:
-            values = {name: each.risks[at] for name, each in predictions.items()}
-            scores = [values.pop(name) for name, model in self._models.items() if model.ranks_only]
-            leaving = censoring.by_risk(outcome, censoring.terms_of(values.values(), scores), tested=decide)
-        chosen.setdefault(horizon, censoring.INDEPENDENT if leaving is None else censoring.BY_RISK)
-        return outcome.with_dropout(leaving)
+        values = {name: each.risks[at] for name, each in predictions.items()}
+        scores = [values.pop(name) for name, model in self._models.items() if model.ranks_only]
+        return self._dropouts.outcome(copy, horizon, values.values(), scores)
 
     def _describe(self, judged: Judged, number: int) -> None:
         """Add the whole cohort's curves and reclassification tables by one horizon."""

@@ -6,7 +6,10 @@ import numpy as np
 from scipy import special
 
 from riskbook.arrays import Floats
+from riskbook.cohort import Cohort, Copy
 from riskbook.errors import InputError
+from riskbook.models.design import Design
+from riskbook.models.formula import parse
 from riskbook.outcome import Outcome
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.newton import Unfittable
@@ -16,7 +19,36 @@ EVIDENCE = 0.001  # the P value under which drop-out is taken to depend on risk
 _REDUNDANT = 1e-8  # share of the largest variance, under which a direction is only rounding
 
 
-def terms_of(risks: Iterable[Floats], scores: Iterable[Floats]) -> Floats:
+class Dropouts:
+    """Give each copy of a cohort its outcome by a horizon. The first copy decides whether drop-out is modelled.
+
+    Attributes
+    ----------
+    chosen : dict
+        For each horizon before which anyone is censored: `independent`, `risk`, or the user's formula.
+    """
+
+    def __init__(self, cohort: Cohort, option: str) -> None:
+        self._option, self.chosen = option, dict[float, str]()
+        self._design = None if option in (AUTO, INDEPENDENT) else Design.learn(parse(option), cohort.rows)
+
+    def outcome(
+        self, copy: Copy, horizon: float, risks: Iterable[Floats], scores: Iterable[Floats] = ()
+    ) -> Outcome:
+        outcome, leaving, chosen = copy.outcome.at(horizon), None, self.chosen.get(horizon)
+        if not outcome.censored_early.any():
+            return outcome
+        if self._design is not None:
+            leaving = _by_formula(outcome, self._design.matrix(copy.rows, copy.order), self._design.names)
+        elif self._option == AUTO and outcome.timeline.entry is None and chosen != INDEPENDENT:
+            leaving = _by_risk(outcome, _terms_of(risks, scores), tested=chosen is None)
+        self.chosen.setdefault(
+            horizon, self._option if self._design else INDEPENDENT if leaving is None else BY_RISK
+        )
+        return outcome.with_dropout(leaving)
+
+
+def _terms_of(risks: Iterable[Floats], scores: Iterable[Floats]) -> Floats:
     """Return ln(−ln(1 − risk)) of each model and each score, as rows. Risks of 0 and 1 move to the nearest others."""
 
     def link(risk: Floats) -> Floats:
@@ -28,7 +60,7 @@ def terms_of(risks: Iterable[Floats], scores: Iterable[Floats]) -> Floats:
     return np.array([*map(link, risks), *((score - score.mean()) / (score.std() or 1) for score in scores)])
 
 
-def by_risk(outcome: Outcome, terms: Floats, tested: bool) -> Floats | None:
+def _by_risk(outcome: Outcome, terms: Floats, tested: bool) -> Floats | None:
     """Each row's relative hazard of drop-out; or None if it cannot be fitted or, if `tested`, is not called for."""
     terms = terms - terms.mean(axis=1, keepdims=True)
     variance, directions = np.linalg.eigh(terms @ terms.T)  # models may be all but the same
@@ -40,13 +72,17 @@ def by_risk(outcome: Outcome, terms: Floats, tested: bool) -> Floats | None:
     except Unfittable:
         return None
     if tested:
-        statistic = fit.coef @ np.linalg.solve(fit.covariance, fit.coef) if fit.robust else 2 * (fit.loglik - fit.null_loglik)
+        statistic = (
+            fit.coef @ np.linalg.solve(fit.covariance, fit.coef)
+            if fit.robust
+            else 2 * (fit.loglik - fit.null_loglik)
+        )
         if not special.chdtrc(len(terms), max(statistic, 0)) < EVIDENCE:
             return None
     return np.exp(fit.coef @ terms)
 
 
-def by_formula(outcome: Outcome, x: Floats, names: list[str]) -> Floats:
+def _by_formula(outcome: Outcome, x: Floats, names: list[str]) -> Floats:
     """Each row's relative hazard of drop-out, from the user's own terms."""
     try:
         fit = _fit(outcome, x, names)

@@ -12,6 +12,7 @@ from riskbook.errors import InputError
 from riskbook.evaluation.scores import EVERYONE
 from riskbook.models.design import FEWEST
 from riskbook.models.formula import parse_expression
+from riskbook.outcome import Outcome
 
 MOST_GROUPS = 200
 
@@ -66,3 +67,12 @@ def subgroups(copy: Copy, groupings: tuple[str, ...]) -> tuple[list[Subgroup], l
                 f"Subgroups of {text} with under {FEWEST} people ({small}) are too small to name or to judge."
             )
     return found, notes
+
+
+def entered(group: Subgroup, outcome: Outcome) -> Subgroup:
+    """The group without those who enter at or after the horizon, and so say nothing of risk by then."""
+    entry = outcome.timeline.entry
+    if entry is None or (early := entry < outcome.horizon).all():
+        return group
+    rows = np.flatnonzero(early) if group.rows is None else group.rows[early[group.rows]]
+    return group._replace(rows=rows) if len(rows) else group

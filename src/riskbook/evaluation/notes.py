@@ -19,7 +19,10 @@ def on(findings: Findings, declared: Mapping[str, Measure], failures: Sequence[s
     rows = findings.measures
     fields = [rows[name].tolist() for name in (*Omission._fields[:-1], "caveat", "estimate", "upper")]
     caveats = [Omission(*row[:5]) for row in zip(*fields, strict=True) if row[4]]
-    yield from _on_risks(findings, [(m, model, *rest[2:]) for m, model, group, *rest in zip(*fields, strict=True) if group == EVERYONE])
+    yield from _on_risks(
+        findings,
+        [(m, model, *rest[2:]) for m, model, group, *rest in zip(*fields, strict=True) if group == EVERYONE],
+    )
     yield from _on_censoring(findings)
     yield from _on_design(findings)
     yield from _on_method(findings)
@@ -29,9 +32,10 @@ def on(findings: Findings, declared: Mapping[str, Measure], failures: Sequence[s
     for caveat, what in _grouped(caveats, findings, declared, given).items():
         yield f"Take care with {what}: {caveat}."
     if failures:
+        tried, commonest = findings.resampling.used + len(failures), Counter(failures).most_common(1)[0][0]
         yield warning(
-            f"{len(failures):,} of {findings.resampling.used + len(failures):,} bootstrap refits failed and were left out, "
-            f"so intervals may be too narrow; if half fail, none is given. Most often: {Counter(failures).most_common(1)[0][0]}"
+            f"{len(failures):,} of {tried:,} bootstrap refits failed and were left out, so intervals may be too "
+            f"narrow; if half fail, none is given. Most often: {commonest}"
         )
     yield from _on_tables(findings, {name for name, _ in given})
 
@@ -65,7 +69,7 @@ def _on_censoring(findings: Findings) -> Iterator[str]:
         by = f"time {group.horizon:g}" if len(findings.plan.horizons) > 1 else "the horizon"
         lost = f"{group.censored_early:,} people were censored before {by}."
         if model == BY_RISK:
-            yield f"{lost} Drop-out depends on risk (P < {EVIDENCE}), so each person's censoring weight follows their risks."
+            yield f"{lost} Drop-out depends on risk (P < {EVIDENCE}), and so do the censoring weights."
         elif model != INDEPENDENT:
             yield f"{lost} Each person's censoring weight follows a Cox model of drop-out: {model}."
         elif findings.participants.entry_quartiles is not None:
@@ -100,9 +104,12 @@ def _on_method(findings: Findings) -> Iterator[str]:
         return
     if done.folds:
         splits = f", averaged over {done.repeats} splits" * (done.repeats > 1)
-        yield f"Estimates for models fitted here are cross-validated in {done.folds} folds{splits}. The χ² tests and any table of reclassification describe the full fit."
+        yield (
+            f"Estimates for models fitted here are cross-validated in {done.folds} folds{splits}. "
+            "The χ² tests and any table of reclassification describe the full fit."
+        )
     else:
-        yield "Estimates are apparent: the models are judged in the people whom they were fitted to, which flatters them."
+        yield "Estimates are apparent: models are flattered by being judged in the people they were fitted to."
     if not findings.plan.bootstrap:
         yield "Intervals that ignore the fitting would be too narrow, so none is given without the bootstrap."
     elif slow := [name for name in refitted if origins[name].slow]:
@@ -112,7 +119,7 @@ def _on_method(findings: Findings) -> Iterator[str]:
         )
     if any(contrast.nested for contrast in findings.contrasts):
         test = "likelihood-ratio" if findings.options.weights is None else "robust Wald"
-        yield f"Between nested models the test of improvement is the {test} test; other differences have no valid P value."
+        yield f"Nested models are tested by the {test} test; their other differences have no valid P value."
 
 
 def _on_tables(findings: Findings, given: set[str]) -> Iterator[str]:
@@ -138,16 +145,18 @@ def _grouped(
         by_reason[row.reason].append(row)
     judged, said = {group for _, group in given}, {}
     for reason, these in by_reason.items():
-        groups, models = (list(dict.fromkeys(getattr(row, name) for row in these)) for name in ("group", "model"))
-        what = ", ".join(dict.fromkeys(declared[row.measure].label for row in these))
+        groups, models = (
+            list(dict.fromkeys(getattr(row, name) for row in these)) for name in ("group", "model")
+        )
+        what = "; ".join(dict.fromkeys(declared[row.measure].label for row in these))
         if judged.isdisjoint(groups) and EVERYONE not in groups:
             what = "every measure"
         if DIFFERENCE not in models and len(models) < len(findings.models):
-            what += f", of {_few(models)}"
+            what += f" (of {_few(models)})"
         if EVERYONE not in groups:
-            what += f", in {_few(groups)}"
+            what += f" (in {_few(groups)})"
         if len(horizons := {row.horizon for row in these}) < len(findings.plan.horizons):
-            what += f", by time {_few(f'{horizon:g}' for horizon in sorted(filter(None, horizons)))}"
+            what += f" (by time {_few(f'{horizon:g}' for horizon in sorted(filter(None, horizons)))})"
         said[reason] = what
     return said
 

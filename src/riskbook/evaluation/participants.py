@@ -1,5 +1,6 @@
 """Count who was analysed."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,7 +18,9 @@ def count_group(view: View) -> Group:
     competing = (line.sorted_status == COMPETING) & (line.sorted_time <= line.horizon)
     counts = (int(np.count_nonzero(who)) for who in (outcome.case, competing, outcome.censored_early))
     observed = None if view.refusal else outcome.observed_risk
-    return Group(view.group.name, view.group.by, view.group.level, view.horizon, len(outcome), *counts, observed)  # type: ignore[call-arg, arg-type]
+    return Group(
+        view.group.name, view.group.by, view.group.level, view.horizon, len(outcome), *counts, observed
+    )  # type: ignore[call-arg, arg-type]
 
 
 def mean_groups(by_copy: Sequence[Sequence[Group]]) -> list[Group]:
@@ -46,10 +49,16 @@ def count_participants(cohort: Cohort, groups: Sequence[Group]) -> Participants:
         observed_risk=last.observed_risk,
         follow_up_quartiles=None if outcome.is_binary else _quartiles(followed),
         entry_quartiles=None if line.entry is None else _quartiles(line.entries[1]),
-        risk_from=cohort.risk_from,
+        risk_from=max(cohort.risk_from, 0.0 if line.entry is None else _rounded_down(line.entries[1][0])),
         imputations=len(cohort.copies),
     )
 
 
 def _quartiles(ordered: Floats) -> list[float]:
     return [float(f"{value:.10g}") for value in ordered[(len(ordered) - 1) * np.arange(1, 4) // 4]]
+
+
+def _rounded_down(time: float) -> float:
+    """To two significant digits: the earliest entry is one person's."""
+    step = 10.0 ** (math.floor(math.log10(time)) - 1) if time > 0 else 1.0
+    return float(f"{math.floor(time / step) * step:.10g}")

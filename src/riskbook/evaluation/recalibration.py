@@ -11,15 +11,13 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Floats
-from riskbook.cohort import Cohort, Copy
+from riskbook.cohort import Cohort
 from riskbook.columns import refuse_rows
 from riskbook.errors import Undefined
-from riskbook.evaluation import censoring
+from riskbook.evaluation.censoring import Dropouts
 from riskbook.measures.calibration import calibration_intercept, calibration_slope
 from riskbook.models.candidate import Candidate, Learner
-from riskbook.models.design import Design
 from riskbook.models.fixed import FixedModel, OtherOutcome
-from riskbook.models.formula import parse
 from riskbook.models.links import LINKS
 from riskbook.models.updated import Shift, UpdatedModel, base_risks, shifted
 from riskbook.outcome import Outcome
@@ -102,14 +100,14 @@ class Update(Candidate):
 
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> list[Recalibration]:
         learners: list[Recalibration] = []
+        dropouts = Dropouts(cohort, self.dropout)
         for copy in cohort.copies:
             times = [] if copy.outcome.is_binary else horizons
             risks = base_risks(self.base, copy.rows, times, cohort.risk_from, cohort.time_unit)
             refuse_rows(copy.rows, np.isnan(risks).any(axis=0), "The model gives no risk for some rows")
             risks = [risk[copy.order] for risk in risks]
-            firsts = learners[0].outcomes if learners else [None] * len(times)
             outcomes = [
-                self._outcome(cohort, copy, *each) for each in zip(times, risks, firsts, strict=False)
+                dropouts.outcome(copy, time, [risk]) for time, risk in zip(times, risks, strict=False)
             ]
             learners.append(Recalibration(risks, outcomes or [copy.outcome], self.slope))
         if (least := min(shift.slope for learner in learners for shift in learner.shifts)) <= 0:
@@ -135,24 +133,6 @@ class Update(Candidate):
             competing=None if outcome.is_binary else outcome.timeline.has_competing,
             time_unit=None if outcome.is_binary else cohort.time_unit or self.base.time_unit,
             risk_from=cohort.risk_from,
-        )
-
-    def _outcome(
-        self, cohort: Cohort, copy: Copy, horizon: float, risk: Floats, first: Outcome | None
-    ) -> Outcome:
-        """The outcome by a horizon, with drop-out as the engine will model it. The `first` copy's decides."""
-        outcome = copy.outcome.at(horizon)
-        if self.dropout == censoring.INDEPENDENT or outcome.timeline.entry is not None:
-            return outcome
-        if not outcome.censored_early.any() or (first is not None and first.leaving is None):
-            return outcome
-        if self.dropout == censoring.AUTO:
-            return outcome.with_dropout(
-                censoring.by_risk(outcome, censoring.terms_of([risk], []), first is None)
-            )
-        design = Design.learn(parse(self.dropout), cohort.rows)
-        return outcome.with_dropout(
-            censoring.by_formula(outcome, design.matrix(copy.rows, copy.order), design.names)
         )
 
 

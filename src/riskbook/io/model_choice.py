@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 from riskbook.errors import InputError
 from riskbook.inference.refitting import FormulaModel
-from riskbook.io.options import OutcomeOptions
 from riskbook.models.candidate import Candidate
 from riskbook.models.formula import parse
 from riskbook.models.given import Given
@@ -24,7 +23,7 @@ _ARGUMENT = re.compile(r"(?:`[^`]*`|\([^()]*\)|[^,])+")
 _NAMED = re.compile(r"""\s*([^=()`"'<>!]+?)\s*=(?!=)(.*)""", re.DOTALL)
 
 
-def read_model(choice: ModelChoice, options: OutcomeOptions, seed: int) -> Candidate:
+def read_model(choice: ModelChoice, ties: str = "efron", seed: int = 1) -> Candidate:
     if isinstance(choice, Candidate):
         return choice
     if isinstance(choice, str) and (given := _GIVEN.fullmatch(choice)):
@@ -40,7 +39,7 @@ def read_model(choice: ModelChoice, options: OutcomeOptions, seed: int) -> Candi
 
         return load_model(choice)
     if isinstance(choice, str):
-        return FormulaModel(parse(choice), options.ties)
+        return FormulaModel(parse(choice), ties)
     if isinstance(choice, tuple | list) and len(choice) == 2 and hasattr(choice[0], "fit"):
         from riskbook.models.estimators import Estimator
 

@@ -27,7 +27,9 @@ class Given(Candidate):
 
     def suited_to(self, df: pd.DataFrame) -> "Given":
         known = set(map(columns.fold, df.columns))
-        computed = (name for name in self.names if columns.fold(name) not in known and set(name) & set("(+-*/`"))
+        computed = (
+            name for name in self.names if columns.fold(name) not in known and set(name) & set("(+-*/`")
+        )
         return Given(self.kind, self.names, frozenset(computed))
 
     @property
@@ -37,7 +39,10 @@ class Given(Candidate):
 
     @property
     def columns(self) -> dict[str, bool]:
-        needs = (parse_expression(name).columns if name in self.expressions else {name: False} for name in self.names)
+        needs = (
+            parse_expression(name).columns if name in self.expressions else {name: False}
+            for name in self.names
+        )
         return {name: labels for each in needs for name, labels in each.items()}
 
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
@@ -50,19 +55,26 @@ class Given(Candidate):
             )
         learners = []
         for copy in cohort.copies:
-            values = [self._read(copy.rows, name) for name in names]
+            values = [self.read(copy.rows, name) for name in names]
             if not self.ranks_only:
                 _check_rising(names, values, horizons)
             learners.append(constant([each.take(copy.order) for each in values]))
         return learners
 
-    def _read(self, df: pd.DataFrame, name: str) -> Floats:
+    def read(self, df: pd.DataFrame, name: str) -> Floats:
         values = parse_expression(name).numbers(df) if name in self.expressions else columns.numbers(df, name)
         if self.ranks_only:
             return values
         problem = f"Column {name!r} must hold {'risks' if self.kind == 'risk' else 'probabilities'} between 0 and 1."
-        columns.refuse_rows(df, values < 0, f"{problem} Give a linear predictor or a score as the model score({name})", values)
-        columns.refuse_rows(df, values > 1, f"{problem} If it is in percent, give the model {self.kind}({name}/100); if in points, score({name})", values)
+        columns.refuse_rows(
+            df, values < 0, f"{problem} Give a linear predictor or a score as the model score({name})", values
+        )
+        columns.refuse_rows(
+            df,
+            values > 1,
+            f"{problem} If it is in percent, give the model {self.kind}({name}/100); if in points, score({name})",
+            values,
+        )
         return values if self.kind == "risk" else 1 - values
 
 

@@ -37,7 +37,7 @@ class RiskColumns(FixedModel):
 
     def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
         at = self.horizons.index(matching(horizon, self.horizons, None, "The model")) if self.timed else 0
-        return pd.Series(self.given.suited_to(df)._read(df, self.given.names[at]), df.index, name="risk")
+        return pd.Series(self.given.suited_to(df).read(df, self.given.names[at]), df.index, name="risk")
 
     def risks(self, df: pd.DataFrame, horizons: Sequence[float | None], start: float = 0.0) -> list[Floats]:
         return super().risks(df, horizons)  # a column's risks are taken to run from the landmark
