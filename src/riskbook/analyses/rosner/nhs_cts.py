@@ -92,6 +92,12 @@ def simulate_nhs(n: int = N_NHS, seed: int = 1) -> pd.DataFrame:
         One row per woman: her life history at baseline; the hormones that she took while followed
         (`future_hormones`, `future_years`); `time` in years; `event`, 1 for breast cancer; and `exit`,
         the reason why follow-up ended.
+
+    Examples
+    --------
+    >>> nhs = riskbook.simulate_nhs(n=500, seed=2)
+    >>> len(nhs), "future_hormones" in nhs
+    (500, True)
     """
     return mechanism("nhs").simulate(n, seed)
 
@@ -100,6 +106,12 @@ def simulate_cts(n: int | None = None, seed: int = 1) -> pd.DataFrame:
     """Draw a synthetic California Teachers Study, 1995–2009: as `simulate_nhs`, without the future hormone use.
 
     By default the size is derived from the paper's person-years.
+
+    Examples
+    --------
+    >>> cts = riskbook.simulate_cts(n=500, seed=2)
+    >>> len(cts), "future_hormones" in cts
+    (500, False)
     """
     return mechanism("cts").simulate(N_CTS if n is None else n, seed).drop(columns=FUTURE)
 
