@@ -20,7 +20,7 @@ class CaseMix(NamedTuple):
 
 class Integral(NamedTuple):
     hazard: Floats  # cumulative, by person and column of the score
-    risk: Floats  # by person
+    risk: Floats  # by person, if it was asked for
     by_band: Floats  # the weighted sum of the cumulative hazards
 
 
@@ -49,7 +49,7 @@ class Forecast:
 
     def risk(self, time: PersonTime, deaths: Rates | None = None) -> Floats:
         """Return the chance of the event by `time.stop`, before death, for someone at risk at `time.start`."""
-        return self.integral(time, deaths).risk
+        return self._integral(time, deaths, True).risk
 
     def score_in(self, rows: Ints, year: Ints) -> Floats:
         return self.score[rows, year] if self.score.shape[1] > 1 else self.score[:, 0].take(rows)
@@ -75,7 +75,11 @@ class Forecast:
         )
         return influence
 
-    def integral(self, time: PersonTime, deaths: Rates | None = None) -> Integral:
+    def integral(self, time: PersonTime) -> Integral:
+        """Return the cumulative hazards over follow-up, and their sums by band."""
+        return self._integral(time, None, False)
+
+    def _integral(self, time: PersonTime, deaths: Rates | None, with_risk: bool) -> Integral:
         edges = self.baseline.edges if deaths is None else np.union1d(self.baseline.edges, deaths.edges)
         incidence = np.nan_to_num(np.atleast_2d(self.baseline.on(edges).rate))
         mortality = np.zeros_like(incidence)
@@ -83,7 +87,7 @@ class Forecast:
             mortality += np.nan_to_num(deaths.on(edges).rate)
         population = np.zeros(len(self.score), np.int64) if self.population is None else self.population
         people = time.rows, time.age, time.start, time.stop, time.mass
-        return Integral(*_integrate(*people, self.score, population, edges, incidence, mortality))
+        return Integral(*_integrate(*people, self.score, population, edges, incidence, mortality, with_risk))
 
 
 @kernel(reorder=False)
@@ -98,6 +102,7 @@ def _integrate(
     edges: Floats,
     incidence: Floats,
     mortality: Floats,
+    with_risk: bool,
 ) -> tuple[Floats, Floats, Floats]:
     """Walk through the stretches in which both hazards are constant, which end with a band or with a score.
 
@@ -120,7 +125,7 @@ def _integrate(
             until = min(stop[i], band_ends, score_ends)
             own = incidence[group, band] * relative * (until - now)
             either = own + mortality[group, band] * (until - now)
-            if either > 0:
+            if with_risk and either > 0:
                 leaving = -unaffected * np.expm1(-either)
                 risk[i] += leaving * own / either
                 unaffected -= leaving

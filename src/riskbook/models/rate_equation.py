@@ -19,6 +19,7 @@ from riskbook.outcome.person_time import PersonTime
 
 LARGEST_SCORE = 300  # its exponential, squared, is still a number
 FAR = np.log(20)  # between the mean scores of a cohort and of the population
+ENOUGH = 2000  # people, for their mean score to be known
 FEWEST = 20  # people, for their mean to count: one of them may well be so far out
 
 
@@ -79,7 +80,7 @@ class RateEquation(RateModel):
         notes = self.score.check(df, extrapolate)
         if self.population is None:
             return [*notes, note_case_mix(self.rates, None)]
-        scores = self.score.values(df)
+        scores = self.score.values(df.iloc[:: 1 + len(df) // ENOUGH])
         scores = scores[np.isfinite(scores)]
         if len(scores) >= FEWEST and abs(gap := scores.mean() - self.population.mean_score) > FAR:
             problem = (
