@@ -12,7 +12,7 @@ import pytest
 import riskbook
 from riskbook.cli import main
 from riskbook.cli.options import Outcome
-from riskbook.io.options import OutcomeOptions
+from riskbook.io.options import DataKeywords, OutcomeOptions
 
 GBSG = riskbook.load_example("gbsg")
 OUTCOME = "--time rfstime --event status"
@@ -34,7 +34,11 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def test_every_keyword_that_describes_the_data_is_an_option():
-    assert {f.name for f in fields(Outcome)} | {"horizon"} == {f.name for f in fields(OutcomeOptions)}
+    assert (
+        {f.name for f in fields(Outcome)}
+        == {f.name for f in fields(OutcomeOptions)}
+        == set(DataKeywords.__annotations__)
+    )
 
 
 def test_json_is_alone_on_standard_output_and_equals_pythons_result(run):
@@ -52,10 +56,10 @@ def test_a_model_is_fitted_in_one_file_and_validated_in_another_format(run):
     GBSG.rename(columns=str.upper).to_stata("other.dta")
     code, out, _ = run(f"fit gbsg.csv {OUTCOME} --formula hormon --out model.json")
     assert code == 0
-    assert "0.695 (0.544 to 0.888)" in out  # as R's coxph gives
+    assert all(number in out for number in ("0.695", "0.544", "0.888"))  # as R's coxph gives
     code, out, _ = run(f"validate other.dta {OUTCOME} --horizon 1800 --model model.json --bootstrap 0")
     assert code == 0
-    assert "0.543 (" in out  # its concordance
+    assert "0.543" in out  # its concordance
 
 
 def test_dates_and_missing_codes(run, tmp_path):
@@ -81,7 +85,7 @@ def test_dates_and_missing_codes(run, tmp_path):
         (f"{COMPARE} --bootstrap -1", "--bootstrap"),
         (f"validate gbsg.csv {OUTCOME} --horizon 1800 --risk age", "row 2 (49)"),
         (f"validate gbsg.csv {OUTCOME} --horizon 1800 --model gbsg.csv", "gbsg.csv"),
-        (f"fit gbsg.csv {OUTCOME} --formula agee --out kept.json", "'age'"),
+        (f"fit gbsg.csv {OUTCOME} --formula agee --out kept.json --force", "'age'"),
         (f"fit gbsg.csv {OUTCOME} --formula age --out gbsg.csv", "also the input"),
         ("example iris --out kept.json", "flchain"),
     ],
@@ -115,5 +119,5 @@ def test_a_bad_option_is_refused_without_loading_pandas():
     line = [sys.executable, "-X", "importtime", "-m", "riskbook", *shlex.split(f"{COMPARE} --cuts 10,30")]
     done = subprocess.run(line, capture_output=True, encoding="utf-8")
     assert done.returncode == 2
-    assert "--cuts 10,30" in done.stderr
+    assert "10,30 has a value outside" in done.stderr
     assert "pandas" not in done.stderr

@@ -20,9 +20,6 @@ def option(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text)
 
 
-Horizon = Annotated[
-    float | None, option("T", "The time by which risk is predicted, in the unit of follow-up.")
-]
 Json = Annotated[bool, typer.Option("--json", help="Print the result alone, as JSON.")]
 Force = Annotated[
     bool, typer.Option("--force", help="Replace a file even if it is not an earlier output of this kind.")

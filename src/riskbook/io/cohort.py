@@ -1,8 +1,7 @@
 """From a user's table to the people who are analysed: the same complete rows for every model."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
-from difflib import get_close_matches
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from riskbook.cohort import Cohort, Copy
 from riskbook.columns import column, fold, title
 from riskbook.errors import InputError
 from riskbook.io.follow_up import FollowUp, read_follow_up
-from riskbook.io.horizon import check_events, check_horizon, thin_until
+from riskbook.io.horizon import check_events, thin_until
 from riskbook.io.missing import declare_missing, is_vouched_for, refuse_placeholders, refuse_selective_gaps
 from riskbook.io.options import OutcomeOptions
 from riskbook.io.people import read_imputation, refuse_repeated_people
@@ -23,18 +22,12 @@ from riskbook.models.design import gaps
 from riskbook.outcome import CENSORED, Outcome
 from riskbook.vectors import argsort
 
-__all__ = ["check_horizon", "outcome_options", "read_cohort"]
-
 GAP_TOLERANCE, IMPUTED_GAP_TOLERANCE = 0.6, 0.95  # see `refuse_selective_gaps`
 NOTABLE_LOSS = 0.05
 
 
 def outcome_options(given: Mapping[str, Any]) -> OutcomeOptions:
     """Check the keywords that describe the data."""
-    known = [field.name for field in fields(OutcomeOptions)]
-    for name in given.keys() - known:
-        hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, 1))
-        raise InputError(f"There is no option {name!r}.{hint}")
     if "event" not in given:
         raise InputError("Give event=, the column that says who had the event.")
     return OutcomeOptions(**given)
@@ -91,8 +84,6 @@ def read_cohort(df: Any, options: OutcomeOptions, used: dict[str, bool], seed: i
     )
     if options.impute:
         cohort = _imputed(cohort, used, _count(predictor_gaps, analysed), options.impute, seed)
-    if options.horizon is not None:
-        cohort.notes.extend(check_horizon(cohort, options.horizon, options))
     return cohort
 
 
@@ -207,13 +198,11 @@ def _copy(
     status, weight = follow_up.status[at], _part(follow_up.weight, at)
     if follow_up.time is None:
         return Copy(rows, order, Outcome.binary(status, weight=weight), None)
-    entry, horizon, stratum = _part(follow_up.entry, at), options.horizon or np.inf, None
+    entry, stratum = _part(follow_up.entry, at), None
     if follow_up.strata is not None:
         stratum = follow_up.strata[at].set_categories(strata).codes.astype(np.int64)
         if not np.bincount(stratum, minlength=len(strata)).all():
             raise InputError(
                 f"Every imputation must have people in every stratum of {options.strata!r}. Merge rare strata."
             )
-    return Copy(
-        rows, order, Outcome(follow_up.time[at], status, horizon=horizon, entry=entry, weight=weight), stratum
-    )
+    return Copy(rows, order, Outcome(follow_up.time[at], status, entry=entry, weight=weight), stratum)

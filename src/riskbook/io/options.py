@@ -43,15 +43,13 @@ class DataKeywords(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class OutcomeOptions:
-    """Every keyword of `compare`, `validate` and `fit` that describes the data.
+    """Every keyword of `compare`, `validate`, `fit` and `update` that describes the data.
 
     Attributes
     ----------
     event, time
         Columns of the outcome. `time` may be an expression of columns, such as ``"age_out - age_in"``.
         With neither `time` nor dates the outcome is binary.
-    horizon
-        The time by which risks are predicted, in the unit of follow-up.
     event_code, competing_code, censor_code
         Values of the event column: one, a list, or text with commas. ``censor_code="blank"`` reads a
         blank as censoring, and ``competing_code="other"`` makes every value that is not named compete.
@@ -83,7 +81,6 @@ class OutcomeOptions:
 
     event: str
     time: str | None = None
-    horizon: float | None = None
     event_code: Codes | None = None
     competing_code: Codes | None = None
     censor_code: Codes | None = None
@@ -108,8 +105,6 @@ class OutcomeOptions:
             raise InputError(f"--ties must be efron or breslow, not {self.ties!r}.")
         if self.time_unit not in (None, *TIME_UNITS):
             raise InputError(f"--time-unit must be hours, days, months or years, not {self.time_unit!r}.")
-        if self.horizon is not None and not (isinstance(self.horizon, Real) and 0 < self.horizon < math.inf):
-            raise InputError(f"--horizon must be a positive number, not {self.horizon!r}.")
         self._check_window()
         self._check_impute()
         if (self.start is None) != (self.end is None):
@@ -121,7 +116,7 @@ class OutcomeOptions:
         if self.start is None:
             self._refuse_given(("date_format",), "dates, given with --start and --end")
         if not self.timed:
-            timed = ("horizon", "competing_code", "entry", "strata", "time_unit", "censor_at", "landmark")
+            timed = ("competing_code", "entry", "strata", "time_unit", "censor_at", "landmark")
             self._refuse_given(timed, "follow-up, given with --time")
 
     @property
@@ -149,13 +144,6 @@ class OutcomeOptions:
         if self.start is None:
             return f"column {self.time!r}"
         return f"{self.unit} from {self.start!r} to {self.end!r}"
-
-    def require_horizon(self) -> None:
-        """Refuse follow-up without a horizon, which every analysis of risks needs."""
-        if self.timed and self.horizon is None:
-            raise InputError(
-                f"Give --horizon, the time by which risk is predicted, in the unit of {self.time_source}."
-            )
 
     def _check_window(self) -> None:
         for option, value in (("--censor-at", self.censor_at), ("--landmark", self.landmark)):
