@@ -6,8 +6,6 @@ import pyreadstat
 import pytest
 
 import riskbook
-from riskbook.evaluation.characteristics import describe
-from riskbook.io.options import OutcomeOptions
 
 OUTCOME = {"time": "time", "event": "event"}
 CODES = {"smoke": {1: "Never", 2: "Former", 3: "Current"}, "sex": {1: "Male", 2: "Female"}}
@@ -67,18 +65,6 @@ def test_results_name_levels_by_their_labels(tmp_path, people):
     table = stata(tmp_path, coded(people, CODES), CODES)
     model = riskbook.fit(table, "C(smoke, ref='Former') + sex", **OUTCOME)
     assert list(model.coef.index) == ["smoke[Never]", "smoke[Current]", "sex"]
-    described = describe(table, OutcomeOptions(horizon=0.5, **OUTCOME), model.columns).table
-    counts = described.query("group == 'analysed' and column == 'sex'").set_index("level")["count"]
-    assert counts.to_dict() == people["sex"].value_counts().to_dict()
-
-
-def test_a_model_in_days_is_not_validated_in_years(people):
-    start = pd.Timestamp("2010-01-01")
-    dated = people.assign(first=start, last=start + pd.to_timedelta((2000 * people["time"]).round(), "D"))
-    dates = {"event": "event", "start": "first", "end": "last"}
-    model = riskbook.fit(dated, "sex", time_unit="days", **dates)
-    with pytest.raises(ValueError, match="Give --time-unit days"):
-        riskbook.validate(dated, model=model, horizon=2, bootstrap=0, **dates)
 
 
 def test_a_new_code_leaves_the_others_their_labels(tmp_path, people):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # An update leaves the order of risks alone, so by default it is not asked who moved up or down.
 MEASURES = ["oe_ratio", "calibration_intercept", "calibration_slope", "ici", "e50", "e90"]
-MEASURES += ["auc", "brier", "scaled_brier", "net_benefit"]
+MEASURES += ["auc", "brier", "scaled_brier", "net_benefit", "benefit_over_all"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -206,6 +206,8 @@ def _hint(node: ast.expr) -> str:
             )
         case ast.Call(ast.Name("strata" | "strat")):
             return "Give the column to --strata instead"
+        case ast.Tuple():
+            return "Write a decimal with a point, and no separator of thousands"
         case ast.Constant(str()):
             return "Text can only be compared with a column, by ==, != or %in%"
     return (

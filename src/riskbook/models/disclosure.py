@@ -18,9 +18,8 @@ from riskbook.models.design import FEWEST, Design
 from riskbook.models.equations import CoxEquation, Equation, Hazard, LogisticEquation
 from riskbook.models.expression import Expression
 from riskbook.models.fitted import Model
-from riskbook.models.ranges import widened
+from riskbook.models.knots import with_round_ends
 from riskbook.solvers.newton import INTERCEPT
-from riskbook.solvers.splines import spline_columns
 
 BLUR = 10  # people: rounding leaves the size of each risk set uncertain by at least so many
 FINEST = 2.0**-10  # relative step of the cumulative hazard, however many are at risk
@@ -51,10 +50,6 @@ class Exposure(NamedTuple):
     steps: list[list[tuple[Floats, Floats]]]
 
 
-def shareable(model: Model) -> Model:
-    return model.shareable
-
-
 def with_safe_copy(model: Model, exposure: Exposure) -> Model:
     """Give an exact model its `shareable` twin, whose risks are all but the same."""
     marked = replace(model, design=replace(model.design, rare=exposure.levels))
@@ -63,7 +58,7 @@ def with_safe_copy(model: Model, exposure: Exposure) -> Model:
 
 def _conceal(model: Model, exposure: Exposure) -> Model:
     for spline in exposure.splines:
-        model = _with_round_ends(model, spline)
+        model = with_round_ends(model, spline)
     design = _without_rare(model.design, exposure.columns)
     strata = [s for s, level in enumerate(model.strata_levels or [""]) if level not in exposure.strata]
     rare = {level for levels in (*model.design.rare.values(), exposure.strata) for level in levels}
@@ -218,40 +213,3 @@ def _round_up(times: Floats | float, digits: int) -> Floats:
     decimals = digits - 1 - np.floor(np.log10(np.where(times, np.abs(times), 1)))
     up, down = 10.0 ** np.maximum(decimals, 0), 10.0 ** np.maximum(-decimals, 0)
     return np.ceil(times * up / down - 1e-7) * down / up
-
-
-def _with_round_ends(model: Model, spline: str) -> Model:
-    """Move a spline's outer knots out to round values, and draw the same curve with the new ones."""
-    design = model.design
-    factor = next(each for each in design.formula.factors if each.text == spline)
-    old = np.array(design.knots[spline])
-    new = old.copy()
-    for end, value in zip((0, -1), widened(old[0], old[-1]), strict=True):
-        new[end] = value if factor.points[end] is None else old[end]
-    # Between each pair of knots lie as many people as between any other, so each gets as many points.
-    grid = np.interp(np.linspace(0, len(old) - 1, 50 * len(old)), np.arange(len(old)), old)
-    change = np.linalg.lstsq(spline_columns(grid, new).T, spline_columns(grid, old).T)[0]
-
-    parts = [factor.inner, *(f"{spline}[{j}]" for j in range(1, len(old) - 1))]
-    place = {name: j for j, name in enumerate(design.matrix_names)}
-    into = np.eye(len(place))  # the old columns are the new ones times this
-    for column in (each for term, names in design.parts.items() if factor in term for each in names):
-        at = next(i for i, part in enumerate(column) if part in parts)
-        siblings = [":".join((*column[:at], part, *column[at + 1 :])) for part in parts]
-        if ":".join(column) in place:
-            for name, weight in zip(siblings, change[:, parts.index(column[at])], strict=True):
-                if name in place:
-                    into[place[name], place[":".join(column)]] = weight
-
-    def moved(equation: Equation) -> Equation:
-        if isinstance(equation, LogisticEquation):
-            return replace(equation, coef=into @ equation.coef)
-        centred = (replace(h, centre=np.linalg.solve(into.T, h.centre)) for h in equation.hazards)
-        return CoxEquation(*(replace(h, coef=into @ h.coef) for h in centred))
-
-    estimates, terms = [each.copy() for each in model.estimates], len(design.names)
-    for each in estimates:
-        each.loc[design.names, "coef"] = into[:terms, :terms] @ each.loc[design.names, "coef"].to_numpy()
-        each.loc[design.names, "se"] *= abs(into.diagonal()[:terms])
-    design = replace(design, knots=design.knots | {spline: new.tolist()})
-    return replace(model, design=design, equations=list(map(moved, model.equations)), estimates=estimates)
