@@ -50,6 +50,10 @@ class Exposure(NamedTuple):
     steps: list[list[tuple[Floats, Floats]]]
 
 
+def shareable(model: Model) -> Model:
+    return model.shareable
+
+
 def with_safe_copy(model: Model, exposure: Exposure) -> Model:
     """Give an exact model its `shareable` twin, whose risks are all but the same."""
     marked = replace(model, design=replace(model.design, rare=exposure.levels))
