@@ -71,14 +71,15 @@ def read_delimited(
     rows = pd.RangeIndex(header + 2, header + 2 + len(table) + len(skipped)).difference(skipped)
     for position, cells in enumerate(table.columns):
         if pa.types.is_string(cells.type):
-            _refuse_swallowed_rows(cells, rows, separator, len(names))
+            words = pc.unique(cells)  # usually a few, so the work is done on them
+            if pc.any(pc.match_substring(words, "\n")).as_py():
+                _refuse_swallowed_rows(cells, rows, separator, len(names))
             if str(position) in kept:
-                cells = pc.if_else(pc.equal(cells, ""), None, cells)
+                values = pc.if_else(pc.equal(words, ""), None, words)
             else:
-                cells = layout.plain_text(cells, decimal)
-                with suppress(pa.ArrowInvalid):
-                    cells = cells.cast(pa.float64())
-            table = table.set_column(position, str(position), cells)
+                values = _numbers_or_text(layout.plain_text(words, decimal))
+            if not values.equals(words):
+                table = table.set_column(position, str(position), values.take(pc.index_in(cells, words)))
     frame = table.to_pandas(date_as_object=False, split_blocks=True, self_destruct=True)
     frame.index = rows
     # Arrow lends its memory read-only, and a caller may want to correct a value.
@@ -204,10 +205,16 @@ def _parse(
         ) from error
 
 
+def _numbers_or_text(words: pa.Array) -> pa.Array:
+    try:
+        words[:10].cast(pa.float64())  # Arrow is slow to fail on many
+        return words.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return words
+
+
 def _refuse_swallowed_rows(cells: pa.ChunkedArray, rows: pd.Index, separator: str, width: int) -> None:
     """Refuse a value that holds a whole row, as one does after a quotation mark that is not closed."""
-    if not pc.any(pc.match_substring(cells, "\n")).as_py():
-        return
     mark = re.escape(separator)
     whole_row = pc.count_substring_regex(cells, rf"{mark}[^ ]")
     swallowed = pc.and_(pc.greater_equal(whole_row, max(width - 1, 1)), pc.match_substring(cells, "\n"))

@@ -18,7 +18,7 @@ _UNITS = "that both use the same unit (days against years?)"
 def check_events(outcome: Outcome, options: OutcomeOptions) -> list[str]:
     """Refuse an outcome that says nothing of risk, and return notes on any other."""
     line, name = outcome.timeline, options.event
-    events = np.count_nonzero(line.event)
+    events = int(line.event.sum())
     if events == 0:
         by = "" if options.censor_at is None else f" by --censor-at {options.censor_at:g}"
         raise InputError(
@@ -56,7 +56,7 @@ def check_horizon(cohort: Cohort, horizon: float, options: OutcomeOptions) -> li
         notes.append(
             f"{len(line) - people:,} more entered after {horizon:g}, and say nothing of risk by then."
         )
-    if (cases := np.count_nonzero(line.case)) < FEW:
+    if (cases := int(line.case.sum())) < FEW:
         notes.append(_few("Events by the horizon", cases))
     if horizon < (mean := line.sorted_time.mean()) / 10:
         notes.append(

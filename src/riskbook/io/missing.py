@@ -122,7 +122,7 @@ def _labelled_nines(values: Floats, words: Mapping[str, str]) -> list[str]:
 
 def _far_nines(values: Floats) -> list[str]:
     """A 999 or -99 that is farther from the other values than they are from each other; a -9 among positives."""
-    found = []
+    found: list[str] = []
     for sign, extreme in ((-1, np.fmin.reduce(values, initial=0)), (1, np.fmax.reduce(values, initial=0))):
         if not _is_nines(extreme):
             continue

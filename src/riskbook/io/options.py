@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from riskbook.errors import InputError
 
@@ -126,9 +126,9 @@ class OutcomeOptions:
 
     @property
     def conditions(self) -> list[str]:
-        given = (
-            self.where if isinstance(self.where, list | tuple) else [] if self.where is None else [self.where]
-        )
+        if self.where is None:
+            return []
+        given: Sequence[Any] = self.where if isinstance(self.where, list | tuple) else [self.where]
         if not all(isinstance(each, str) for each in given):
             raise InputError('--where must be a condition in text, such as "age >= 50".')
         return list(given)

@@ -83,7 +83,7 @@ def _transported(data: bytes, sheet: str | None) -> bytes:
     starts = [found for found in _MEMBER.finditer(data) if found.start() % _CARD == 0]
     if len(data) % _CARD or not starts:  # the format has no count of rows to check
         raise InputError("It is incomplete, or is not a SAS transport file. Export it again.")
-    spans = {}
+    spans: dict[str, slice] = {}
     for found, end in zip(starts, [*(later.start() for later in starts[1:]), len(data)], strict=True):
         name = (
             data[found.start() + 2 * _CARD + 8 :][: 8 if found[1] == b"ER" else 32].decode("latin-1").strip()
@@ -127,7 +127,8 @@ def _r_times(seconds: Any, attributes: Mapping[str, Any]) -> Any:
 
 def _r_labelled(codes: Any, attributes: Mapping[str, Any]) -> Any:
     """A column that R's haven read from Stata or SPSS."""
-    if not hasattr(labels := attributes.get("labels"), "coords"):
+    labels = attributes.get("labels", ())
+    if not hasattr(labels, "coords"):
         return codes
     words = _spelt(dict(zip(labels.values, labels.coords[labels.dims[0]].values, strict=True)))
     if np.asarray(codes).dtype.kind not in "iuf":
