@@ -148,6 +148,18 @@ def test_life_histories_give_the_papers_tables_and_lose_no_childless_woman(teach
     assert all(words in " ".join(result.notes) for words in ("not for clinical use", "was imputed"))
 
 
+def test_two_models_are_compared_on_the_same_draws(teachers):
+    models = {"one": "rosner-colditz", "other": "rosner-colditz"}
+    result = riskbook.compare(teachers, **OUTCOME, models=models, measures=["c_age"])
+    assert row(result, "c_age", model="difference")[["estimate", "se"]].tolist() == [0, 0]
+
+
+def test_a_handful_of_people_get_no_deciles_and_no_small_group_is_judged(model, men):
+    result = riskbook.validate(men.head(45), **OUTCOME, model=model(), periods=[0.2])
+    assert result.deciles.empty and "under 50 people" in str(result)
+    assert "follow_up=0-0.2" not in set(result.measures["group"])
+
+
 def test_gail_is_the_ncis_tool_on_either_layout():
     nci = {
         "T1": 43.5,

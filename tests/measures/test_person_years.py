@@ -31,7 +31,7 @@ def test_a_window_takes_its_share_of_time_and_only_its_own_cases():
     years = older.years()
     assert (list(years.year), list(years.age), list(years.case)) == (
         [1, 2, 0],
-        [60, 60.5, 60],
+        [60, 60, 60],
         [False, True, True],
     )
 

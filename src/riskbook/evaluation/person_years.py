@@ -15,7 +15,7 @@ from riskbook.errors import InputError, Undefined
 from riskbook.evaluation.findings import Group
 from riskbook.evaluation.groups import FEWEST, Subgroup
 from riskbook.evaluation.person_years_bands import Part, bands
-from riskbook.evaluation.plan import Plan
+from riskbook.evaluation.plan import THRESHOLDS, Plan
 from riskbook.evaluation.scores import DIFFERENCE, EVERYONE, Key, Pair, Scores, Value
 from riskbook.measures import person_years as measures
 from riskbook.measures.catalogue import PERSON_YEARS
@@ -31,9 +31,11 @@ Found = dict[str, Estimate | str]  # by measure: its value, or why it has none
 def check(cohort: Cohort, models: Mapping[str, Candidate], plan: Plan, extrapolate: bool) -> list[str]:
     """Refuse what cannot be judged without a horizon, and return the notes of what can."""
     family = _family(models)
-    if plan.cuts:
+    if plan.cuts or plan.thresholds != THRESHOLDS:
+        raise InputError("--cuts and --thresholds are risks by a horizon. Give --horizon, or leave them out.")
+    if not any(map(plan.wants, PERSON_YEARS)):
         raise InputError(
-            "--cuts are risks by a horizon. Give --horizon, or leave them out to judge person-years."
+            f"Without --horizon the measures are {', '.join(PERSON_YEARS)}. Name one, or give --horizon."
         )
     notes = [note for model in family.values() for note in model.check_person_years(cohort, extrapolate)]
     first, *others = family.values()
@@ -56,7 +58,7 @@ def assess(
     within: Sequence[Ints] | None = None,
 ) -> tuple[list[Scores], list[Group], pd.DataFrame]:
     """Return the scores of each copy or draw, the groups, and everyone's deciles averaged over the draws."""
-    family, rng = _family(models), np.random.default_rng(plan.seed)
+    family = _family(models)
     whole = next(iter(family.values())).followed(cohort, cohort.copies[0])
     cuts = [part for part in bands(whole, plan.ages, plan.periods) if len(part.of(whole)) >= FEWEST]
     parts = [
@@ -69,7 +71,7 @@ def assess(
     scores, tables = [], []
     for k, copy in enumerate(cohort.copies):
         level = None if within is None else within[k][np.argsort(copy.order)]
-        for found, deciles in _draws(cohort, copy, family, parts[k], level, plan, rng):
+        for found, deciles in _draws(cohort, copy, family, parts[k], level, plan, k):
             scores.append(_scores(found, pairs))
             tables.append(deciles)
     return scores, [_describe(part, whole) for part in parts[0]], _mean_deciles(tables)
@@ -92,20 +94,23 @@ def _draws(
     parts: Sequence[Part],
     level: Ints | None,
     plan: Plan,
-    rng: np.random.Generator,
+    stream: int,
 ) -> Iterator[tuple[dict[str, dict[str, Found]], dict[str, pd.DataFrame]]]:
     """Yield, for each draw, what is found by group and model, and each model's deciles.
 
     A model that imputes nothing is judged in the first draw, and its results stand for the others.
     """
     followed = {name: model.followed(cohort, copy) for name, model in models.items()}
-    streams = {name: model.forecasts(copy.rows, followed[name], rng) for name, model in models.items()}
+    drawn = {  # each from the same random numbers, so that two models are compared on the same draws
+        name: model.forecasts(copy.rows, followed[name], np.random.default_rng([plan.seed, stream]))
+        for name, model in models.items()
+    }
     imputing = [name for name, model in models.items() if model.imputes(copy.rows)]
     found: dict[str, dict[str, Found]] = {part.group.name: {} for part in parts}
     deciles: dict[str, pd.DataFrame] = {}
     draws = max((models[name].draws for name in imputing), default=1)
     for draw in range(math.ceil(draws / len(cohort.copies))):
-        forecasts = {name: next(streams[name]) for name in (imputing if draw else models)}
+        forecasts = {name: next(drawn[name]) for name in (imputing if draw else models)}
         for part in parts:
             time = part.of(next(iter(followed.values())))
             ranks = measures.AgeBands(time, None if level is None else level[time.rows])

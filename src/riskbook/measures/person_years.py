@@ -13,11 +13,12 @@ from riskbook.errors import Undefined
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.risk import Risk
 from riskbook.measures.stratified import Strata
-from riskbook.outcome.person_time import DECIMALS, PersonTime
+from riskbook.outcome.person_time import PersonTime, Years
 from riskbook.solvers.newton import Slope, Unfittable, maximise
 from riskbook.vectors import dot
 
 BAND_YEARS = 5
+BLOCK = 50_000  # person-years that are ranked at a time, to bound the memory that it takes
 TENTHS = np.arange(1, 10) / 10
 
 
@@ -118,20 +119,18 @@ class AgeBands:
         )
 
     @cached_property
-    def _groups(self) -> list[tuple[Ints, Strata, tuple[NDArray, NDArray, Floats]]]:
+    def _groups(self) -> list[tuple[Ints, Strata, Years]]:
         groups = []
         for people in self._members:
             time = self._time.take(people)
             years = time.years()
-            band = (years.age * (1 / BAND_YEARS) + 10.0**-DECIMALS).astype(np.int16)
             with suppress(Undefined):
-                strata = Strata(years.case, band, years.person, time.weight)
                 groups.append(
-                    (people, strata, (time.rows.astype(np.int32)[years.person], years.year, years.age))
+                    (people, Strata(years.case, years.age // BAND_YEARS, years.person, time.weight), years)
                 )
         return groups
 
-    def c_age(self, ranking: Callable[[NDArray, NDArray, Floats], Floats]) -> Estimate:
+    def c_age(self, ranking: Callable[[Ints, NDArray, NDArray], Floats]) -> Estimate:
         """Return the chance that a year with the event outranks one without, in the same band of attained age.
 
         `ranking` gives the value of each person-year from the person's row in the cohort, the year and the age.
@@ -141,7 +140,11 @@ class AgeBands:
         total = sum(strata.case_mass for _, strata, _ in self._groups)
         c, influence = 0.0, np.zeros(len(self._time))
         for people, strata, years in self._groups:
-            part, share = strata.c(ranking(*years)), strata.case_mass / total
+            rows, values = self._time.rows[people], np.empty(len(years.person))
+            for first in range(0, len(values), BLOCK):
+                at = slice(first, first + BLOCK)
+                values[at] = ranking(rows.take(years.person[at]), years.year[at], years.age[at])
+            part, share = strata.c(values), strata.case_mass / total
             c += share * part.estimate
             influence[people] = share * np.asarray(part.influence)
         left_out = self._time.case.sum() > sum(strata.cases for _, strata, _ in self._groups)

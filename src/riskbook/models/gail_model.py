@@ -20,7 +20,7 @@ RACE = "Race"
 class Gail(RateModel):
     """The NCI's Breast Cancer Risk Assessment Tool, on its own columns. A horizon takes the place of T2."""
 
-    name = "Gail (the NCI's Breast Cancer Risk Assessment Tool)"
+    name = "Gail model, as in the NCI's Breast Cancer Risk Assessment Tool"
     age = "T1"
 
     def __init__(self) -> None:
@@ -28,7 +28,9 @@ class Gail(RateModel):
 
     @property
     def columns(self) -> dict[str, bool]:
-        return {name: name != self.age for name in gail.COLUMNS if name != "T2"}  # codes, among which 99 is no error
+        return {
+            name: name != self.age for name in gail.COLUMNS if name != "T2"
+        }  # codes, among which 99 is no error
 
     def suited_to(self, df: pd.DataFrame) -> RateModel:
         if has_column(df, "N_Biop") or not has_column(df, "menarche"):

@@ -176,7 +176,9 @@ def split_years(age: Floats, time: Floats, event: Floats | float = 0.0) -> Perso
     """Cut each woman's `time`, which starts at `age`, into years. Her `event` falls in the last."""
     years = PersonTime.of(age, time, event).years()
     woman, year = years.person.astype(np.int64), years.year.astype(np.int64)
-    return PersonYears(woman, year, years.age, np.minimum(time[woman] - year, 1), years.case.astype(float))
+    return PersonYears(
+        woman, year, age[woman] + year, np.minimum(time[woman] - year, 1), years.case.astype(float)
+    )
 
 
 def _birth_columns(df: pd.DataFrame) -> list[str]:

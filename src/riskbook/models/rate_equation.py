@@ -80,7 +80,10 @@ class RateEquation(RateModel):
         notes = self.score.check(df, extrapolate)
         if self.population is None:
             return [*notes, note_case_mix(self.rates, None)]
-        scores = self.score.values(df.iloc[:: 1 + len(df) // ENOUGH])
+        step = (
+            1 if self.score.levels else 1 + len(df) // ENOUGH
+        )  # an unlisted level is refused among all rows
+        scores = self.score.values(df.iloc[::step])
         scores = scores[np.isfinite(scores)]
         if len(scores) >= FEWEST and abs(gap := scores.mean() - self.population.mean_score) > FAR:
             problem = (

@@ -13,7 +13,7 @@ from riskbook.models import gail
 from riskbook.models.baseline import carry, note_case_mix, population_baseline, single_ages
 from riskbook.models.forecast import Forecast
 from riskbook.models.hormone_use import UseModels, predictors
-from riskbook.models.life_history import REQUIRED, Histories, has_column, read_histories
+from riskbook.models.life_history import NONE, REQUIRED, Histories, has_column, read_histories
 from riskbook.models.rate_model import RateModel, Use
 from riskbook.models.registry import Rates, seer_table, shipped_table
 from riskbook.models.rosner_colditz import LogIncidence, coefficient_table
@@ -88,11 +88,12 @@ class RosnerColditz(RateModel):
         stated = _stated(df)
         histories = read_histories(df, future=stated)
         while True:
-            yield _fill(histories, stated, *self._use_models.courses(predictors(histories), rng))
+            yield self._draw(histories, stated, rng)
 
     def forecasts(self, df: pd.DataFrame, time: PersonTime, rng: np.random.Generator) -> Iterator[Forecast]:
         for histories in self.futures(df, rng):
-            yield self._carry(self.incidence.by_year(histories, time.span), time)
+            score = self.incidence.by_year(histories, time.span)
+            yield Forecast(self._baseline, score) if self._population else carry(self.rates, score, time)
 
     def outlooks(
         self, df: pd.DataFrame, span: int, followed: PersonTime | None
@@ -100,41 +101,38 @@ class RosnerColditz(RateModel):
         # Use that was recorded during follow-up stops at a diagnosis, so in a cohort it would give the outcome away.
         stated = _stated(df) & (followed is None)
         histories = read_histories(df, future=stated)
-        x = predictors(histories)
         if self._sample(Use.HORIZON):
             baseline = self._baseline
         else:
-            drawn = histories.with_future(*self._use_models.courses(x, np.random.default_rng(1)))
-            baseline = carry(
-                self.rates, self.incidence.by_year(drawn, followed.span if followed else 1), followed
-            ).baseline
-        courses = [(0, 0.0, np.ones(len(df)))] if stated.all() else self._use_models.chances(x, span)
-        for kind, years, chance in courses:
-            yield (
-                chance,
-                Forecast(baseline, self.incidence.by_year(_fill(histories, stated, kind, years), span)),
-            )
+            drawn = self._draw(histories, stated, np.random.default_rng(1))
+            score = self.incidence.by_year(drawn, followed.span if followed else 1)
+            baseline = carry(self.rates, score, followed).baseline
+        certain = [(NONE, 0.0, np.ones(len(df)))]
+        for kind, years, chance in (
+            certain if stated.all() else self._use_models.chances(predictors(histories), span)
+        ):
+            score = self.incidence.by_year(_fill(histories, stated, kind, years), span)
+            yield chance, Forecast(baseline, score)
 
     def notes(self, df: pd.DataFrame, extrapolate: bool, use: Use) -> list[str]:
-        notes = [*self._note_coefficients(), note_case_mix(self.rates, self._sample(use))]
-        stated = int(_stated(df).sum())
-        if stated and use is Use.HORIZON:
-            notes.append(
-                "Column future_hormones was not used: a risk by a horizon is predicted from baseline alone."
-            )
-        elif stated:
-            notes.append(f"Hormone use after baseline is as stated in future_hormones for {stated:,} women.")
-        if stated < len(df) or use is Use.HORIZON:
-            who = f" for the other {len(df) - stated:,}" if stated and use is not Use.HORIZON else ""
-            how = (
-                "Results are pooled over the draws"
-                if use is Use.PERSON_YEARS
-                else "A risk is the mean over its courses"
-            )
-            notes.append(
-                f"Hormone use after baseline was imputed{who}, without the outcome, from {self._use_name}. {how}."
-            )
-        return notes
+        mix = note_case_mix(self.rates, self._sample(use))
+        return [*self._note_coefficients(), mix, *self._note_hormones(_stated(df), use)]
+
+    def _note_hormones(self, stated: Bools, use: Use) -> Iterator[str]:
+        who = ""
+        if stated.any() and use is Use.HORIZON:
+            yield "Column future_hormones was not used: a risk by a horizon is predicted from baseline alone."
+        elif stated.any():
+            yield f"Hormone use after baseline is that of future_hormones in {stated.sum():,} of {len(stated):,} rows."
+            if stated.all():
+                return
+            who = " in the others"
+        how = (
+            "Results are pooled over the draws"
+            if use is Use.PERSON_YEARS
+            else "A woman's risk is the mean over the courses that she may take"
+        )
+        yield f"Hormone use after baseline was imputed{who}, without the outcome, from {self._use_name}. {how}."
 
     def _note_coefficients(self) -> list[str]:
         table = coefficient_table().set_index("term")
@@ -153,8 +151,8 @@ class RosnerColditz(RateModel):
             return self._population[0]
         return NURSES if self._default_rates and use is not Use.PERSON_YEARS else None
 
-    def _carry(self, score: Floats, time: PersonTime) -> Forecast:
-        return Forecast(self._baseline, score) if self._population else carry(self.rates, score, time)
+    def _draw(self, histories: Histories, stated: Bools, rng: np.random.Generator) -> Histories:
+        return _fill(histories, stated, *self._use_models.courses(predictors(histories), rng))
 
     @cached_property
     def _baseline(self) -> Rates:
@@ -163,7 +161,8 @@ class RosnerColditz(RateModel):
         with about(name):
             if not len(sample):
                 raise InputError("There are no rows. Give a sample of the women whom the rates describe.")
-            histories = next(RosnerColditz.futures(self, sample, np.random.default_rng(1)))
+            stated = _stated(sample)
+            histories = self._draw(read_histories(sample, future=stated), stated, np.random.default_rng(1))
         return population_baseline(self.rates, self.incidence.by_age(histories, single_ages(self.rates)))
 
 

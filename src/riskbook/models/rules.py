@@ -23,14 +23,15 @@ class Rule(NamedTuple):
 
 
 def enforce(df: pd.DataFrame, id_column: str | None, rules: Iterable[Rule]) -> None:
-    """Raise an InputError that lists the first rows that break a rule, if any does.
+    """Raise BadRows, listing the first rows that break a rule, if any does.
 
     Rows are named by `id_column`, or by their label if the table has no such column.
     """
     broken = [rule for rule in rules if rule.broken.any()]
     if not broken:
         return
-    rows = np.flatnonzero(np.logical_or.reduce([rule.broken for rule in broken]))
+    bad = np.logical_or.reduce([rule.broken for rule in broken])
+    rows = np.flatnonzero(bad)
     lines = [f"{len(rows):,} of {len(df):,} rows cannot be used. Correct or remove them:"]
     named = id_column is not None and fold(id_column) in map(fold, df.columns)
     for row in rows[:LISTED]:
@@ -46,7 +47,10 @@ def enforce(df: pd.DataFrame, id_column: str | None, rules: Iterable[Rule]) -> N
     if len(rows) > LISTED:
         lines.append(f"  ... and {len(rows) - LISTED:,} more.")
     refusal = BadRows("\n".join(lines))
-    refusal.rows, refusal.problem = broken[0].broken, f"{broken[0].column} must be {broken[0].requirement}."
+    refusal.rows, refusal.problem = (
+        bad,
+        " ".join(f"{rule.column} must be {rule.requirement}." for rule in broken),
+    )
     raise refusal
 
 

@@ -19,7 +19,7 @@ class Years(NamedTuple):
 
     person: NDArray[np.int32]  # position in the `PersonTime`
     year: NDArray[np.int16]  # from 0
-    age: Floats  # when the row begins
+    age: NDArray[np.int16]  # in completed years, when the row begins
     case: Bools
 
 
@@ -107,14 +107,14 @@ class PersonTime:
 
 
 @kernel(reorder=False)
-def _cut(age: Floats, start: Floats, last_year: Ints, case: Bools) -> tuple[NDArray, NDArray, Floats, Bools]:
+def _cut(age: Floats, start: Floats, last_year: Ints, case: Bools) -> tuple[NDArray, NDArray, NDArray, Bools]:
     n = (last_year - start.astype(np.int64) + 1).sum()
     person, year = np.empty(n, np.int32), np.empty(n, np.int16)
-    begins, ends_in_event = np.empty(n), np.zeros(n, np.bool_)
+    begins, ends_in_event = np.empty(n, np.int16), np.zeros(n, np.bool_)
     row = 0
     for i in range(len(age)):
         for k in range(int(start[i]), last_year[i] + 1):
-            person[row], year[row], begins[row] = i, k, age[i] + max(k, start[i])
+            person[row], year[row], begins[row] = i, k, int(age[i] + max(k, start[i]) + 10.0**-DECIMALS)
             row += 1
         ends_in_event[row - 1] = case[i]
     return person, year, begins, ends_in_event
