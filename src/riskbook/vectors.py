@@ -1,57 +1,86 @@
-"""The inner product and the sorting order, which every measure needs, faster than NumPy gives them."""
+"""Operations on vectors that have a value for each row, one at a time or in a batch.
+
+In a batch, a first axis numbers the replicates, so that the interpreter is paid once for them all. What is the
+same in every replicate has no such axis, and broadcasts. Kernels take everything `stacked`, and read replicate
+`b` of an array at `b % len(array)`.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from riskbook.arrays import Floats, Ints, kernel
+from riskbook.arrays import Floats, Ints, Number, kernel
+
+
+def dot(a: NDArray, b: NDArray) -> Number:
+    """The inner product over the rows."""
+    return np.vecdot(a, b)
+
+
+def per_row(number: Number) -> NDArray:
+    """Shape each replicate's number so that it broadcasts over that replicate's rows."""
+    return np.asarray(number)[..., None]
+
+
+def batch_shape(*vectors: NDArray) -> tuple[int, ...]:
+    """`(replicates,)` if any of them is a batch, and otherwise `()`."""
+    return max([each.shape[:-1] for each in vectors])
+
+
+def stacked(array: NDArray, axes: int = 1) -> NDArray:
+    """An array as a batch, of one if it has only its own `axes`."""
+    return np.ascontiguousarray(array if array.ndim > axes else array[None])
+
+
+def of_replicates(array: NDArray, which: Ints | None, axes: int = 1) -> NDArray:
+    """The part of an array that concerns some replicates, or all if `which` is None."""
+    return array if which is None or array.ndim == axes else array[which]
+
+
+def pick(values: NDArray, rows: Ints) -> NDArray:
+    """`values[rows]`, in each replicate."""
+    if values.ndim > 1 and rows.ndim > 1:
+        return values.take(rows + per_row(np.arange(len(values)) * values.shape[-1]))
+    return values.take(rows, axis=-1)
+
+
+def sums_by(group: ArrayLike, values: Floats, groups: int) -> Floats:
+    """`np.bincount(group, values, groups)`, in each replicate."""
+    group = np.asarray(group, np.int32)
+    sums = np.zeros((*batch_shape(group, values), groups))
+    _add_by(stacked(sums), stacked(group), stacked(values))
+    return sums
 
 
 @kernel
-def dot(a: NDArray, b: NDArray) -> float:
-    """The inner product. Unlike `@`, it wakes no BLAS threads, which cost more than they save here."""
-    if len(a) != len(b):
-        raise ValueError("The arrays differ in length.")
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
+def _add_by(sums: Floats, group: NDArray, values: Floats) -> None:
+    for b in range(len(sums)):
+        g, v = b % len(group), b % len(values)
+        for i in range(group.shape[1]):
+            sums[b, np.uint32(group[g, i])] += values[v, i]
 
 
 def argsort(values: Floats) -> Ints:
-    """The stable sorting order of numbers that are not NaN.
+    """The stable sorting order of numbers that are not NaN."""
+    return sort(values)[0]
 
-    Sorting is three times faster than finding an order, so each row's number travels in the last bits of its value.
+
+def sort(values: Floats) -> tuple[Ints, Floats]:
+    """The stable sorting order, and the values in it.
+
+    NumPy sorts far faster than it finds a stable order, so each row's number travels in its value's last bits.
     """
-    rows = (1 << len(values).bit_length()) - 1
-    keys = _keys(values, rows)
-    keys.sort()
-    close = _unpack(keys, values, rows)
-    if len(close):  # the last bits mattered after all
-        keys[close] = keys[close][np.argsort(values[keys[close]], kind="stable")]
-    return keys
-
-
-@kernel(reorder=False)
-def _keys(values: Floats, rows: int) -> Ints:
-    keys = np.empty(len(values), np.int64)
-    for i in range(len(values)):
-        bits = np.float64(abs(values[i])).view(np.int64)
-        keys[i] = ((-bits if values[i] < 0 else bits) & ~rows) | i
-    return keys
-
-
-@kernel
-def _unpack(keys: Ints, values: Floats, rows: int) -> Ints:
-    """Turn sorted keys into rows. Return the places of those runs of equal leading bits that are out of order."""
-    close, found, first = np.empty(len(keys), np.int64), 0, 0
-    while first < len(keys):
-        last, disordered = first + 1, False
-        while last < len(keys) and keys[last] | rows == keys[first] | rows:
-            disordered |= values[keys[last] & rows] < values[keys[last - 1] & rows]
-            last += 1
-        for at in range(first, last):
-            keys[at] &= rows
-            close[found] = at
-            found += disordered
-        first = last
-    return close[:found]
+    n = values.shape[-1]
+    last_bits = (1 << n.bit_length()) - 1
+    order = np.abs(values).view(np.int64)  # as integers, positive floats keep their order
+    if (negative := values < 0).any():
+        order *= 1 - 2 * negative.view(np.int8)
+    order &= ~last_bits
+    order |= np.arange(n)
+    order.sort()
+    order &= last_bits
+    ranked = pick(values, order)
+    for b in np.flatnonzero((ranked[..., 1:] < ranked[..., :-1]).any(axis=-1)):  # the last bits mattered
+        rows, near = np.atleast_2d(order)[b], np.atleast_2d(ranked)[b]
+        exact = np.argsort(near, kind="stable")  # quick on what is nearly in order
+        rows[:], near[:] = rows[exact], near[exact]
+    return order, ranked

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose
 from scipy import stats
 
 from riskbook.inference.intervals import Z, interval
-from riskbook.inference.resampling import bootstrap, cross_validate
+from riskbook.inference.resampling import bootstrap
 
 
 def test_bootstrap_recovers_the_error_of_a_mean_with_any_number_of_threads():
@@ -16,13 +15,6 @@ def test_bootstrap_recovers_the_error_of_a_mean_with_any_number_of_threads():
     one, three = (bootstrap(lambda counts: counts @ x / 200, 200, 2000, 7, jobs) for jobs in (1, 3))
     assert one == three
     assert np.std(one) == pytest.approx(x.std() / math.sqrt(200), rel=0.05)
-
-
-def test_leave_one_out_mean():
-    x = np.array([1.0, 2, 6])
-    assert_allclose(
-        cross_validate(lambda counts: np.full(3, counts @ x / counts.sum()), 3, 3, 1), [4, 3.5, 1.5]
-    )
 
 
 def test_intervals_are_symmetric_on_the_scale_of_their_range():

@@ -1,5 +1,7 @@
 """Properties that every measure in the list must have."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,6 +15,7 @@ from riskbook.models.given import Given
 from riskbook.outcome import Outcome
 
 PLAN = make_plan(cuts=(0.3, 0.5), thresholds=0.3)
+RESAMPLED = [name for name in MEASURES if not name.startswith(("hl", "rc"))]  # χ² tests are not
 DESIGNS = {
     "plain": lambda df: Outcome(df.time, df.event, horizon=5),
     "competing": lambda df: Outcome(df.time, df.cause, horizon=5),
@@ -24,11 +27,11 @@ DESIGNS = {
 seeds, designs = st.integers(0, 10_000), st.sampled_from(list(DESIGNS))
 
 
-def everything(outcome, df, old="old", new="new", within=None):
+def everything(outcome, df, old="old", new="new", within=None, plan=PLAN):
     view = make_view(Subgroup("all"), None, 0, outcome, within)
     seen = view.see({"old": Prediction([df[old]]), "new": Prediction([df[new]])})
     models = dict.fromkeys(seen, Given("risk", ("p",)))
-    answers = Questions.of(view, models, [("new", "old")], PLAN).answer(outcome, seen)
+    answers = Questions.of(view, models, [("new", "old")], plan).answer(outcome, seen)
     return {key: found for key, found in answers.items() if not isinstance(found, str)}
 
 
@@ -50,6 +53,25 @@ def test_counts_equal_repeated_rows_in_any_order(draw_cohort, seed, design):
     assert_same(
         everything(DESIGNS[design](df).resampled(counts), df), everything(DESIGNS[design](rows), rows)
     )
+
+
+@pytest.mark.parametrize("within", [False, True])
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_batch_gives_each_replicate_its_own_value_or_nan(draw_cohort, design, within):
+    df = draw_cohort(5, 150)
+    rng = np.random.default_rng(5)
+    counts = rng.poisson(1, (4, 150)) * np.array([df.event < 9, df.event < 9, df.event == 0, df.index < 12])
+    risks = {name: df[name].to_numpy() ** rng.uniform(0.7, 1.4, (4, 150)) for name in ("old", "new")}
+    risks["new"][1] = 0.2
+    outcome, bands = DESIGNS[design](df), df.g.to_numpy() if within else None
+    ask = partial(everything, within=bands, plan=make_plan(cuts=(0.3, 0.5), measures=RESAMPLED))
+    for counted, judged in ((counts, risks), (counts, df), (counts[0], risks)):
+        with np.errstate(all="ignore"):
+            batch = ask(outcome.resampled(counted), judged)
+        for b, own in enumerate(np.broadcast_to(counted, (4, 150))):
+            alone = ask(outcome.resampled(own), {n: np.broadcast_to(judged[n], (4, 150))[b] for n in risks})
+            found = {key: each.estimate[b] for key, each in batch.items() if not np.isnan(each.estimate[b])}
+            assert found == pytest.approx({key: each.estimate for key, each in alone.items()}, abs=1e-7)
 
 
 @given(seeds, st.sampled_from([1e-4, 7.0, 1e5]))

@@ -18,10 +18,10 @@ from riskbook.evaluation.curves import Curves, Tracer
 from riskbook.evaluation.findings import Group, Resampling
 from riskbook.evaluation.groups import Subgroup, entered
 from riskbook.evaluation.participants import count_group, mean_groups
-from riskbook.evaluation.performance import Judged, Performance, Predictions
+from riskbook.evaluation.performance import Performance, Predictions
 from riskbook.evaluation.plan import Plan, replicates_each
 from riskbook.evaluation.scores import EVERYONE, Pair, Scores
-from riskbook.evaluation.views import Prediction, make_view
+from riskbook.evaluation.views import Judged, Prediction, make_view
 from riskbook.inference.refitting import FormulaRegression
 from riskbook.io.horizon import check_horizon
 from riskbook.io.options import OutcomeOptions

@@ -14,7 +14,7 @@ from riskbook.errors import Undefined
 from riskbook.evaluation.plan import Plan, replicates_each
 from riskbook.evaluation.views import Seen
 from riskbook.inference.pooling import pool
-from riskbook.inference.resampling import bootstrap
+from riskbook.inference.resampling import bootstrap_batches
 from riskbook.measures.calibration import calibration_curve, e50, e90
 from riskbook.measures.discrimination import roc_curve
 from riskbook.measures.goodness_of_fit import calibration_groups
@@ -84,22 +84,37 @@ class Tracer:
         self._grids: dict[Any, Floats] = {}
         self._traced: dict[tuple[str, str, float | None], list[Sequence[Any]]] = {}
 
-    def trace(self, outcome: Outcome, horizon: float | None, seen: Mapping[str, Seen], scores: set[str], stream: int) -> None:
+    def trace(
+        self, outcome: Outcome, horizon: float | None, seen: Mapping[str, Seen], scores: set[str], stream: int
+    ) -> None:
         """Add one copy's curves by one horizon. The models named in `scores` only rank people."""
 
         def add(curve: str, model: str, function: Callable[..., Sequence[Any]], *arguments: Any) -> None:
             with suppress(Undefined):
                 self._traced.setdefault((curve, model, horizon), []).append(function(outcome, *arguments))
 
-        wants, risks = self._plan.wants, {name: each.risks for name, each in seen.items() if name not in scores}
+        wants, risks = (
+            self._plan.wants,
+            {name: each.risks for name, each in seen.items() if name not in scores},
+        )
         for name, each in seen.items() if wants("auc") else ():
             add("roc", name, _roc, each.ranks)
         if not risks or not (wants("ici") or wants("net_benefit")):
             return
-        ends = {name: self._grids.setdefault((name, horizon), risk.quantiles(outcome, [0.01, 0.99])) for name, risk in risks.items()}
+        ends = {
+            name: self._grids.setdefault((name, horizon), risk.quantiles(outcome, [0.01, 0.99]))
+            for name, risk in risks.items()
+        }
         highest = max(each[1] for each in ends.values()) or 1.0
         for name, risk in risks.items() if wants("ici") else ():
-            add("calibration", name, self._smooth, risk, np.linspace(ends[name][0], ends[name][1], 100), stream)
+            add(
+                "calibration",
+                name,
+                self._smooth,
+                risk,
+                np.linspace(ends[name][0], ends[name][1], 100),
+                stream,
+            )
             add("deciles", name, calibration_groups, risk)
             add("errors", name, lambda *both: ([e50(*both).estimate], [e90(*both).estimate]), risk)
             add("distribution", name, _distribution, risk, highest)
@@ -107,7 +122,11 @@ class Tracer:
             grid = np.linspace(0, min(max(highest, *self._plan.thresholds, 0.01), 0.99), 61)[1:]
             for name, risk in risks.items():
                 add("decision", name, lambda *both: (grid, decision_curve(*both, grid)), risk)
-            add("decision", "treat all", lambda everyone: (grid, benefit_of_treating(everyone.observed_risk, grid)))
+            add(
+                "decision",
+                "treat all",
+                lambda everyone: (grid, benefit_of_treating(everyone.observed_risk, grid)),
+            )
             add("decision", "treat none", lambda _: (grid, 0 * grid))
 
     def curves(self) -> Curves:
@@ -122,7 +141,10 @@ class Tracer:
             {
                 "model": np.array([model for model, *_ in found], object).repeat(sizes),
                 "horizon": np.array([horizon for _, horizon, _ in found], float).repeat(sizes),
-                **{name: row > 0 if name == "carried" else row for name, row in zip(names, values, strict=True)},
+                **{
+                    name: row > 0 if name == "carried" else row
+                    for name, row in zip(names, values, strict=True)
+                },
             },
             copy=False,
         )
@@ -135,25 +157,35 @@ class Tracer:
             if curve == "calibration":
                 grids, logits, errors = zip(*copies, strict=True)
                 pooled = pool(logits, errors)
-                yield model, horizon, np.array([grids[0], *special.expit([pooled.estimate, pooled.lower, pooled.upper])])
+                yield (
+                    model,
+                    horizon,
+                    np.array([grids[0], *special.expit([pooled.estimate, pooled.lower, pooled.upper])]),
+                )
             else:
                 yield model, horizon, np.mean(copies, axis=0)
 
-    def _smooth(self, outcome: Outcome, risk: Risk, grid: Floats, stream: int) -> tuple[Floats, Floats, Floats]:
+    def _smooth(
+        self, outcome: Outcome, risk: Risk, grid: Floats, stream: int
+    ) -> tuple[Floats, Floats, Floats]:
         """The grid, and the logit of the calibration curve with its standard error."""
 
         def logit(outcome: Outcome) -> Floats:
             return special.logit(np.clip(calibration_curve(outcome, risk, grid), 1e-12, 1 - 1e-12))
 
-        def replicate(counts: Floats) -> Floats | None:
-            with suppress(Undefined):
-                return logit(outcome.replicate(counts))
-            return None
+        def replicates(counts: Floats) -> Floats:
+            try:
+                found = logit(outcome.replicate(counts))
+            except Undefined:
+                return np.empty((0, len(grid)))
+            return found[~np.isnan(found).any(axis=1)]
 
         estimate = logit(outcome)
         wanted = replicates_each(min(BAND_REPLICATES, self._plan.bootstrap), self._copies)
-        replicates = bootstrap(replicate, len(outcome), wanted, (self._plan.seed, stream), self._plan.jobs)
-        draws = [each for each in replicates if each is not None]
+        batches = bootstrap_batches(
+            replicates, len(outcome), wanted, (self._plan.seed, stream), self._plan.jobs
+        )
+        draws = np.vstack([np.empty((0, len(grid))), *batches])
         return grid, estimate, np.std(draws, axis=0, ddof=1) if 2 * len(draws) > wanted else estimate * np.nan
 
 

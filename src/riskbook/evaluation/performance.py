@@ -2,33 +2,21 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
 from riskbook.arrays import Floats
 from riskbook.cohort import Copy
 from riskbook.evaluation.plan import Plan
+from riskbook.evaluation.replicates import Replicates
 from riskbook.evaluation.scores import Key, Pair, Scores, Value
-from riskbook.evaluation.views import Answers, Prediction, Questions, Seen, View
-from riskbook.inference.resampling import bootstrap
+from riskbook.evaluation.views import Answers, Judged, Prediction, Questions, Seen, View
+from riskbook.inference.resampling import bootstrap_batches
 from riskbook.measures.catalogue import MEASURES
 from riskbook.measures.estimate import Estimate
 from riskbook.models.candidate import Candidate, Learner
-from riskbook.outcome import Outcome
-from riskbook.solvers.newton import Unfittable
 
 Predictions = Mapping[str, Prediction]
-
-
-class Judged(NamedTuple):
-    """A view, with the full fits' risks, and those that the estimates judge: the first split's, if there is one."""
-
-    view: View
-    questions: Questions
-    full: dict[str, Seen]
-    held_out: dict[str, Seen]
 
 
 class Performance:
@@ -59,7 +47,9 @@ class Performance:
         held_out = apparent if first is None else self._answer(each.held_out for each in self.judged)
         repeats = {key: [found.estimate] for key, found in held_out.items() if isinstance(found, Estimate)}
         for predictions in splits:
-            for key, found in self._answer(each.full | each.view.see(predictions) for each in self.judged).items():
+            for key, found in self._answer(
+                each.full | each.view.see(predictions) for each in self.judged
+            ).items():
                 if isinstance(found, Estimate) and key in repeats:
                     repeats[key].append(found.estimate)
         self._spread: dict[Key, float] = {}
@@ -79,7 +69,12 @@ class Performance:
         return any(self._models[name].slow for name in key.models)
 
     def _record(
-        self, key: Key, apparent: Estimate | str | None, held_out: Estimate | str | None, repeats: list[float], split: bool
+        self,
+        key: Key,
+        apparent: Estimate | str | None,
+        held_out: Estimate | str | None,
+        repeats: list[float],
+        split: bool,
     ) -> None:
         """Choose a row's estimate, and its standard error with the risks held fixed if that is analytic."""
         rule, refits = MEASURES[key.measure].rule, self._refits(key)
@@ -95,7 +90,10 @@ class Performance:
         if refits and found.df is None:
             value = value._replace(apparent=getattr(apparent, "estimate", math.nan))
         if validated:
-            value, self._spread[key] = value._replace(estimate=mean), float(np.std(repeats, ddof=len(repeats) > 1))
+            value, self._spread[key] = (
+                value._replace(estimate=mean),
+                float(np.std(repeats, ddof=len(repeats) > 1)),
+            )
         elif refits and split and rule == "paper":
             value = value._replace(held_out=mean)
         if (self._plan.bootstrap or not validated) and found.se is not None:
@@ -107,13 +105,16 @@ class Performance:
         values = {key: value for key, value in self.scores.values.items() if math.isnan(value.df)}
         fixed = [key for key, value in values.items() if math.isnan(value.se)]
         refitted = [key for key in values if self._refits(key) and not self._slow(key)]
-        if not replicates:
+        if not replicates or not (fixed or refitted):
             return
-        quick = {name: learners[name] for name, model in self._models.items() if model.refits and not model.slow}
-        work = _Replicate(self._copy, self.judged, quick, fixed, refitted)
-        draws = bootstrap(work, len(self._copy.outcome), replicates if fixed or refitted else 0, (self._plan.seed, stream), self._plan.jobs)
-        self.scores.failures = [failure for _, failure in draws if failure]
-        table = np.transpose([row for row, _ in draws]).reshape(len(fixed) + 2 * len(refitted), len(draws))
+        quick = {
+            name: learners[name] for name, model in self._models.items() if model.refits and not model.slow
+        }
+        work = Replicates(self._copy, self.judged, quick, fixed, refitted)
+        seed, n = (self._plan.seed, stream), len(self._copy.outcome)
+        batches = bootstrap_batches(work, n, replicates, seed, self._plan.jobs)
+        self.scores.failures = [reason for _, reasons in batches for reason in reasons]
+        table = np.hstack([values for values, _ in batches])
         when_fixed, in_resample, in_cohort = np.split(table, [len(fixed), len(fixed) + len(refitted)])
         for key, row in zip(fixed, when_fixed, strict=True):
             values[key] = values[key]._replace(se=_summary(row)[1])
@@ -123,52 +124,17 @@ class Performance:
             se = value.se if measure.rule == "paper" else np.maximum(value.se, _summary(row)[1])
             values[key] = value._replace(se=float(se), corrected=float(corrected))
         for key in filter(self._slow, self._spread):
-            values[key] = values[key]._replace(se=math.hypot(values[key].se, self._spread[key]) if self._plan.folds else math.nan)
+            values[key] = values[key]._replace(
+                se=math.hypot(values[key].se, self._spread[key]) if self._plan.folds else math.nan
+            )
         self.scores.values |= values
-
-
-class _Replicate:
-    """One bootstrap replicate: the `fixed` rows with the risks held fixed; then the `refitted` rows with the
-    models fitted again, in the resample and in the cohort. It returns those values, and why a refit failed."""
-
-    def __init__(
-        self, copy: Copy, judged: list[Judged], learners: Mapping[str, Learner], fixed: list[Key], refitted: list[Key]
-    ) -> None:
-        self._copy, self._learners, self._fixed, self._refitted = copy, learners, fixed, refitted
-        self._work = [(each, each.questions.only(fixed), each.questions.only(refitted)) for each in judged]
-
-    def __call__(self, counts: Floats) -> tuple[list[float], str | None]:
-        counts = counts.take(self._copy.order)  # drawn by row, however the sort broke ties
-        predictions, failure = self._refit(self._copy.outcome.replicate(counts))
-        when_fixed: Answers = {}
-        in_resample: Answers = {}
-        in_cohort: Answers = {}
-        for (view, _, full, held_out), fixed, refitted in self._work:
-            resampled = view.outcome.replicate(view.own(counts))
-            if not resampled.total:
-                continue
-            when_fixed |= fixed.answer(resampled, held_out)
-            if len(predictions) < len(self._learners):
-                failed = self._learners.keys() - predictions.keys()
-                refitted = refitted.only(key for key in self._refitted if failed.isdisjoint(key.models))
-            seen = full | view.see(predictions)
-            in_resample |= refitted.answer(resampled, seen)
-            in_cohort |= refitted.answer(view.outcome, seen)
-        parts = (when_fixed, self._fixed), (in_resample, self._refitted), (in_cohort, self._refitted)
-        found = chain.from_iterable(map(answers.get, keys) for answers, keys in parts)
-        return [getattr(each, "estimate", math.nan) for each in found], failure
-
-    def _refit(self, resampled: Outcome) -> tuple[dict[str, Prediction], str | None]:
-        predictions, failure = {}, None
-        for name, learner in self._learners.items():
-            try:
-                predictions[name] = Prediction(learner(resampled))
-            except Unfittable as error:
-                failure = str(error)
-        return predictions, failure
 
 
 def _summary(draws: Floats) -> tuple[float, float]:
     """The mean and the standard deviation of the replicates that gave a value, if they are a majority."""
     usable = draws[np.isfinite(draws)]
-    return (float(usable.mean()), float(usable.std(ddof=1))) if 2 * len(usable) > len(draws) else (math.nan, math.nan)
+    return (
+        (float(usable.mean()), float(usable.std(ddof=1)))
+        if 2 * len(usable) > len(draws)
+        else (math.nan, math.nan)
+    )

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from riskbook.arrays import Floats, Ints
 from riskbook.errors import Undefined
 from riskbook.evaluation.groups import Subgroup
@@ -17,6 +19,7 @@ from riskbook.measures.within import Within
 from riskbook.models.candidate import Candidate
 from riskbook.models.design import FEWEST
 from riskbook.outcome import Outcome
+from riskbook.vectors import pick
 
 Answers = dict[Key, Estimate | str]  # an estimate, or the reason why there is none
 
@@ -57,7 +60,7 @@ class View:
 
     def own(self, values: Floats) -> Floats:
         """The group's part of a value for each row of the cohort."""
-        return values if self.group.rows is None else values[self.group.rows]
+        return values if self.group.rows is None else pick(np.asarray(values), self.group.rows)
 
     def see(self, predictions: Mapping[str, Prediction]) -> dict[str, Seen]:
         seen = {}
@@ -130,6 +133,15 @@ class Questions:
             if isinstance(of, Estimate) and isinstance(against, Estimate):
                 answers[key] = of - against
         return answers
+
+
+class Judged(NamedTuple):
+    """A view, with the full fits' risks, and those that the estimates judge: the first split's, if there is one."""
+
+    view: View
+    questions: Questions
+    full: dict[str, Seen]
+    held_out: dict[str, Seen]
 
 
 def _applies(measure: Measure, outcome: Outcome, plan: Plan) -> bool:

@@ -1,36 +1,59 @@
 """The bootstrap and cross-validation, as vectors of counts over rows that never move."""
 
+import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from riskbook.arrays import Floats, Ints
-from riskbook.errors import InputError
 from riskbook.progress import track
 
 T = TypeVar("T")
 Seed = int | tuple[int, ...]
-FEWEST_ROWS = 10_000  # with fewer, threads spend longer waiting for the interpreter than they save
+FEWEST_ROWS = 10_000  # in a task; with fewer, threads spend longer waiting for the interpreter than they save
 MOST_THREADS = 8  # by default; each holds its own copies of the row-length arrays
+BATCH_ROWS, MOST_IN_BATCH = 2**18, 128  # enough to hide the interpreter, few enough for the processor's cache
+
+
+def bootstrap_batches(
+    statistic: Callable[[Floats], T], n: int, replicates: int, seed: Seed, jobs: int | None = None
+) -> list[T]:
+    """Call `statistic(counts)` for batches of resamples; `counts[b, i]` is how often resample `b` drew row `i`.
+
+    Each replicate has its own random stream, and the batches do not depend on `jobs`, so nor does the result.
+    Arithmetic raises no warning: a replicate that has no value gets NaN.
+    """
+    size = min(max(BATCH_ROWS // n, 1), MOST_IN_BATCH)
+    pairs = math.ceil(
+        replicates / size / 2
+    )  # an even number of equal batches keeps two cores busy to the end
+    batches = np.array_split(range(replicates), min(2 * pairs, replicates)) if replicates else []
+
+    def batch(number: int) -> T:
+        counts = np.empty((len(batches[number]), n))
+        for row, replicate in zip(counts, batches[number], strict=True):
+            rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(replicate,)))
+            row[:] = np.bincount(rng.integers(n, size=n), minlength=n)
+        with np.errstate(all="ignore"):
+            return statistic(counts)
+
+    return in_parallel(batch, len(batches), n * min(size, replicates), jobs, "Bootstrap")
 
 
 def bootstrap(
     statistic: Callable[[Floats], T], n: int, replicates: int, seed: Seed, jobs: int | None = None
 ) -> list[T]:
-    """Call `statistic(counts)` for each resample of `n` rows; `counts[i]` is how often row `i` was drawn.
-
-    Each replicate has its own random stream, so the result is the same for any number of `jobs`.
-    """
-
-    def replicate(number: int) -> T:
-        rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(number,)))
-        return statistic(np.bincount(rng.integers(n, size=n), minlength=n).astype(float))
-
-    return in_parallel(replicate, replicates, n, jobs, "Bootstrap")
+    """The same resamples, for a `statistic` that takes one vector of counts at a time."""
+    batches = bootstrap_batches(
+        lambda counts: list(map(statistic, counts)), n, replicates, seed, _workers(n, jobs)
+    )
+    return [value for batch in batches for value in batch]
 
 
 def stratified_folds(status: np.ndarray, folds: int, seed: Seed) -> Ints:
@@ -44,10 +67,10 @@ def stratified_folds(status: np.ndarray, folds: int, seed: Seed) -> Ints:
 
 def in_parallel(task: Callable[[int], T], count: int, n: int, jobs: int | None, label: str) -> list[T]:
     """Return `task(0)`, `task(1)` and so on, each of which works on `n` rows."""
-    workers = jobs or (default_jobs() if n >= FEWEST_ROWS else 1)
-    if workers == 1 or not count:
-        return list(track(map(task, range(count)), count, label))
-    with threadpool_limits(1):
+    workers = min(_workers(n, jobs), count)
+    with one_blas_thread():
+        if workers <= 1:
+            return list(track(map(task, range(count)), count, label))
         threads = ThreadPoolExecutor(workers)
         try:
             return list(track(threads.map(task, range(count)), count, label))
@@ -55,22 +78,18 @@ def in_parallel(task: Callable[[int], T], count: int, n: int, jobs: int | None, 
             threads.shutdown(cancel_futures=True)
 
 
-def cross_validate(predict: Callable[[Floats], Floats], n: int, folds: int, seed: Seed) -> Floats:
-    """Return each row's prediction from a fit that left out its fold.
-
-    `predict(counts)` fits to the rows whose count is 1 and predicts for all `n`, along its last axis.
-    """
-    if not 2 <= folds <= n:
-        raise InputError(f"folds={folds} cannot split {n} rows. Choose a number from 2 to {n}.")
-    held_out = np.float64(0)
-    for left_out in _folds(n, folds, seed):
-        held_out = np.where(left_out, predict(1.0 - left_out), held_out)  # type: ignore[assignment]
-    return np.asarray(held_out)
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Keep BLAS from using threads of its own, which cost more than they save here, and change the rounding."""
+    return _libraries().limit(limits=1, user_api="blas")
 
 
-def _folds(n: int, folds: int, seed: Seed) -> Iterator[np.ndarray]:
-    fold = np.random.default_rng(seed).permutation(n) % folds
-    return (fold == number for number in range(folds))
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()  # finding them takes milliseconds
+
+
+def _workers(n: int, jobs: int | None) -> int:
+    return jobs or (default_jobs() if n >= FEWEST_ROWS else 1)
 
 
 def default_jobs() -> int:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from riskbook.errors import Undefined
-from riskbook.measures.estimate import Estimate
+from riskbook.arrays import Number
+from riskbook.measures.estimate import Estimate, observed_risk_if_mixed
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import Outcome
 from riskbook.vectors import dot
@@ -20,13 +20,11 @@ def brier(outcome: Outcome, risk: RiskLike) -> Estimate:
 
 def scaled_brier(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The share of the Brier score of giving everyone the observed risk that the model removes."""
-    score, observed = _brier(as_risk(risk), outcome), outcome.observed_risk
-    if not 0 < observed < 1:
-        raise Undefined(f"there are no {'controls' if observed else 'cases'} by the horizon")
+    score, observed = _brier(as_risk(risk), outcome), observed_risk_if_mixed(outcome)
     return Estimate(1 - score / (observed * (1 - observed)))
 
 
 @shared
-def _brier(risk: Risk, outcome: Outcome) -> float:
+def _brier(risk: Risk, outcome: Outcome) -> Number:
     miss = risk.values - outcome.case
     return dot(outcome.weighted_mass, np.square(miss, out=miss)) / outcome.total

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from scipy import special
 
-from riskbook.arrays import Floats
+from riskbook.arrays import Floats, Number
 from riskbook.errors import Undefined
-from riskbook.measures.estimate import Estimate
+from riskbook.measures.estimate import Estimate, observed_risk_if_mixed, provided
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import COMPETING, Outcome, Timeline
 from riskbook.solvers.cox import CoxSolution
@@ -18,7 +20,7 @@ from riskbook.solvers.predictor import linear_predictor
 from riskbook.solvers.risk_sets import Lingering
 from riskbook.solvers.solution import Solution
 from riskbook.solvers.splines import knot_quantiles, spline_columns
-from riskbook.vectors import dot
+from riskbook.vectors import dot, per_row
 
 _KNOTS = knot_quantiles(3)
 
@@ -27,9 +29,7 @@ def oe_ratio(outcome: Outcome, risk: RiskLike) -> Estimate:
     """Observed risk over mean predicted risk. Above 1, the model underestimates."""
     values = as_risk(risk).values
     expected = dot(outcome.mass, values) / outcome.total
-    if not expected:
-        raise Undefined("every predicted risk is 0")
-    ratio = outcome.observed_risk / expected
+    ratio = outcome.observed_risk / provided(expected > 0, expected, "every predicted risk is 0")
     return Estimate(
         ratio, lambda: (outcome.observed_influence - ratio * _mean_influence(outcome, values)) / expected
     )
@@ -40,20 +40,20 @@ def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
 
     It is on the scale of `calibration_slope`. For a binary outcome it is a logistic intercept beside an offset.
     """
-    observed, binary = outcome.observed_risk, outcome.is_binary
-    if not 0 < observed < 1:
-        raise Undefined(f"there are no {'controls' if observed else 'cases'} by the horizon")
-    score, caveat = _score(as_risk(risk), outcome.timeline, binary)
+    observed, binary, risk = observed_risk_if_mixed(outcome), outcome.is_binary, as_risk(risk)
+    score, caveat = _score(risk, outcome.timeline, binary)
     scale = np.exp(score)  # odds, or cumulative hazards
-    # The mean risk is concave in their factor, so Newton's method climbs to the root from any start beneath it.
-    factor = observed * outcome.total / dot(outcome.mass, scale)
+    # The mean risk is concave in their factor, so a Newton step lands beneath the root, and climbs from there.
+    factor, lowest = 1.0, observed * outcome.total / dot(outcome.mass, scale)
     for _ in range(200):
-        shifted = factor * scale
-        spared = 1 / (1 + shifted) if binary else np.exp(-shifted)
-        rise = dot(outcome.mass, shifted * spared * (spared if binary else 1)) / outcome.total
-        step = (observed - 1 + dot(outcome.mass, spared) / outcome.total) / rise
-        factor *= 1 + step
-        if abs(step) < 1e-5:  # which leaves its square
+        spared = scale * per_row(factor if binary else -factor)
+        spared = 1 / (1 + spared) if binary else np.exp(spared, out=spared)
+        weighted = outcome.mass * spared
+        rise = factor * dot(weighted, scale * spared if binary else scale) / outcome.total
+        with np.errstate(divide="ignore", over="ignore"):
+            step = (observed - 1 + dot(outcome.mass, spared) / outcome.total) / rise
+        factor = np.maximum(factor * (1 + step), lowest)
+        if not (np.abs(step) >= 1e-5).any():  # which leaves its square
             break
 
     def error() -> float | Floats:
@@ -61,7 +61,7 @@ def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
             return 1 / math.sqrt(rise * outcome.total)
         return (outcome.observed_influence + _mean_influence(outcome, spared)) / rise
 
-    return Estimate(math.log(factor), error, caveat=caveat)
+    return Estimate(np.log(factor), error, caveat=caveat)
 
 
 def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
@@ -71,8 +71,8 @@ def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
     hazard if there are competing events; for a binary outcome, the logistic coefficient of logit(risk).
     """
     score, caveat = _score(as_risk(risk), outcome.timeline, outcome.is_binary)
-    fit = _recalibrate(outcome, score[None, :])
-    return Estimate(float(fit.coef[-1]), lambda: fit.se[-1], caveat=caveat)
+    fit = _recalibrate(outcome, score[..., None, :])
+    return Estimate(fit.coef[..., -1], lambda: fit.se[-1], caveat=caveat)
 
 
 def ici(outcome: Outcome, risk: RiskLike) -> Estimate:
@@ -83,14 +83,14 @@ def ici(outcome: Outcome, risk: RiskLike) -> Estimate:
 
 def e50(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The median of the gaps whose mean is the `ici`."""
-    _, (median, _), caveat = _gaps(as_risk(risk), outcome)
-    return Estimate(float(median), caveat=caveat)
+    _, quantiles, caveat = _gaps(as_risk(risk), outcome)
+    return Estimate(quantiles[..., 0], caveat=caveat)
 
 
 def e90(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The 90th percentile of the gaps whose mean is the `ici`."""
-    _, (_, highest), caveat = _gaps(as_risk(risk), outcome)
-    return Estimate(float(highest), caveat=caveat)
+    _, quantiles, caveat = _gaps(as_risk(risk), outcome)
+    return Estimate(quantiles[..., 1], caveat=caveat)
 
 
 def calibration_curve(outcome: Outcome, risk: RiskLike, at: Floats) -> Floats:
@@ -106,7 +106,8 @@ def calibration_curve(outcome: Outcome, risk: RiskLike, at: Floats) -> Floats:
 @shared
 def _gaps(risk: Risk, outcome: Outcome) -> tuple[Floats, Floats, str | None]:
     score, caveat = _score(risk, outcome.timeline, outcome.is_binary)
-    gap = np.abs(_smoother(risk, outcome)(score) - risk.values)
+    gap = _smoother(risk, outcome)(score)
+    np.abs(np.subtract(gap, risk.values, out=gap), out=gap)
     return gap, Risk(gap).quantiles(outcome, [0.5, 0.9], weighted=True), caveat
 
 
@@ -123,8 +124,14 @@ def _inside(values: Floats, risk: Risk) -> Floats:
     if values.min() > 0 and values.max() < 1:
         return values
     between = (risk.values > 0) & (risk.values < 1)
-    lowest, highest = risk.values.min(where=between, initial=0.5), risk.values.max(where=between, initial=0.5)
-    floor, ceiling = max(lowest / 2, np.nextafter(0, 1)), min((1 + highest) / 2, np.nextafter(1, 0))
+    lowest, highest = (
+        extreme(risk.values, axis=-1, keepdims=True, where=between, initial=0.5)
+        for extreme in (np.min, np.max)
+    )
+    floor, ceiling = (
+        np.maximum(lowest / 2, np.nextafter(0, 1)),
+        np.minimum((1 + highest) / 2, np.nextafter(1, 0)),
+    )
     return np.where(values <= 0, floor, np.where(values >= 1, ceiling, values))
 
 
@@ -139,46 +146,52 @@ def _score(risk: Risk, timeline: Timeline, is_binary: bool) -> tuple[Floats, str
 
 
 def _recalibrate(outcome: Outcome, columns: Floats) -> Solution:
-    line, names = outcome.timeline, ["risk"] * len(columns)
+    line, names = outcome.timeline, ["risk"] * columns.shape[-2]
     lingering = None
     if line.has_competing:
         lingering = Lingering(
             (line.status == COMPETING) * outcome.independent.censoring_weight, outcome.uncensored_at_steps
         )
 
-    def fit(slope: float) -> Solution:
-        start = np.array([slope, 0.0][: len(columns)])
+    def fit(slope: Number) -> Solution:
+        start = per_row(slope) * np.eye(len(names) + outcome.is_binary)[int(outcome.is_binary)]
         if outcome.is_binary:
-            return fit_binary(columns.T, outcome, names, np.r_[0, start] if slope else None)
-        return CoxSolution(columns.T, outcome, line.steps_to_horizon, names, start=start, lingering=lingering)
+            return fit_binary(columns.mT, outcome, names, start)
+        return CoxSolution(
+            columns.mT, outcome, line.steps_to_horizon, names, start=start, lingering=lingering
+        )
 
     # A calibrated model starts at its answer; a wild one may not converge from there.
-    for slope in (1.0, 0.0):
-        try:
-            return fit(slope)
-        except Unfittable:
-            continue
-    raise Undefined("the risks take too few values, or separate the cases from the controls")
+    failed: Any = True
+    with suppress(Unfittable):
+        solution = fit(1.0)
+        if not (failed := np.isnan(solution.coef[..., 0])).any():
+            return solution
+    try:
+        return fit(np.where(failed, 0.0, 1.0))
+    except Unfittable:
+        raise Undefined("the risks take too few values, or separate the cases from the controls") from None
 
 
 @shared
 def _smoother(risk: Risk, outcome: Outcome) -> Callable[[Floats], Floats]:
     score, _ = _score(risk, outcome.timeline, outcome.is_binary)
-    knots = _link(_inside(risk.quantiles(outcome, _KNOTS), risk), outcome.is_binary)
-    if not knots[0] < knots[2]:
-        raise Undefined("the risks take too few values for a smooth curve")
-    if not knots[0] < knots[1] < knots[2]:
-        knots[1] = (knots[0] + knots[2]) / 2
+    low, middle, high = _link(_inside(risk.quantiles(outcome, _KNOTS), risk), outcome.is_binary).T
+    high = provided(low < high, high, "the risks take too few values for a smooth curve")
+    knots = np.stack(
+        [low, np.where((low < middle) & (middle < high), middle, (low + high) / 2), high], axis=-1
+    )
     fit = _recalibrate(outcome, spline_columns(score, knots))
     # The curve keeps numbers only: a fit would keep its outcome alive, and with it this memo.
     coef, centre = fit.coef, fit.centre if isinstance(fit, CoxSolution) else np.zeros(2)
-    baseline = fit.hazard.sum() if isinstance(fit, CoxSolution) else None
+    baseline = per_row(fit.hazard.sum(axis=-1)) if isinstance(fit, CoxSolution) else None
 
     def observed(at: Floats) -> Floats:
-        eta = linear_predictor(spline_columns(at, knots), centre, coef[-2:])
+        eta = linear_predictor(spline_columns(at, knots), centre, coef[..., -2:])
         if baseline is None:
-            return special.expit(coef[0] + eta)
+            return special.expit(coef[..., :1] + eta)
         with np.errstate(over="ignore"):
-            return -np.expm1(-baseline * np.exp(eta))
+            np.multiply(np.exp(eta, out=eta), -baseline, out=eta)
+        return np.negative(np.expm1(eta, out=eta), out=eta)
 
     return observed

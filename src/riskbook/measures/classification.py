@@ -1,8 +1,9 @@
 """How well does calling everyone at or above a threshold positive sort cases from controls?"""
 
-from riskbook.arrays import Bools
-from riskbook.errors import Undefined
-from riskbook.measures.estimate import Estimate
+import numpy as np
+
+from riskbook.arrays import Bools, Number
+from riskbook.measures.estimate import Estimate, provided
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import Outcome
 from riskbook.vectors import dot
@@ -24,34 +25,37 @@ def ppv(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
     """The share of cases among those whose risk is at least `threshold`, censoring-weighted."""
     positive, *rates = _positives(as_risk(risk), outcome, threshold)
     cases, controls = _people(outcome, *rates)
-    if not cases + controls > 1e-12:
-        raise Undefined("nobody with a known outcome is at or above the threshold")
-    return _share(outcome, cases / (cases + controls), outcome.case, positive)
+    both = provided(
+        cases + controls > 1e-12, cases + controls, "nobody with a known outcome is at or above the threshold"
+    )
+    return _share(outcome, cases / both, outcome.case, positive)
 
 
 def npv(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
     """The share of controls among those whose risk is under `threshold`, censoring-weighted."""
     positive, *rates = _positives(as_risk(risk), outcome, threshold)
     cases, controls = _people(outcome, *(1 - rate for rate in rates))
-    if not cases + controls > 1e-12:
-        raise Undefined("nobody with a known outcome is under the threshold")
-    return _share(outcome, controls / (cases + controls), outcome.control, ~positive)
+    both = provided(
+        cases + controls > 1e-12, cases + controls, "nobody with a known outcome is under the threshold"
+    )
+    return _share(outcome, controls / both, outcome.control, ~positive)
 
 
 @shared
-def _positives(risk: Risk, outcome: Outcome, threshold: float) -> tuple[Bools, float, float]:
+def _positives(risk: Risk, outcome: Outcome, threshold: float) -> tuple[Bools, Number, Number]:
     """Who is positive, and the shares of the cases and of the controls who are."""
     positive = risk.values >= threshold
-    return positive, dot(outcome.shares[0], positive), dot(outcome.shares[1], positive)
+    ones = positive.astype(float)
+    return positive, dot(outcome.shares[0], ones), dot(outcome.shares[1], ones)
 
 
-def _people(outcome: Outcome, of_cases: float, of_controls: float) -> tuple[float, float]:
+def _people(outcome: Outcome, of_cases: Number, of_controls: Number) -> tuple[Number, Number]:
     """Turn shares of the cases and of the controls into shares of everyone."""
     return of_cases * outcome.observed_risk, of_controls * (1 - outcome.observed_risk)
 
 
-def _share(outcome: Outcome, value: float, these: Bools, among: Bools) -> Estimate:
-    value = min(max(value, 0.0), 1.0)
+def _share(outcome: Outcome, value: Number, these: Bools, among: Bools) -> Estimate:
+    value = np.minimum(np.maximum(value, 0.0), 1.0)
     return Estimate(
         value, lambda: outcome.weighted_influence(among * (these - value) / dot(outcome.weighted_mass, among))
     )

@@ -11,12 +11,9 @@ from riskbook.measures.estimate import Estimate
 from riskbook.measures.pairs import Side, compare_with_later, levels
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.measures.within import Tally, Within, pooled
-from riskbook.outcome import COMPETING, Outcome
-from riskbook.outcome.dropout import Dropout
+from riskbook.outcome import COMPETING, Outcome, Timeline
 from riskbook.outcome.outcome import NO_WEIGHTS
-from riskbook.vectors import dot
-
-_KNOTS = 9  # over the baseline hazard of drop-out
+from riskbook.vectors import dot, pick, sums_by
 
 
 def c_harrell(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estimate:
@@ -44,7 +41,7 @@ def auc(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estim
 
 def _cases_and_controls(outcome: Outcome, risk: Risk) -> Tally:
     level, cases, controls = _shares_by_level(outcome, risk)
-    beaten = np.cumsum(controls) - controls / 2
+    beaten = np.cumsum(controls, axis=-1) - controls / 2
     pairs = outcome.total**2 * outcome.observed_risk * (1 - outcome.observed_risk)
 
     def influence(area: float) -> Floats:
@@ -68,9 +65,7 @@ def roc_curve(outcome: Outcome, risk: RiskLike) -> tuple[Floats, Floats]:
 
 def _shares_by_level(outcome: Outcome, risk: Risk) -> tuple[np.ndarray, Floats, Floats]:
     level, n_levels = levels(risk, outcome.timeline)
-    cases, controls = (
-        np.bincount(level, share, n_levels).astype(float, copy=False) for share in outcome.shares
-    )
+    cases, controls = (sums_by(level, share, n_levels) for share in outcome.shares)
     return level, cases, controls
 
 
@@ -89,17 +84,22 @@ def _pair(events: Side, comparators: Side, mass: Floats, n_levels: int, sign: fl
 
 
 @shared
+def _sides(risk: Risk, line: Timeline) -> tuple[Side, Side]:
+    """The events, and everyone."""
+    everyone = Side(line.order, line.outlasts, pick(levels(risk, line)[0], line.order))
+    return everyone.only(line.events_in_order), everyone
+
+
+@shared
 def _pairs_at_risk(risk: Risk, outcome: Outcome) -> list[_Pairs]:
     """Pair each event with those who outlast it, less those who have yet to enter."""
     line = outcome.timeline
-    level, n_levels = levels(risk, line)
-    everyone = Side(line.order, line.outlasts, level[line.order])
-    events = Side(*(part[line.events_in_order] for part in everyone))  # type: ignore[arg-type]
+    n_levels, (events, everyone) = levels(risk, line)[1], _sides(risk, line)
     pairs = [_pair(events, everyone, outcome.sorted_mass, n_levels)]
     if line.entry is not None:
         at, entry = line.entries
-        entrants = Side(line.order[at], np.nextafter(entry, np.inf), everyone.level[at])
-        pairs.append(_pair(events, entrants, outcome.sorted_mass[at], n_levels, -1))
+        entrants = everyone.only(at)._replace(time=np.nextafter(entry, np.inf))
+        pairs.append(_pair(events, entrants, pick(outcome.sorted_mass, at), n_levels, -1))
     return pairs
 
 
@@ -118,27 +118,29 @@ _Weighted = tuple[_Pairs, Floats, Floats | float]
 
 def _events_and_comparators(censoring_weighted: bool, outcome: Outcome, risk: Risk) -> Tally:
     line, mass = outcome.timeline, outcome.mass
-    n_levels, at_risk = levels(risk, line)[1], _pairs_at_risk(risk, outcome)
-    events, everyone = at_risk[0].events, at_risk[0].comparators
+    n_levels, (events, everyone) = levels(risk, line)[1], _sides(risk, line)
     dropout = outcome.dropout if censoring_weighted else None
     if not censoring_weighted:
-        inverse_g, counted = np.broadcast_to(1.0, len(mass)), np.ones(len(events.rows))
+        inverse_g, counted = np.broadcast_to(1.0, len(line)), np.ones(len(events.rows))
     else:
-        inverse_g = outcome.censoring_weight if dropout is None else dropout.inverse()
-        counted = inverse_g[events.rows] * line.case[events.rows]
-    sets: list[_Weighted] = (
-        [(p, counted * inverse_g[events.rows], 1.0) for p in at_risk]
-        if dropout is None
-        else _own_curves(events, everyone, counted, mass, dropout, n_levels)
-    )
+        inverse_g = outcome.censoring_weight if dropout is None else dropout.inverse
+        counted = pick(inverse_g, events.rows) * line.case[events.rows]
+    sets: list[_Weighted] = []
+    if dropout is None:
+        sets += [(pairs, counted**2, 1.0) for pairs in _pairs_at_risk(risk, outcome)]
+    else:  # a comparator weighs their own 1/G at the event's time (Gerds and colleagues 2013)
+        for near, nearness, factor in dropout.stages:
+            pairs = _pair(events.only(near), everyone, outcome.sorted_mass * factor, n_levels)
+            sets.append((pairs, counted[..., near] * nearness, factor))
     if line.has_competing:
-        gone = Side(*(part[line.sorted_status == COMPETING] for part in everyone)).reversed()  # type: ignore[arg-type]
-        factor = inverse_g[gone.rows]
-        sets.append(
-            (_pair(events.reversed(), gone, mass[gone.rows] * factor, n_levels), counted[::-1], factor)
-        )
-    lead = sum(p.sign * dot(mass[p.events.rows] * weight, p.lead) for p, weight, _ in sets)
-    total = sum(p.sign * dot(mass[p.events.rows] * weight, p.total) for p, weight, _ in sets)
+        gone = everyone.only(np.flatnonzero(line.sorted_status == COMPETING)).reversed()
+        factor = pick(inverse_g, gone.rows)
+        pairs = _pair(events.reversed(), gone, pick(mass, gone.rows) * factor, n_levels)
+        sets.append((pairs, counted[..., ::-1], factor))
+    lead = total = 0.0
+    for p, weight, _ in sets:
+        each = pick(mass, p.events.rows) * weight
+        lead, total = lead + p.sign * dot(each, p.lead), total + p.sign * dot(each, p.total)
 
     def influence(c: float) -> Floats:
         derivative, somers_d = np.zeros(len(mass)), 2 * c - 1
@@ -152,24 +154,3 @@ def _events_and_comparators(censoring_weighted: bool, outcome: Outcome, risk: Ri
         return outcome.influence(derivative / 2)
 
     return Tally((total + lead) / 2, total, influence)
-
-
-def _own_curves(
-    events: Side, everyone: Side, counted: Floats, mass: Floats, dropout: Dropout, n_levels: int
-) -> list[_Weighted]:
-    """Weigh each comparator by their own 1/G at the event's time (Gerds and colleagues 2013).
-
-    That depends on both of the pair, so it is interpolated between a few times, at each of which it does not.
-    """
-    reached = dropout.baseline[events.rows]
-    knots = np.linspace(0, reached.max(where=counted * mass[events.rows] > 0, initial=1e-12), _KNOTS)
-    sets: list[_Weighted] = []
-    for knot in knots:
-        nearness, factor = (
-            np.maximum(1 - np.abs(reached - knot) / knots[1], 0),
-            dropout.inverse(knot)[everyone.rows],
-        )
-        sets.append(
-            (_pair(events, everyone, mass[everyone.rows] * factor, n_levels), counted * nearness, factor)
-        )
-    return sets

@@ -3,15 +3,31 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import special
 
-from riskbook.arrays import Floats
+from riskbook.arrays import Floats, Number, lazy
+from riskbook.errors import Undefined
+from riskbook.outcome import Outcome
 from riskbook.vectors import dot
 
 CARRIED = "it rests on a group whose follow-up ends before the horizon, and whose curve is carried forward"
+
+
+def provided(condition: Any, value: Number, otherwise: str) -> Number:
+    """Return `value`, with NaN for the replicates that fail the condition. If all do, raise Undefined."""
+    if not np.any(condition):
+        raise Undefined(otherwise)
+    return np.where(condition, value, np.nan)[()]
+
+
+def observed_risk_if_mixed(outcome: Outcome) -> Number:
+    """The observed risk, for a measure that needs both cases and controls."""
+    observed = outcome.observed_risk
+    lacking = "controls" if np.any(observed) else "cases"
+    return provided((observed > 0) & (observed < 1), observed, f"there are no {lacking} by the horizon")
 
 
 @dataclass(repr=False)
@@ -21,6 +37,7 @@ class Estimate:
     Attributes
     ----------
     estimate : float
+        In a batch, an array, with NaN for a replicate that has no value; it has no standard error.
     error : callable, optional
         Gives the standard error; or each row's influence, which also allows a paired difference.
     df : int, optional
@@ -29,12 +46,16 @@ class Estimate:
         Why the value deserves less trust than usual.
     """
 
-    estimate: float
+    estimate: Number
     error: Callable[[], float | Floats] | None = field(default=None, compare=False)
     df: int | None = None
     caveat: str | None = None
 
-    @cached_property
+    def __post_init__(self) -> None:
+        if not np.ndim(self.estimate):
+            self.estimate = float(self.estimate)
+
+    @lazy
     def _error(self) -> float | Floats | None:
         return self.error() if self.error else None
 
@@ -43,7 +64,7 @@ class Estimate:
         """A value for each row; their squares sum to the variance."""
         return self._error if isinstance(self._error, np.ndarray) else None
 
-    @cached_property
+    @lazy
     def se(self) -> float | None:
         if isinstance(self._error, np.ndarray):
             return math.sqrt(dot(self._error, self._error))

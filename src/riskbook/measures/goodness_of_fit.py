@@ -12,7 +12,6 @@ from riskbook.measures.estimate import CARRIED, Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.measures.table import SMALLEST_CELL, ReclassificationTable, cells, reclassification_table
 from riskbook.outcome import Outcome
-from riskbook.solvers.predictor import exponentiate
 from riskbook.vectors import dot
 
 
@@ -62,7 +61,12 @@ def hl(outcome: Outcome, risk: RiskLike, *, fitted: bool = False) -> Estimate:
 
 
 def rc(
-    outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float], *, fitted: bool | tuple[bool, bool] = False
+    outcome: Outcome,
+    old: RiskLike,
+    new: RiskLike,
+    cuts: Sequence[float],
+    *,
+    fitted: bool | tuple[bool, bool] = False,
 ) -> tuple[Estimate, Estimate]:
     """The test of `hl` over the cells of the reclassification table, for the old and the new model."""
     old, new = as_risk(old), as_risk(new)
@@ -126,7 +130,7 @@ def _censored_test(
     groups = groups.where(groups.people * outcome.uncensored.min() >= SMALLEST_CELL)
     inverse_g = 1 / outcome.uncensored_at_steps[1:]
     with np.errstate(divide="ignore"):
-        powers = (exponentiate(log_survival * (2 - shape), 1) for log_survival in np.log1p(-groups.predicted))
+        powers = (np.expm1(log_survival * (2 - shape)) for log_survival in np.log1p(-groups.predicted))
     variance = np.array([dot(np.diff(power), inverse_g) for power in powers])
     return _chi_square(groups, variance / groups.people, len(groups.people) - fitted)
 

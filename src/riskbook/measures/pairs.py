@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from riskbook.arrays import Bools, Floats, Ints, kernel
 from riskbook.measures.risk import Risk, shared
 from riskbook.outcome import Timeline
+from riskbook.vectors import batch_shape, stacked
 
 _SIGN = np.sign(np.subtract.outer(np.arange(16.0), np.arange(16.0)))
 
@@ -16,17 +18,22 @@ class Side(NamedTuple):
 
     rows: Ints
     time: Floats
-    level: Ints
+    level: NDArray[np.int32]
+
+    def only(self, places: Ints | slice) -> "Side":
+        level = self.level[..., places] if isinstance(places, slice) else self.level.take(places, axis=-1)
+        return Side(self.rows[places], self.time[places], level)
 
     def reversed(self) -> "Side":
         """The same rows with time running backward."""
-        return Side(self.rows[::-1].copy(), -self.time[::-1], self.level[::-1].copy())
+        return Side(self.rows[::-1].copy(), -self.time[::-1], self.level[..., ::-1].copy())
 
 
 @shared
-def levels(risk: Risk, timeline: Timeline) -> tuple[Ints, int]:
+def levels(risk: Risk, timeline: Timeline) -> tuple[NDArray[np.int32], int]:
     """Rank the risks, and count the ranks. Rows that lie between the same two events' risks share one."""
-    return _levels(risk.order, risk.sorted, timeline.event)
+    level = np.empty(risk.values.shape, np.int32)
+    return level, _number(stacked(level), stacked(risk.order), stacked(risk.sorted), timeline.event)
 
 
 def compare_with_later(these: Side, others: Side, weight: Floats, n_levels: int) -> tuple[Floats, Floats]:
@@ -34,60 +41,80 @@ def compare_with_later(these: Side, others: Side, weight: Floats, n_levels: int)
 
     Return the weight of those with a lower risk less that of those with a higher, and the weight of all.
     """
-    return _sweep(these.time, these.level, others.time, others.level, weight, n_levels, _SIGN)
+    lead, total = np.empty((2, *batch_shape(these.level, weight), len(these.time)))
+    tiers = max(-(-(n_levels - 1).bit_length() // 4), 1)
+    tree = np.empty((tiers, n_levels + 16))
+    sides = these.time, stacked(these.level), others.time, stacked(others.level)
+    _sweep(stacked(lead), stacked(total), tree, *sides, stacked(weight), _SIGN)
+    return lead, total
 
 
 @kernel
-def _levels(order: Ints, risk: Floats, event: Bools) -> tuple[Ints, int]:
-    level = np.empty(len(order), np.int64)
-    current = first = 0
-    while first < len(order):
-        last, has_event = first, False
-        while last < len(order) and risk[last] == risk[first]:
-            has_event |= event[order[last]]
-            last += 1
-        last = max(last, first + 1)  # a NaN equals nothing
-        for at in range(first, last):
-            level[order[at]] = current + has_event
-        current += 2 * has_event
-        first = last
-    return level, current + 1
+def _number(levels: NDArray, orders: Ints, risks: Floats, event: Bools) -> int:
+    most = 0
+    for b in range(len(levels)):
+        level, order, risk = levels[b], orders[b], risks[b]
+        current, first, has_event = 0, np.uint64(0), False
+        for at in range(np.uint64(len(order))):
+            after = np.uint64(at) + np.uint64(1)
+            has_event |= event[np.uint64(order[at])]
+            if after == len(order) or risk[after] != risk[at]:  # a run of ties ends
+                while first < after:
+                    level[np.uint64(order[first])] = current + has_event
+                    first += np.uint64(1)
+                current, has_event = current + 2 * has_event, False
+        most = current if current > most else most
+    return most + 1
 
 
 @kernel
 def _sweep(
+    lead: Floats,
+    total: Floats,
+    tree: Floats,
     time: Floats,
-    level: Ints,
+    levels: NDArray,
     other_time: Floats,
-    other_level: Ints,
-    weight: Floats,
-    n_levels: int,
+    other_levels: NDArray,
+    weights: Floats,
     sign: Floats,
-) -> tuple[Floats, Floats]:
+) -> None:
     """Go back in time, keeping the others' weights in a 16-way tree over levels.
 
     Like a Fenwick tree, but four times shallower, with no branch to mispredict and one vector product a tier.
     """
-    tiers = 1
-    while n_levels > 16**tiers:
-        tiers += 1
-    tree = np.zeros((tiers, n_levels + 16))
-    lead, total = np.empty(len(time)), np.empty(len(time))
-    waiting, seen = len(other_time), 0.0
-    for at in range(len(time) - 1, -1, -1):
-        while waiting and other_time[waiting - 1] > time[at]:
-            waiting -= 1
-            node, w = np.uint64(other_level[waiting]), weight[waiting]
-            seen += w
-            for tier in range(tiers):
-                tree[tier, node] += w
-                node >>= np.uint64(4)
-        node, balance = np.uint64(level[at]), 0.0
+    tiers, width = tree.shape
+    at_first = len(other_time)  # those from here on outlast all of these, and go into the tree at once
+    while len(time) and at_first and other_time[at_first - 1] > time[-1]:
+        at_first -= 1
+    for b in range(len(lead)):
+        level, other_level = levels[b % len(levels)], other_levels[b % len(levels)]
+        weight, waiting, seen = weights[b % len(weights)], at_first, 0.0
         for tier in range(tiers):
-            digit = node & np.uint64(15)
-            siblings = node - digit
-            for j in range(16):
-                balance += tree[tier, siblings + np.uint64(j)] * sign[digit, j]
-            node >>= np.uint64(4)
-        lead[at], total[at] = balance, seen
-    return lead, total
+            for k in range(((width - 16) >> 4 * tier) + 16):
+                tree[tier, k] = 0.0
+        for row in range(np.uint64(at_first), np.uint64(len(other_time))):
+            tree[0, np.uint32(other_level[row])] += weight[row]
+            seen += weight[row]
+        for tier in range(1, tiers):
+            for k in range(((width - 17) >> 4 * tier) + 1):
+                branch = 0.0
+                for j in range(16):
+                    branch += tree[tier - 1, np.uint64(16 * k + j)]
+                tree[tier, k] = branch
+        for at in range(len(time) - 1, -1, -1):
+            while waiting and other_time[np.uint64(waiting - 1)] > time[at]:
+                waiting -= 1
+                node, w = np.uint64(other_level[np.uint64(waiting)]), weight[np.uint64(waiting)]
+                seen += w
+                for tier in range(tiers):
+                    tree[tier, node] += w
+                    node >>= np.uint64(4)
+            node, balance = np.uint64(level[at]), 0.0
+            for tier in range(tiers):
+                digit = node & np.uint64(15)
+                siblings = node - digit
+                for j in range(16):
+                    balance += tree[tier, siblings + np.uint64(j)] * sign[digit, j]
+                node >>= np.uint64(4)
+            lead[b, at], total[b, at] = balance, seen

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from riskbook.arrays import Floats
-from riskbook.errors import Undefined
-from riskbook.measures.estimate import CARRIED, Estimate
+from riskbook.arrays import Floats, Number
+from riskbook.measures.estimate import CARRIED, Estimate, observed_risk_if_mixed
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.measures.table import reclassification_table
 from riskbook.outcome import Outcome
-from riskbook.vectors import dot
+from riskbook.vectors import dot, per_row
 
 ROUNDING = 1e-10  # of a risk
 
@@ -37,21 +36,17 @@ def nri(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -
 
 def nri_km(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
     """The NRI by Bayes' rule, from the observed risks of those who move up and down (Pencina 2011)."""
-    overall = outcome.observed_risk
-    if not 0 < overall < 1:
-        raise Undefined(f"there are no {'controls' if overall else 'cases'} by the horizon")
-    groups = outcome.observed_risks(_moves(old, new, cuts) + 1, 3)
-    down, _, up = np.nan_to_num(groups.risk - overall) * groups.mass / outcome.total
-    caveat = CARRIED if groups.carried[::2].any() else None
-    return Estimate(float(up - down) / (overall * (1 - overall)), caveat=caveat)
+    overall, groups = observed_risk_if_mixed(outcome), outcome.observed_risks(_moves(old, new, cuts) + 1, 3)
+    down, _, up = (
+        np.where(groups.mass > 0, groups.risk - per_row(overall), 0) * groups.mass
+    ).T / outcome.total
+    caveat = CARRIED if groups.carried[..., ::2].any() else None
+    return Estimate((up - down) / (overall * (1 - overall)), caveat=caveat)
 
 
 def nri_free(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:
     """The category-free NRI: any rise is a move up, any fall a move down. Rounding is neither."""
-    change = _change(old, new)
-    return Estimate(
-        _contrast(outcome.shares, np.sign(change) * (np.abs(change) > ROUNDING * as_risk(old).values))
-    )
+    return Estimate(_contrast(outcome.shares, _rises(as_risk(new), as_risk(old))))
 
 
 def idi(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:
@@ -84,13 +79,24 @@ def idi_paper(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:
     return Estimate(_contrast(outcome.plain_shares, change), se)
 
 
-def _contrast(shares: tuple[Floats, Floats], values: Floats) -> float:
+def _contrast(shares: tuple[Floats, Floats], values: Floats) -> Number:
     """The mean among cases less the mean among controls."""
     return dot(shares[0], values) - dot(shares[1], values)
 
 
 def _change(old: RiskLike, new: RiskLike) -> Floats:
-    return as_risk(new).values - as_risk(old).values
+    return _difference(as_risk(new), as_risk(old))
+
+
+@shared
+def _difference(new: Risk, old: Risk) -> Floats:
+    return new.values - old.values
+
+
+@shared
+def _rises(new: Risk, old: Risk) -> Floats:
+    change = _difference(new, old)
+    return np.sign(change) * (np.abs(change) > ROUNDING * old.values)
 
 
 def _moves(old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Floats:

@@ -1,39 +1,43 @@
 """Predicted risks, with the work that several measures share done once."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from riskbook.arrays import Floats, Ints, kernel
+from riskbook.arrays import Floats, Ints, kernel, lazy
 from riskbook.errors import InputError
 from riskbook.outcome import Outcome
-from riskbook.vectors import argsort
+from riskbook.vectors import batch_shape, per_row, pick, sort, stacked
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Risk:
-    """One model's risks. Measures take plain arrays too; passing one `Risk` to many saves sorting again."""
+    """One model's risks, or a batch. Measures take plain arrays too; one `Risk` passed to many is sorted once."""
 
     def __init__(self, values: ArrayLike) -> None:
         self.values: Floats = np.require(values, float, ["C", "W", "E"])
         self.memo: WeakKeyDictionary[object, dict[Hashable, Any]] = WeakKeyDictionary()
 
-    @cached_property
+    @lazy
+    def _ranked(self) -> tuple[Ints, Floats]:
+        return sort(self.values)
+
+    @property
     def order(self) -> Ints:
-        return argsort(self.values)
+        return self._ranked[0]
 
-    @cached_property
+    @property
     def sorted(self) -> Floats:
-        return self.values[self.order]
+        return self._ranked[1]
 
-    def categories(self, cuts: Sequence[float] | Floats) -> NDArray[np.int16]:
+    def categories(self, cuts: Sequence[float] | Floats) -> NDArray[np.int32]:
         """Number the categories from 0. A risk equal to a cut belongs to the category above it."""
-        category = np.zeros(len(self.values), np.int16)
+        category = np.zeros(self.values.shape, np.int32)
         for cut in cuts:
             category += self.values >= cut
         return category
@@ -43,23 +47,33 @@ class Risk:
 
         If `weighted`, the same number of people is shared out by the sampling weights.
         """
-        people = _running_count(outcome.mass if weighted else outcome.count, self.order)
-        if weighted and outcome.weight is not None:
-            people = np.round(people * (outcome.count.sum() / people[-1]), 7)
-        position = np.round((people[-1] - 1) * np.asarray(probabilities), 7)
-        below, above = (
-            self.sorted[np.searchsorted(people, at, "right")] for at in (position // 1, np.ceil(position))
+        people = per_row(outcome.people)
+        position = np.round((people - 1) * np.asarray(probabilities), 7)
+        reach = np.concatenate([position // 1, np.ceil(position)], axis=-1) + 5e-8  # past any rounding
+        mass, each = (outcome.mass, per_row(outcome.total) / people) if weighted else (outcome.count, 1)
+        ranks = np.empty((*batch_shape(self.values, mass), reach.shape[-1]), np.int64)
+        _ranks_past(
+            stacked(ranks), np.empty(len(outcome)), stacked(mass), stacked(self.order), stacked(reach * each)
         )
+        below, above = np.split(pick(self.sorted, ranks), 2, axis=-1)
         return below + position % 1 * (above - below)
 
 
 @kernel
-def _running_count(count: Floats, order: Ints) -> Floats:
-    people, total = np.empty(len(order)), 0.0
-    for at in range(len(order)):
-        total += count[np.uint64(order[at])]
-        people[at] = total
-    return people
+def _ranks_past(ranks: Ints, so_far: Floats, masses: Floats, orders: Ints, reach: Floats) -> None:
+    """Find the first rank at which the running mass passes each value of `reach`."""
+    for b in range(len(ranks)):
+        mass, order, total = masses[b % len(masses)], orders[b % len(orders)], 0.0
+        for at in range(len(order)):
+            total += mass[np.uint64(order[at])]
+            so_far[at] = total
+        for k in range(ranks.shape[1]):
+            low, width = 0, len(order)
+            while width > 1:
+                half = width // 2
+                low += half * (so_far[low + half - 1] <= reach[b % len(reach), k])
+                width -= half
+            ranks[b, k] = low
 
 
 RiskLike = Risk | ArrayLike

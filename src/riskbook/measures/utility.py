@@ -41,6 +41,6 @@ def decision_curve(outcome: Outcome, risk: RiskLike, thresholds: Floats) -> Floa
 @shared
 def _net_benefit(risk: Risk, outcome: Outcome, threshold: float) -> Estimate:
     groups = outcome.observed_risks(risk.categories([threshold]), 2)
-    treated = groups.mass[1] / outcome.total
-    benefit = treated * benefit_of_treating(groups.risk[1], threshold) if treated else 0.0
-    return Estimate(float(benefit), caveat=CARRIED if groups.carried[1] else None)
+    treated = groups.mass[..., 1] / outcome.total
+    benefit = np.where(treated == 0, 0.0, treated * benefit_of_treating(groups.risk[..., 1], threshold))
+    return Estimate(benefit, caveat=CARRIED if groups.carried[..., 1].any() else None)

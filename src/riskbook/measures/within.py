@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from riskbook.arrays import Floats, Ints
+from riskbook.arrays import Floats, Ints, Number
 from riskbook.errors import Undefined
-from riskbook.measures.estimate import Estimate
+from riskbook.measures.estimate import Estimate, provided
 from riskbook.measures.risk import Risk, shared
 from riskbook.outcome import Outcome
+from riskbook.vectors import pick
 
 
 class Tally(NamedTuple):
@@ -20,8 +22,8 @@ class Tally(NamedTuple):
     `influence(c)` is each row's influence on `right − c × pairs`.
     """
 
-    right: float
-    pairs: float
+    right: Number
+    pairs: Number
     influence: Callable[[float], Floats]
 
 
@@ -32,12 +34,14 @@ class Within:
         group = np.unique(np.asarray(labels), return_inverse=True)[1]
         self.rows: list[Ints] = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
         self._outcomes = [outcome.among(rows) for rows in self.rows]
+        self._counted: WeakKeyDictionary[Outcome, list[Outcome]] = WeakKeyDictionary()
 
     def outcomes(self, counted: Outcome) -> list[Outcome]:
         """Each group's outcome, under the counts of `counted`."""
-        return [
-            part.resampled(counted.count[rows]) for part, rows in zip(self._outcomes, self.rows, strict=True)
-        ]
+        if counted not in self._counted:
+            parts = zip(self._outcomes, self.rows, strict=True)
+            self._counted[counted] = [part.resampled(pick(counted.count, rows)) for part, rows in parts]
+        return self._counted[counted]
 
 
 def pooled(
@@ -53,9 +57,10 @@ def pooled(
         ):
             with suppress(Undefined):  # a group with no pair adds none
                 found.append((rows, tally(part, risks)))
-    if not (pairs := sum(each.pairs for _, each in found)) > 0:
-        raise Undefined("no case can be compared with anyone" + " of the same group" * (within is not None))
-    share = min(max(sum(each.right for _, each in found) / pairs, 0.0), 1.0)
+    right = sum(np.where(np.isnan(each.right), 0, each.right) for _, each in found)
+    pairs = sum(np.where(np.isnan(each.right), 0, each.pairs) for _, each in found)
+    reason = "no case can be compared with anyone" + " of the same group" * (within is not None)
+    share = np.clip(right / provided(pairs > 0, pairs, reason), 0, 1)
 
     def influence() -> Floats:
         by_row = np.zeros(len(outcome))
@@ -68,4 +73,4 @@ def pooled(
 
 @shared
 def _split(risk: Risk, within: Within) -> list[Risk]:
-    return [Risk(risk.values[rows]) for rows in within.rows]
+    return [Risk(pick(risk.values, rows)) for rows in within.rows]

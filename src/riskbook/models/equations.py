@@ -1,32 +1,33 @@
-"""What turns a row of a design matrix into a risk."""
+"""What turns a row of a design matrix into a risk. Coefficients and jumps may be a batch of refits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from riskbook.arrays import Floats, Ints
+from riskbook.arrays import Floats, Ints, Number
 from riskbook.models.incidence import cumulative_incidence
 from riskbook.outcome.timeline import TIED
-from riskbook.solvers.predictor import as_columns, exponentiate, linear_predictor
+from riskbook.solvers.predictor import as_columns, linear_predictor
+from riskbook.vectors import per_row, pick
 
 
 @dataclass(frozen=True)
 class LogisticEquation:
     """`risk = expit(intercept + x @ coef)`."""
 
-    intercept: float
+    intercept: Number
     coef: Floats
 
     def risks(
         self, x: Floats, stratum: Ints | None, horizons: Sequence[float], start: float = 0.0
     ) -> list[Floats]:
-        eta = linear_predictor(as_columns(x), np.zeros(len(self.coef)), self.coef)
-        return [special.expit(self.intercept + eta)]
+        eta = linear_predictor(as_columns(x), np.zeros(x.shape[1]), self.coef)
+        return [special.expit(per_row(self.intercept) + eta)]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Hazard:
 
     def relative(self, x: Floats) -> Floats:
         eta = linear_predictor(as_columns(x), self.centre, self.coef)
-        return exponentiate(np.minimum(eta, 600, out=eta), 0)  # the cap keeps 0 × ∞ out
+        return np.exp(np.minimum(eta, 600, out=eta), out=eta)  # the cap keeps 0 × ∞ out
 
     def jumps_by(self, horizon: float, start: float = 0.0) -> Floats:
         """The jumps, with 0 for those after `horizon`, and for those up to a `start` above 0."""
@@ -54,7 +55,7 @@ class Hazard:
 
     def cumulative(self, horizon: float, start: float = 0.0) -> Floats:
         """Each stratum's baseline cumulative hazard."""
-        return np.add.reduceat(self.jumps_by(horizon, start), self.bounds[:-1])
+        return np.add.reduceat(self.jumps_by(horizon, start), self.bounds[:-1], axis=-1)
 
     @property
     def spans(self) -> list[slice]:
@@ -87,18 +88,19 @@ class CoxEquation:
         """For each horizon, the risks of people who are free of any event at `start`."""
         relative = self.event.relative(x)
         if self.competing is None:
-            at = 0 if stratum is None else stratum
-            return [0.0 - exponentiate(relative * -self.event.cumulative(h, start)[at], 1) for h in horizons]
+            at = np.zeros(1, int) if stratum is None else stratum
+            return [0.0 - np.expm1(relative * pick(-self.event.cumulative(h, start), at)) for h in horizons]
 
-        rival, risks = self.competing.relative(x), [np.empty(len(x)) for _ in horizons]
+        rival, risks = self.competing.relative(x), [np.empty(relative.shape) for _ in horizons]
         strata = list(zip(_rows_by_stratum(stratum), self.event.spans, self.competing.spans, strict=False))
         for risk, horizon in zip(risks, horizons, strict=True):
             jumps = self.event.jumps_by(horizon, start), self.competing.jumps_by(horizon, start)
-            for rows, first, second in strata:
+            for b, (rows, first, second) in product(np.ndindex(relative.shape[:-1]), strata):
                 own, other = _on_one_clock(
-                    (self.event.time[first], jumps[0][first]), (self.competing.time[second], jumps[1][second])
+                    (self.event.time[first], jumps[0][b][first]),
+                    (self.competing.time[second], jumps[1][b][second]),
                 )
-                risk[rows] = cumulative_incidence(relative[rows], rival[rows], own, other)
+                risk[b][rows] = cumulative_incidence(relative[b][rows], rival[b][rows], own, other)
         return risks
 
 

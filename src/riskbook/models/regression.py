@@ -22,6 +22,7 @@ class Regression:
     """A design matrix bound to its outcome: logistic if that is binary, or else one Cox model for each cause.
 
     Called with an outcome, it learns from the people whom that counts, and gives every row's risks by `horizons`.
+    A batch of counts gives a batch of risks, with NaN where a replicate cannot be fitted.
 
     Parameters
     ----------
@@ -96,8 +97,8 @@ class Fit:
     def equation(self) -> Equation:
         first = self.solutions[0]
         if not isinstance(first, CoxSolution):
-            intercept = float(first.coef[0]) - (self.mean_offset or 0.0)
-            return LogisticEquation(intercept, self._with_offset(first.coef[1:], 1.0))
+            intercept = first.coef.T[0] - (self.mean_offset or 0.0)
+            return LogisticEquation(intercept, self._with_offset(first.coef[..., 1:], 1.0))
         if len(self.solutions) == 1:
             return CoxEquation(self._hazard(first, first.hazard, 1.0))
         second = cast(CoxSolution, self.solutions[1])
@@ -112,7 +113,9 @@ class Fit:
         return Hazard(coef, centre, solution.steps.bounds, solution.steps.time, jump)
 
     def _with_offset(self, values: Floats, last: float | None) -> Floats:
-        return values if self.mean_offset is None or last is None else np.append(values, last)
+        if self.mean_offset is None or last is None:
+            return values
+        return np.insert(values, values.shape[-1], last, axis=-1)
 
     @property
     def people(self) -> float:

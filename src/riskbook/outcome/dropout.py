@@ -1,11 +1,13 @@
 """Each person's own chance of still being followed, when drop-out has proportional hazards."""
 
-from functools import cached_property
-
 import numpy as np
 
-from riskbook.arrays import Floats
+from riskbook.arrays import Floats, lazy
 from riskbook.outcome.timeline import Timeline
+from riskbook.vectors import per_row, pick, sums_by
+
+KNOTS = 9  # over the baseline hazard
+STEEPEST = 50.0  # the logarithm of the largest weight
 
 
 class Dropout:
@@ -16,30 +18,57 @@ class Dropout:
     """
 
     def __init__(self, timeline: Timeline, mass: Floats, relative: Floats) -> None:
-        self.relative, self._steps = relative, timeline.dropout_steps
-        lost = np.bincount(self._steps.exit, mass * timeline.censored_early, len(self._steps))
+        self.relative, self._steps, self._line, self._mass = relative, timeline.dropout_steps, timeline, mass
+        rows = self._steps.failures
+        lost = sums_by(self._steps.exit[rows], pick(mass, rows), len(self._steps))
         people, self._at_risk = self._later(mass), self._later(mass * relative)
         with np.errstate(all="ignore"):
             jump = -np.log1p(-lost / people) * people / self._at_risk
         self._jump = np.where(np.isfinite(jump), jump, 0)  # after the last person, nobody needs a weight
-        self._lost = timeline.censored_early
 
-    @cached_property
+    @lazy
     def baseline(self) -> Floats:
         """Λ(min(T, horizon)−) for cases and controls."""
-        return np.cumsum(self._jump)[self._steps.exit]
+        return pick(np.cumsum(self._jump, axis=-1), self._steps.exit)
 
-    def inverse(self, until: float = np.inf) -> Floats:
-        """1/G at each row's own time, or when Λ reaches `until` if that is sooner."""
-        return np.exp(np.minimum(self.relative * np.minimum(self.baseline, until), 50))
+    @lazy
+    def inverse(self) -> Floats:
+        """1/G at each row's own time."""
+        return np.exp(np.minimum(self.relative * self.baseline, STEEPEST))
+
+    @lazy
+    def stages(self) -> list[tuple[slice, Floats, Floats]]:
+        """Everyone's own 1/G at each case's time, interpolated between a few evenly spaced values of Λ.
+
+        For each such knot: the run of `timeline.cases` near it, how near each is, and every row's 1/G there, or
+        at their own time if that is sooner, in time order.
+        """
+        cases, order = self._line.cases, self._line.order
+        reached = pick(self.baseline, cases)
+        spacing = per_row(
+            reached.max(axis=-1, where=pick(self._mass, cases) > 0, initial=1e-12) / (KNOTS - 1)
+        )
+        place, own = reached / spacing, pick(self.inverse, order)
+        earliest, latest = (extreme(np.atleast_2d(place), axis=0) for extreme in (np.min, np.max))
+        growth = np.exp(np.minimum(self.relative[order] * spacing, STEEPEST))
+        stages, factor = [], np.ones(own.shape)
+        for knot in range(KNOTS):
+            near = slice(np.searchsorted(latest, knot - 1, "right"), np.searchsorted(earliest, knot + 1))
+            stages.append((near, np.maximum(1 - np.abs(place[..., near] - knot), 0), factor))
+            factor = factor * growth
+            np.minimum(factor, own, out=factor)
+        return stages
 
     def derivative(self, term: Floats) -> Floats:
         """Differentiate a sum of terms, each proportional to its row's 1/G, through Λ by each row's mass."""
         later = self._later(term * self.relative)
         per_loss = np.divide(later, self._at_risk, out=np.zeros(len(later)), where=self._at_risk > 0)
         step = self._steps.exit
-        return self._lost * per_loss[step] - self.relative * np.cumsum(per_loss * self._jump)[step]
+        return (
+            self._line.censored_early * per_loss[step]
+            - self.relative * np.cumsum(per_loss * self._jump)[step]
+        )
 
     def _later(self, values: Floats) -> Floats:
         """At each step, the sum over those still at risk."""
-        return np.cumsum(np.bincount(self._steps.exit, values, len(self._steps))[::-1])[::-1]
+        return np.cumsum(sums_by(self._steps.exit, values, len(self._steps))[..., ::-1], axis=-1)[..., ::-1]

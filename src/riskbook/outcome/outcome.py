@@ -1,17 +1,17 @@
 """A cohort's outcome: its timeline, and how much each row weighs."""
 
 from enum import Enum
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from riskbook.arrays import Bools, Floats, Ints
+from riskbook.arrays import Bools, Floats, Ints, Number, lazy
 from riskbook.errors import InputError, Undefined
 from riskbook.outcome import product_limit
 from riskbook.outcome.dropout import Dropout
 from riskbook.outcome.timeline import Timeline
+from riskbook.vectors import batch_shape, dot, per_row, pick, stacked, sums_by
 
 NO_WEIGHTS = "it needs censoring weights, which are not defined with delayed entry"
 
@@ -51,7 +51,7 @@ class Outcome:
     Attributes
     ----------
     count : ndarray
-        How many people each row stands for: 1, unless resampled.
+        How many people each row stands for: 1, unless resampled. A batch of replicates has a vector for each.
     mass : ndarray
         `count` times the sampling weight.
     leaving : ndarray or None
@@ -104,7 +104,7 @@ class Outcome:
         return outcome
 
     def replicate(self, counts: ArrayLike) -> Self:
-        """`resampled`, for one of many bootstrap replicates."""
+        """`resampled`, for one of many bootstrap replicates, or for a batch of them."""
         return self.resampled(counts, Role.REPLICATE)
 
     def at(self, horizon: float) -> Self:
@@ -119,7 +119,7 @@ class Outcome:
         """The outcome of a subgroup, which has its own censoring weights."""
         weight, leaving = (None if each is None else each[rows] for each in (self.weight, self.leaving))
         line = self.timeline.among(rows)
-        return object.__new__(type(self))._hold(line, weight, self.count[rows], self.is_binary, leaving)
+        return object.__new__(type(self))._hold(line, weight, pick(self.count, rows), self.is_binary, leaving)
 
     def __len__(self) -> int:
         return len(self.timeline)
@@ -143,32 +143,40 @@ class Outcome:
         """Who is neither a case nor a control."""
         return self.timeline.censored_early
 
-    @cached_property
-    def total(self) -> float:
-        return float(self.mass.sum())
+    @lazy
+    def people(self) -> Number:
+        return self.count.sum(axis=-1)
 
-    @cached_property
+    @lazy
+    def total(self) -> Number:
+        return self.people if self.weight is None else self.mass.sum(axis=-1)
+
+    @lazy
     def sorted_mass(self) -> Floats:
-        return self.mass[self.timeline.order]
+        return pick(self.mass, self.timeline.order)
 
-    @cached_property
-    def observed_risk(self) -> float:
+    @lazy
+    def observed_risk(self) -> Number:
         """1 − Kaplan–Meier at the horizon; Aalen–Johansen if there are competing events."""
-        return float(self.observed_risks(np.zeros(len(self), np.int16), 1).risk[0])
+        risk = self.observed_risks(np.zeros(len(self), np.int32), 1).risk[..., 0]
+        return risk if risk.ndim else float(risk)
 
     def observed_risks(self, group: NDArray, groups: int) -> ObservedRisks:
         """Estimate the observed risk within groups numbered from 0 to `groups - 1`."""
-        line, group = self.timeline, np.asarray(group, np.int16)
-        risk, mass, carried = product_limit.risks_by_group(
+        line, group = self.timeline, np.asarray(group, np.int32)
+        found = np.zeros((7, *batch_shape(group, self.mass), groups))
+        product_limit.risks_by_group(
+            found.reshape(7, -1, groups),
             line.order,
             line.sorted_time,
             line.sorted_status,
-            self.sorted_mass,
+            stacked(self.sorted_mass),
             line.horizon,
+            np.searchsorted(line.sorted_time, line.horizon, "right"),
             *line.entries,
-            group,
-            groups,
+            stacked(group),
         )
+        risk, mass, carried = found[:3]
         if self.dropout is not None:
             risk = _ratio(*self._weighted_counts(group, groups))
         return ObservedRisks(np.where(mass > 0, risk, np.nan), mass, carried > 0)
@@ -183,12 +191,19 @@ class Outcome:
         if self.dropout is not None:
             return _ratio(*map(above, self._weighted_counts(band, bands))), mass
         sweep = line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon, *line.entries
-        return product_limit.risks_above(*sweep, band[line.order], bands), mass
+        risk = np.zeros(bands)
+        product_limit.risks_above(risk, np.zeros(bands), *sweep, band[line.order])
+        return risk, mass
 
     def _weighted_counts(self, group: NDArray, groups: int) -> list[NDArray]:
-        return [np.bincount(group, self.weighted_mass * who, groups) for who in (self.case, 1)]
+        """The censoring-weighted mass of each group's cases, and of all its people."""
+        cases = self.timeline.cases
+        return [
+            sums_by(pick(group, cases), pick(self.weighted_mass, cases), groups),
+            sums_by(group, self.weighted_mass, groups),
+        ]
 
-    @cached_property
+    @lazy
     def observed_influence(self) -> Floats:
         """Each row's influence on `observed_risk`."""
         line = self.timeline
@@ -197,11 +212,11 @@ class Outcome:
         steps = line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon
         return self.influence(line.unsort(product_limit.risk_derivative(*steps, *line.entries)))
 
-    @cached_property
+    @lazy
     def dropout(self) -> Dropout | None:
         return None if self.leaving is None else Dropout(self.timeline, self.mass, self.leaving)
 
-    @cached_property
+    @lazy
     def _independent(self) -> Self:
         return self.with_dropout(None)
 
@@ -210,54 +225,54 @@ class Outcome:
         """The same outcome, with censoring taken to be independent of risk."""
         return self if self.leaving is None else self._independent
 
-    @cached_property
+    @lazy
     def uncensored(self) -> Floats:
         """G(min(T, horizon)−) for cases and controls, where G is the reverse Kaplan–Meier curve."""
         line = self.timeline
         if line.entry is not None:
             raise Undefined(NO_WEIGHTS)
-        return line.unsort(
-            product_limit.uncensored(line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon)
-        )
+        curve = np.empty(self.mass.shape)
+        product_limit.uncensored(stacked(curve), stacked(self.sorted_mass), line.sorted_censored_early)
+        return line.unsort(curve)
 
-    @cached_property
+    @lazy
     def uncensored_at_steps(self) -> Floats:
         """G(t−) at each step of `timeline.steps_to_horizon`."""
         steps = self.timeline.steps_to_horizon
-        curve = np.ones(len(steps))
-        curve[steps.exit[steps.failures]] = self.uncensored[steps.failures]
+        curve = np.ones((*batch_shape(self.mass), len(steps)))
+        curve[..., steps.exit[steps.failures]] = pick(self.uncensored, steps.failures)
         return curve
 
-    @cached_property
+    @lazy
     def censoring_weight(self) -> Floats:
         """1/G for cases and controls, and 0 for those censored early."""
         if self.dropout is None:
             return ~self.censored_early / self.uncensored
-        weight = ~self.censored_early * self.dropout.inverse()
-        return weight * (self.total / ((self.mass * weight).sum() or 1))
+        weight = ~self.censored_early * self.dropout.inverse
+        return weight * per_row(_ratio(self.total, dot(self.mass, weight)))
 
-    @cached_property
+    @lazy
     def weighted_mass(self) -> Floats:
         """`mass` times the censoring weight."""
         return self.mass * self.censoring_weight
 
-    @cached_property
+    @lazy
     def shares(self) -> tuple[Floats, Floats]:
         """Each row's censoring-weighted share of the cases, and of the controls. Each sums to 1."""
         return self._split(self.weighted_mass)
 
-    @cached_property
+    @lazy
     def plain_shares(self) -> tuple[Floats, Floats]:
         """The same shares if those censored early are simply dropped."""
         return self._split(self.mass)
 
     def _split(self, mass: Floats) -> tuple[Floats, Floats]:
         cases, controls = mass * self.case, mass * self.control
-        for name, part in (("cases", cases), ("controls", controls)):
-            total = part.sum()
-            if not total:
-                raise Undefined(f"there are no {name} by the horizon")
-            part *= 1 / total
+        totals = cases.sum(axis=-1), controls.sum(axis=-1)
+        if not (mixed := (totals[0] > 0) & (totals[1] > 0)).any():
+            raise Undefined(f"there are no {'controls' if totals[0].any() else 'cases'} by the horizon")
+        for part, total in zip((cases, controls), totals, strict=True):
+            part *= per_row(1 / np.where(mixed, total, np.nan))
         return cases, controls
 
     def require_simple_sample(self) -> None:
@@ -271,7 +286,7 @@ class Outcome:
         """Turn a statistic's derivative by each row's mass into a vector whose length is its standard error."""
         return derivative * self._leverage
 
-    @cached_property
+    @lazy
     def _leverage(self) -> Floats:
         return np.sqrt(self.count) * (1 if self.weight is None else self.weight)
 
@@ -281,18 +296,15 @@ class Outcome:
         direct = self.censoring_weight * derivative
         if self.dropout is not None:
             return self.influence(direct + self.dropout.derivative(self.mass * direct))
-        through_g = product_limit.censoring_derivative(
-            line.sorted_time,
-            line.sorted_status,
-            self.sorted_mass,
-            line.horizon,
-            (self.mass * direct)[line.order],
+        through_g, term = np.zeros(len(self)), (self.mass * direct)[line.order]
+        product_limit.censoring_derivative(
+            through_g, np.zeros(len(self)), self.sorted_mass, line.sorted_censored_early, term
         )
         return self.influence(direct + line.unsort(through_g))
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:
-    return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
+    return np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)
 
 
 def _floats(values: ArrayLike) -> Floats:

@@ -6,49 +6,57 @@ Tied rows are taken one at a time: their factors telescope to the usual `1 - d/n
 import numpy as np
 from numpy.typing import NDArray
 
-from riskbook.arrays import Floats, Ints, kernel
+from riskbook.arrays import Bools, Floats, Ints, kernel
 from riskbook.outcome.timeline import CENSORED, EVENT
+
+_TINY = 1e-300  # makes a share of nobody 0
 
 
 @kernel
 def risks_by_group(
+    found: Floats,
     order: Ints,
     time: Floats,
     status: NDArray,
-    mass: Floats,
+    masses: Floats,
     horizon: float,
+    within: int,
     entrants: Ints,
     entry_time: Floats,
-    group: NDArray,
-    groups: int,
-) -> tuple[Floats, Floats, Floats]:
-    """Return each group's risk by the horizon, its mass, and whether its follow-up ends too soon.
+    groups: NDArray,
+) -> None:
+    """Fill zeros with each group's risk by the horizon, its mass, and whether its follow-up ends too soon.
 
+    The last four of `found` are scratch. The first rows are `within` the horizon.
     Going back in time, `risk = h1 + (1 - h1 - h2) * risk`, with `h` the hazards of the two causes.
     """
-    risk, total, left, unfinished = np.zeros(groups), np.zeros(groups), np.zeros(groups), np.zeros(groups)
-    entered, within = len(entrants), np.searchsorted(time, horizon, "right")
-    lanes = np.zeros((groups, 4))  # so that one sum need not wait for the last
-    for at in range(np.uint64(within), np.uint64(len(order))):
-        lanes[np.uint16(group[np.uint64(order[at])]), at & np.uint64(3)] += mass[at]
-    for k in range(groups):
-        total[k] = lanes[k, 0] + lanes[k, 1] + lanes[k, 2] + lanes[k, 3]
-    for at in range(within - 1, -1, -1):
-        g = np.uint16(group[np.uint64(order[at])])
-        if time[at] < horizon and total[g] == 0 and mass[at] > 0:
-            unfinished[g] = status[at] == CENSORED
-        total[g] += mass[at]
-        if status[at] != CENSORED and mass[at] > 0:
-            while entered and entry_time[entered - 1] >= time[at]:
-                entered -= 1
-                left[group[order[entrants[entered]]]] += mass[entrants[entered]]
-            hazard = min(mass[at] / (total[g] - left[g]), 1.0)
-            risk[g] += hazard * ((status[at] == EVENT) - risk[g])
-    return risk, total, unfinished
+    for b in range(found.shape[1]):
+        mass, group = masses[b % len(masses)], groups[b % len(groups)]
+        risk, total, ended, left = found[0, b], found[1, b], found[2, b], found[3, b]
+        for at in range(np.uint64(within), np.uint64(len(order))):  # in four parts, so that no sum waits
+            found[np.uint64(3) + (at & np.uint64(3)), b, np.uint32(group[np.uint64(order[at])])] += mass[at]
+        for k in range(len(total)):
+            total[k], left[k] = left[k] + found[4, b, k] + found[5, b, k] + found[6, b, k], 0.0
+        entered = len(entrants)
+        for back in range(within):
+            at = np.uint64(within - 1 - back)
+            g = np.uint32(group[np.uint64(order[at])])
+            if total[g] == 0 and mass[at] > 0 and status[at] == CENSORED:
+                ended[g] = time[at] < horizon
+            total[g] += mass[at]
+            if status[at] != CENSORED:
+                while entered and entry_time[entered - 1] >= time[at]:
+                    entered -= 1
+                    left[group[order[entrants[entered]]]] += mass[entrants[entered]]
+                at_risk = total[g] - left[g]
+                hazard = mass[at] / ((at_risk if at_risk > mass[at] else mass[at]) + _TINY)
+                risk[g] += hazard * ((status[at] == EVENT) - risk[g])
 
 
 @kernel
 def risks_above(
+    risk: Floats,
+    present: Floats,
     time: Floats,
     status: NDArray,
     mass: Floats,
@@ -56,10 +64,9 @@ def risks_above(
     entrants: Ints,
     entry_time: Floats,
     band: Ints,
-    bands: int,
-) -> Floats:
-    """The same risk for groups that overlap: group `k` has everyone in band `k` or higher."""
-    risk, present, entered = np.zeros(bands), np.zeros(bands), len(entrants)
+) -> None:
+    """Fill zeros with the same risk for groups that overlap: group `k` has everyone in band `k` or higher."""
+    bands, entered = len(risk), len(entrants)
     for at in range(len(time) - 1, -1, -1):
         present[band[at]] += mass[at]
         if status[at] != CENSORED and time[at] <= horizon and mass[at] > 0:
@@ -71,7 +78,6 @@ def risks_above(
                 at_risk += present[k]
                 if k <= band[at]:
                     risk[k] += min(mass[at] / at_risk, 1.0) * ((status[at] == EVENT) - risk[k])
-    return risk
 
 
 def risk_derivative(
@@ -95,35 +101,33 @@ def risk_derivative(
 
 
 @kernel
-def uncensored(time: Floats, status: NDArray, mass: Floats, horizon: float) -> Floats:
-    """Return G(min(T, horizon)−) for each row that is not censored early."""
-    curve = np.empty(len(time))
-    later = 0.0
-    for at in range(len(time) - 1, -1, -1):
-        later += mass[at]
-        curve[at] = later
-    g = 1.0
-    for at in range(len(time)):
-        at_risk, curve[at] = curve[at], g
-        if status[at] == CENSORED and time[at] < horizon and at_risk > mass[at]:
-            g *= 1 - mass[at] / at_risk
-    return curve
+def uncensored(curve: Floats, masses: Floats, lost: Bools) -> None:
+    """Fill `curve` with G(min(T, horizon)−), for each row that is not `lost` before the horizon."""
+    for b in range(len(curve)):
+        mass, later, g = masses[b], 0.0, 1.0
+        for back in range(len(lost)):
+            at = np.uint64(len(lost) - 1 - back)
+            later += mass[at]
+            curve[b, at] = later
+        for at in range(len(lost)):
+            at_risk, curve[b, at] = curve[b, at], g
+            if lost[at] and at_risk > mass[at]:
+                g *= 1 - mass[at] / at_risk
 
 
 @kernel
-def censoring_derivative(time: Floats, status: NDArray, mass: Floats, horizon: float, term: Floats) -> Floats:
-    """Differentiate a sum of terms, each proportional to its row's 1/G, through G by each row's mass."""
-    n = len(time)
-    own, passed_on = np.zeros(n), np.zeros(n)
-    later_mass = later_terms = 0.0
-    for at in range(n - 1, -1, -1):
-        if status[at] == CENSORED and time[at] < horizon and later_mass > 0:
+def censoring_derivative(own: Floats, passed_on: Floats, mass: Floats, lost: Bools, term: Floats) -> None:
+    """Differentiate a sum of terms, each proportional to its row's 1/G, through G by each row's mass.
+
+    `own` gets the derivatives. It and the scratch `passed_on` start as zeros.
+    """
+    later_mass = later_terms = so_far = 0.0
+    for at in range(len(mass) - 1, -1, -1):
+        if lost[at] and later_mass > 0:
             own[at] = later_terms / (later_mass + mass[at])
             passed_on[at] = own[at] - later_terms / later_mass
         later_mass += mass[at]
         later_terms += term[at]
-    so_far = 0.0
-    for at in range(n):
+    for at in range(len(mass)):
         own[at] += so_far
         so_far += passed_on[at]
-    return own

@@ -1,11 +1,9 @@
 """Follow-up put in order once, for every fit, measure and resample that follows."""
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import NDArray
 
-from riskbook.arrays import Bools, Floats, Ints, kernel
+from riskbook.arrays import Bools, Floats, Ints, kernel, lazy
 from riskbook.outcome.steps import Steps
 from riskbook.vectors import argsort
 
@@ -56,47 +54,60 @@ class Timeline:
 
     def unsort(self, values: NDArray) -> NDArray:
         """Return values given in time order to the order of the rows."""
-        by_row = np.empty_like(values)
-        by_row[self.order] = values
-        return by_row
+        return values.take(self._place, axis=-1)
 
-    @cached_property
+    @lazy
+    def _place(self) -> Ints:
+        place = np.empty_like(self.order)
+        place[self.order] = np.arange(len(self))
+        return place
+
+    @lazy
     def time(self) -> Floats:
         return self.unsort(self.sorted_time)
 
-    @cached_property
+    @lazy
     def event(self) -> Bools:
         return self.status == EVENT
 
-    @cached_property
+    @lazy
     def case(self) -> Bools:
         return self.event & (self.time <= self.horizon)
 
-    @cached_property
+    @lazy
+    def cases(self) -> Ints:
+        """The rows of the cases, in time order."""
+        return self.order[self.case[self.order]]
+
+    @lazy
     def censored_early(self) -> Bools:
         return (self.status == CENSORED) & (self.time < self.horizon)
 
-    @cached_property
+    @lazy
+    def sorted_censored_early(self) -> Bools:
+        return self.censored_early[self.order]
+
+    @lazy
     def control(self) -> Bools:
         return ~(self.case | self.censored_early)
 
-    @cached_property
+    @lazy
     def has_competing(self) -> bool:
         return bool((self.status == COMPETING).any())
 
-    @cached_property
+    @lazy
     def entries(self) -> tuple[Ints, Floats]:
         """Positions in `order`, sorted by entry, and their entry times; empty without delayed entry."""
         entry = np.empty(0) if self.entry is None else self.entry[self.order]
         positions = argsort(entry)
         return positions, entry[positions]
 
-    @cached_property
+    @lazy
     def events_in_order(self) -> Ints:
         """The positions of the events in `order`."""
         return np.flatnonzero(self.sorted_status == EVENT)
 
-    @cached_property
+    @lazy
     def outlasts(self) -> Floats:
         """`sorted_time`, a hair later for all but events: an event precedes exactly those with a larger value."""
         return (self.sorted_time.view(np.int64) + (self.sorted_status != EVENT)).view(np.float64)
@@ -109,14 +120,14 @@ class Timeline:
             order, failed = order[resorted], failed[resorted]
         return Steps(order, self.sorted_time, failed, self.entry, stratum)
 
-    @cached_property
+    @lazy
     def steps_to_horizon(self) -> Steps:
         return self.steps(until=self.horizon)
 
-    @cached_property
+    @lazy
     def dropout_steps(self) -> Steps:
         """The risk sets for being censored early. Events of either kind leave them before tied censorings."""
-        return Steps(self.order, self.sorted_time, self.censored_early[self.order], None, None)
+        return Steps(self.order, self.sorted_time, self.sorted_censored_early, None, None)
 
 
 @kernel

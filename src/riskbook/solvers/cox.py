@@ -6,22 +6,24 @@ in any order, and no risk set's second moment is ever formed.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from riskbook.arrays import Floats, Ints, kernel
+from riskbook.arrays import Floats, Ints, lazy
 from riskbook.outcome import Outcome, Role, Steps
 from riskbook.solvers.moments import moments
 from riskbook.solvers.newton import Slope, Unfittable, maximise_for
-from riskbook.solvers.predictor import as_columns, relative_hazard
-from riskbook.solvers.risk_sets import Lingering, RiskSets
+from riskbook.solvers.predictor import as_columns, linear_predictor
+from riskbook.solvers.risk_sets import Lingering, RiskSets, Sums
 from riskbook.solvers.solution import Solution, invert
+from riskbook.vectors import batch_shape, dot, of_replicates, pick
 
 
 class CoxSolution(Solution):
     """Maximise the partial likelihood.
+
+    If the design or the outcome is a batch, so are `coef` and the hazards, with NaN where a replicate has no fit.
 
     Parameters
     ----------
@@ -55,80 +57,87 @@ class CoxSolution(Solution):
         lingering: Lingering | None = None,
         offset: Floats | None = None,
     ) -> None:
-        self._columns, self._outcome = as_columns(x), outcome
-        self._scale = 1.0 if offset is None else np.exp(offset)
-        self._exposure = outcome.mass if offset is None else outcome.mass * self._scale
-        self._constant = 0.0 if offset is None else float((outcome.mass * offset)[steps.failures].sum())
+        self._columns, self._outcome, self._offset = as_columns(x), outcome, offset
+        self._exposure = outcome.mass if offset is None else outcome.mass * np.exp(offset)
         self._sets, self.steps = RiskSets(steps, outcome, efron, lingering), steps
         self.robust = outcome.weight is not None or lingering is not None
-        self.events = float(self._sets.count.sum())
-        if not self.events and outcome.role is not Role.FOLD:
+        self.events = self._sets.count.sum(axis=-1)
+        batch = max(self._columns.shape[:-2], batch_shape(outcome.count))
+        if not batch and not self.events and outcome.role is not Role.FOLD:
             raise Unfittable("Nobody has the event, so no model can be fitted.")
-        self.centre, self._observed = _centre_and_observed(self._columns, steps.failures, outcome.mass)
-        first, ahead = (np.zeros(len(self.centre)), self._scatter()) if start is None else (start, None)
-        unit = self._sets.mass.sum() / self.events if self.events else 1.0
+        self.centre = self._columns.mean(axis=-1)
+        failing, mass = pick(self._columns, steps.failures), pick(outcome.mass, steps.failures)
+        failing -= self.centre[..., None]
+        self._observed = dot(failing, mass[..., None, :])
+        first, ahead = np.zeros((*batch, self.centre.shape[-1])), None
+        if start is not None:
+            first += start
+        elif not batch:  # the scatter among those who fail is near the information at the maximum
+            ahead = moments(failing, self._observed / (mass.sum() or 1), mass, mass)[1][1:, 1:]
+        unit = np.where(self.events > 0, mass.sum(axis=-1), 1) / np.maximum(self.events, 1)
         self.coef = maximise_for(outcome.role, self._columns, self._slope, first, names, unit, ahead)
 
-    def _scatter(self) -> Floats:
-        """The scatter of the predictors among those who fail, which is near the information at the maximum."""
+    def _slope(self, coef: Floats, which: Ints | None = None) -> Slope:
+        columns, centre = of_replicates(self._columns, which, 2), of_replicates(self.centre, which)
+        sets, observed = self._sets.of_replicates(which), of_replicates(self._observed, which)
+        r = _relative(columns, centre, coef, of_replicates(self._exposure, which))
+        sums = sets.sums(columns, centre, r)
+        expected = sets.weigh(r, sums.terms[0], sums.terms[1])
+        first, second = moments(columns, centre, expected, expected)
+        raw = second[..., 1:, 1:]
+        return Slope(
+            dot(observed, coef) - sums.logs,
+            observed - first[..., 1:],
+            raw - sums.outer_products(),
+            raw.diagonal(axis1=-2, axis2=-1),
+        )
+
+    def _baseline(self, r: Floats) -> Sums:
+        """The sums that need no column."""
+        return self._sets.sums(self._columns[..., :0, :], self.centre, r)
+
+    @lazy
+    def _optimum(self) -> Sums:
+        return self._baseline(_relative(self._columns, self.centre, self.coef, self._exposure))
+
+    @property
+    def _offset_term(self) -> float:
         rows = self.steps.failures
-        mass = self._outcome.mass[rows]
-        mean = self.centre + self._observed / mass.sum()
-        return moments(self._columns.take(rows, axis=1), mean, mass, mass)[1][1:, 1:]
-
-    def _relative(self, coef: Floats, mass: Floats) -> Floats:
-        return relative_hazard(self._columns, self.centre, coef, mass)
-
-    def _slope(self, coef: Floats) -> Slope:
-        r = self._relative(coef, self._exposure)
-        log_sums, outer_products = self._sets.expect(self._columns, self.centre, r)
-        first, second = moments(self._columns, self.centre, r, r)
-        information = second[1:, 1:] - outer_products
-        loglik = float(self._observed @ coef) - log_sums
-        return Slope(loglik, self._observed - first[1:], information, second.diagonal()[1:])
-
-    def _baseline(self, r: Floats) -> tuple[float, Floats]:
-        """The sum of the logs of the risk sets' sizes, and the hazard's jumps, which need no column."""
-        *_, log_sums, terms = self._sets.sums(self._columns[:0], self.centre, r)
-        return log_sums, terms[0].copy()
-
-    @cached_property
-    def _optimum(self) -> tuple[float, Floats]:
-        return self._baseline(self._relative(self.coef, self._exposure))
+        return 0.0 if self._offset is None else dot(self._outcome.mass[rows], self._offset[rows])
 
     @property
     def loglik(self) -> float:
-        return float(self._constant + self._observed @ self.coef - self._optimum[0])
+        return float(self._offset_term + self._observed @ self.coef - self._optimum.logs)
 
-    @property
+    @lazy
     def hazard(self) -> Floats:
         """The baseline hazard's jump at each step, for a person whose predictors are at `centre`."""
-        return self._optimum[1]
+        return self._optimum.terms[0].copy()
 
-    @cached_property
+    @lazy
     def breslow_hazard(self) -> Floats:
         """The same jumps by Breslow's formula, whatever the method for ties."""
-        r = self._relative(self.coef, self._exposure)
-        at_risk = self._sets.sums(self._columns[:0], self.centre, r)[0][:, 0]
-        return np.divide(self._sets.mass, at_risk, out=np.zeros(len(at_risk)), where=self._sets.mass > 0)
+        at_risk, failing = self._optimum.at_risk[..., 0, :], self._sets.mass
+        return np.divide(failing, at_risk, out=np.zeros(at_risk.shape), where=failing > 0)
 
-    @cached_property
+    @lazy
     def null_loglik(self) -> float:  # type: ignore[override]
-        return self._constant - self._baseline(self._exposure)[0]
+        return float(self._offset_term - self._baseline(self._exposure).logs)
 
-    @cached_property
+    @lazy
     def model_covariance(self) -> Floats:  # type: ignore[override]
         return invert(self._slope(self.coef).information)
 
     def influence(self) -> Floats:
         steps, sets = self.steps, self._sets
-        relative = self._relative(self.coef, np.ones(len(self._outcome)) * self._scale)
+        scale = 1.0 if self._offset is None else np.exp(self._offset)
+        relative = _relative(self._columns, self.centre, self.coef, scale)
         at_risk, failing, _, terms = sets.sums(self._columns, self.centre, relative * self._outcome.mass)
         hazard, rebate, a, b, c = terms
         expected = sets.weigh(relative.copy(), hazard, rebate)
         scores = np.empty(self._columns.shape)
         for j, score in enumerate(scores):
-            x, s, d = self._columns[j] - self.centre[j], at_risk[:, j + 1], failing[:, j + 1]
+            x, s, d = self._columns[j] - self.centre[j], at_risk[j + 1], failing[j + 1]
             mean = (hazard * s - rebate * d) / np.where(sets.mass > 0, sets.mass, 1)
             residual = sets.weigh(relative.copy(), a * s - b * d, b * s - c * d) - x * expected
             residual[steps.failures] += x[steps.failures] - mean[steps.exit[steps.failures]]
@@ -136,16 +145,7 @@ class CoxSolution(Solution):
         return scores.T @ self.model_covariance
 
 
-@kernel
-def _centre_and_observed(columns: Floats, failures: Ints, mass: Floats) -> tuple[Floats, Floats]:
-    """Return each column's mean, and the weighted sum of its distances from that among those who fail."""
-    p, n = columns.shape
-    centre, observed = np.zeros(p), np.zeros(p)
-    for j in range(p):
-        x, total = columns[j], 0.0
-        for i in range(n):
-            total += x[i]
-        centre[j] = total / n
-        for i in failures:
-            observed[j] += mass[i] * (x[i] - centre[j])
-    return centre, observed
+def _relative(columns: Floats, centre: Floats, coef: Floats, exposure: Floats | float) -> Floats:
+    """Return `exposure * exp((x - centre) @ coef)`."""
+    r = linear_predictor(columns, centre, coef)
+    return np.multiply(np.exp(r, out=r), exposure, out=r)

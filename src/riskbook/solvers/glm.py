@@ -1,18 +1,17 @@
 """Logistic and Poisson regression."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from riskbook.arrays import Floats
+from riskbook.arrays import Floats, Ints, lazy
 from riskbook.outcome import Outcome, Role
 from riskbook.solvers.moments import moments
 from riskbook.solvers.newton import INTERCEPT, Slope, Unfittable, maximise, maximise_for
-from riskbook.solvers.predictor import as_columns, exponentiate, linear_predictor
+from riskbook.solvers.predictor import as_columns, linear_predictor
 from riskbook.solvers.solution import Solution, invert
-from riskbook.vectors import dot
+from riskbook.vectors import batch_shape, dot, of_replicates
 
 # From the linear predictor: the log of the normalising constant, the mean and the variance.
 Family = Callable[[Floats], tuple[Floats, Floats, Floats]]
@@ -72,19 +71,22 @@ def fit_binary(
 
 
 def _bernoulli(eta: Floats) -> tuple[Floats, Floats, Floats]:
-    odds = exponentiate(-np.abs(eta), 0)
+    odds = np.exp(-np.abs(eta))
     likelier = 1 / (1 + odds)
     rarer = odds * likelier
     return np.maximum(eta, 0) + np.log1p(odds), np.where(eta > 0, likelier, rarer), likelier * rarer
 
 
 def _poisson(eta: Floats) -> tuple[Floats, Floats, Floats]:
-    mean = exponentiate(eta.copy(), 0)
+    mean = np.exp(eta)
     return mean, mean, mean
 
 
 class GlmSolution(Solution):
-    """A generalised linear model with its canonical link, solved on centred columns."""
+    """A generalised linear model with its canonical link, solved on centred columns.
+
+    If the design or the counts are a batch, so is `coef`, with NaN where a replicate has no fit.
+    """
 
     def __init__(
         self,
@@ -103,37 +105,43 @@ class GlmSolution(Solution):
         self._count = np.ones(len(self._y)) if count is None else np.asarray(count, float)
         self._weight = 1.0 if weight is None else np.asarray(weight, float)
         self._mass = self._count * self._weight
-        self._centre = self._columns.mean(axis=1)
+        self._centre = self._columns.mean(axis=-1)
         self.robust = weight is not None
 
-        events = (self._mass * self._y).sum()
-        rest = (self._mass * (1 - self._y if family is _bernoulli else np.exp(self._offset))).sum()
-        if not (events > 0 and rest > 0):
+        events = dot(self._mass, self._y)
+        rest = (self._mass * (1 - self._y if family is _bernoulli else np.exp(self._offset))).sum(axis=-1)
+        batch = batch_shape(self._centre, self._mass)
+        if not batch and not (events > 0 and rest > 0):
             raise Unfittable(
                 f"{'Everyone' if events else 'Nobody'} has the event, so no model can be fitted."
             )
-        self._null = np.zeros(len(self._centre) + 1)
-        self._null[0] = np.log(events / rest)
-        self._uncentre = np.eye(len(self._null))
-        self._uncentre[0, 1:] = -self._centre
-
-        first = self._null if start is None else np.r_[start[0] + start[1:] @ self._centre, start[1:]]
+        self._null = np.zeros((*batch, self._centre.shape[-1] + 1))
+        self._null[..., 0] = np.log(events / rest)
+        first = (
+            self._null if start is None else _shifted(np.broadcast_to(start, self._null.shape), self._centre)
+        )
         self._unit = float(np.mean(self._weight))
         self._centred = maximise_for(role, self._columns, self._slope, first, [INTERCEPT, *names], self._unit)
-        self.coef = self._uncentre @ self._centred
+        self.coef = _shifted(self._centred, -self._centre)
 
-    def _eta(self, coef: Floats) -> Floats:
-        eta = linear_predictor(self._columns, self._centre, coef[1:])
-        eta += coef[0] + self._offset
+    def _eta(self, columns: Floats, centre: Floats, coef: Floats) -> Floats:
+        eta = linear_predictor(columns, centre, coef[..., 1:])
+        eta += coef[..., :1] + self._offset
         return eta
 
-    def _slope(self, coef: Floats) -> Slope:
-        eta, mass = self._eta(coef), self._mass
+    def _slope(self, coef: Floats, which: Ints | None = None) -> Slope:
+        columns, centre = of_replicates(self._columns, which, 2), of_replicates(self._centre, which)
+        eta, mass = self._eta(columns, centre, coef), of_replicates(self._mass, which)
         normaliser, mean, variance = self._family(eta)
-        gradient, information = moments(self._columns, self._centre, mass * (self._y - mean), mass * variance)
-        return Slope(dot(mass, self._y * eta - normaliser), gradient, information, information.diagonal())
+        gradient, information = moments(columns, centre, mass * (self._y - mean), mass * variance)
+        raw = information.diagonal(axis1=-2, axis2=-1)
+        return Slope(dot(mass, self._y * eta - normaliser), gradient, information, raw)
 
-    @cached_property
+    @property
+    def _uncentre(self) -> Floats:
+        return _shifted(np.eye(len(self.coef)), -self._centre).T
+
+    @lazy
     def _optimum(self) -> Slope:
         return self._slope(self._centred)
 
@@ -141,7 +149,7 @@ class GlmSolution(Solution):
     def loglik(self) -> float:
         return float(self._optimum.loglik)
 
-    @cached_property
+    @lazy
     def null_loglik(self) -> float:  # type: ignore[override]
         def intercept_only(level: Floats) -> Slope:
             loglik, gradient, information, raw = self._slope(np.r_[level, self._null[1:]])
@@ -154,6 +162,14 @@ class GlmSolution(Solution):
         return self._uncentre @ invert(self._optimum.information) @ self._uncentre.T
 
     def influence(self) -> Floats:
-        residual = (self._y - self._family(self._eta(self._centred))[1]) * self._weight * np.sqrt(self._count)
+        eta = self._eta(self._columns, self._centre, self._centred)
+        residual = (self._y - self._family(eta)[1]) * self._weight * np.sqrt(self._count)
         scores = np.vstack([residual, (self._columns - self._centre[:, None]) * residual])
         return scores.T @ (invert(self._optimum.information) @ self._uncentre.T)
+
+
+def _shifted(coef: Floats, origin: Floats) -> Floats:
+    """The same model, with the intercept that it has when the columns are measured from `origin`."""
+    moved = np.array(coef, float)
+    moved[..., 0] += dot(coef[..., 1:], origin)
+    return moved

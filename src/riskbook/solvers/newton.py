@@ -1,15 +1,15 @@
 """Newton's method for a concave log-likelihood, which names the terms that have no estimate."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, NoReturn
 
 import numpy as np
 from scipy.linalg import lapack
 
-from riskbook.arrays import Floats
+from riskbook.arrays import Bools, Floats, Ints, Number
 from riskbook.errors import InputError
 from riskbook.outcome import Role
+from riskbook.vectors import dot, of_replicates
 
 INTERCEPT = "Intercept"
 # Squared length of the last step, in standard errors. The error left after it is smaller still, in standard
@@ -18,7 +18,7 @@ PRECISE, ROUGH = 1e-6, 2e-2
 FAR = 100.0
 SINGULAR = 1e-11  # share of a term's information that the terms before it must leave unexplained
 FLATTENED = 1e-8  # fall in curvature along the step that marks a likelihood with no maximum
-ITERATIONS = 100
+ITERATIONS = 300  # halved steps included
 
 
 class Unfittable(InputError):
@@ -28,60 +28,102 @@ class Unfittable(InputError):
 class Slope(NamedTuple):
     """A log-likelihood at a point. `raw` is each term's weighted sum of squares, to judge rounding by."""
 
-    loglik: float
+    loglik: Number
     gradient: Floats
     information: Floats
     raw: Floats
 
 
 def maximise(
-    slope_at: Callable[[Floats], Slope],
+    slope_at: Callable[..., Slope],
     start: Floats,
     names: Sequence[str],
-    unit: float,
+    unit: Number,
     rough: bool = False,
     ahead: Floats | None = None,
 ) -> Floats:
-    """Return the maximising coefficients. `unit` is the weight of a typical person.
+    """Return the coefficients that maximise `slope_at(coef).loglik`. `unit` is the weight of a typical person.
 
     `ahead` is a guess at the information at the maximum. A long first step takes the mean of that and the
     information at `start`, which keeps it from overshooting.
+
+    If `start` is a batch, each replicate climbs on its own, and one that has no maximum gets NaN. Once some have
+    arrived, `slope_at(coef, which)` is asked about the others alone.
     """
-    coef, tolerance, last = start, ROUGH if rough else PRECISE, 0.0
-    if not len(coef):
-        return coef
+    if not start.shape[-1]:
+        return start
+
+    def slopes(coef: Floats, which: Ints) -> Slope:
+        if start.ndim == 1:
+            return Slope(*(np.asarray(part)[None] for part in slope_at(coef[0])))
+        return slope_at(coef) if len(which) == len(start) else slope_at(coef, which)
+
     with np.errstate(all="ignore"):  # a step that overflows is halved
-        first = here = slope_at(coef)
-        step = _first_step(first, names)
-        for _ in range(ITERATIONS):
-            length, length_at_start = step @ here.gradient, step @ first.information @ step
-            size = float(max(length, length_at_start)) / unit
-            # Each size is about a constant times the square of the last, so two of them foretell the next.
-            if size < tolerance or size**3 < (PRECISE * last) ** 2:
-                return coef + step
-            if not length > FLATTENED * length_at_start:
-                break
-            if ahead is not None and here is first and length > FAR * unit:
-                step = lapack.dposv((first.information + ahead) / 2, first.gradient)[1]
-            for _ in range(ITERATIONS):
-                there = slope_at(coef + step)
-                _, next_step, failed = lapack.dposv(there.information, there.gradient)
-                if there.loglik >= here.loglik - 1e-11 * abs(here.loglik) and not math.isnan(next_step.sum()):
-                    break
-                step = step / 2
-            if failed:
-                break
-            coef, here, step, last = coef + step, there, next_step, min(size, FAR)
-    _refuse_separation(np.abs(step) * np.sqrt(first.information.diagonal()), names)
+        coef = np.array(start, float, ndmin=2)
+        first = slopes(coef, np.arange(len(coef)))
+        step, pivots = _solve(first.information, first.gradient)
+        variance = first.information.diagonal(axis1=1, axis2=2)
+        constant, redundant = ~(variance > SINGULAR * first.raw), ~(pivots >= SINGULAR * variance)
+        climbing = ~(constant | redundant).any(axis=1)
+        if start.ndim == 1 and not climbing[0]:
+            _refuse_singular(first.information[0], constant[0], redundant[0], names)
+        arrived = _climb(slopes, first, coef, step, climbing, unit, ROUGH if rough else PRECISE, ahead)
+    if start.ndim == 1 and not arrived[0]:
+        _refuse_separation(np.abs(step[0]) * np.sqrt(variance[0]), names)
+    return np.where(arrived[:, None], coef + step, np.nan).reshape(start.shape)
+
+
+def _climb(
+    slopes: Callable[[Floats, Ints], Slope],
+    first: Slope,
+    coef: Floats,
+    step: Floats,
+    climbing: Bools,
+    unit: Number,
+    tolerance: float,
+    ahead: Floats | None,
+) -> Bools:
+    """Move `coef` and `step`, in place, and return which replicates are then one step from their maximum."""
+    loglik, gradient = first.loglik.copy(), first.gradient.copy()
+    arrived, last, moved = np.zeros(len(coef), bool), np.zeros(len(coef)), np.flatnonzero(climbing)
+    for _ in range(ITERATIONS):
+        new = step[moved]
+        length, length_at_start = (
+            dot(new, gradient[moved]),
+            dot(new, np.matvec(first.information[moved], new)),
+        )
+        size = np.maximum(length, length_at_start) / of_replicates(np.asarray(unit), moved, 0)
+        # Each size is about a constant times the square of the last, so two of them foretell the next.
+        arrived[moved] = close = (size < tolerance) | (size**3 < (PRECISE * last[moved]) ** 2)
+        climbing[moved], last[moved] = ~close & (length > FLATTENED * length_at_start), np.minimum(size, FAR)
+        if not len(which := np.flatnonzero(climbing)):
+            break
+        if ahead is not None and size[0] > FAR:
+            step[:] = _solve((first.information + ahead) / 2, gradient)[0]
+        there, ahead = slopes(coef[which] + step[which], which), None
+        next_step, pivots = _solve(there.information, there.gradient)
+        higher = there.loglik >= loglik[which] - 1e-11 * np.abs(loglik[which])
+        higher &= ~np.isnan(next_step.sum(axis=1))
+        step[which[~higher]] /= 2
+        climbing[which] = ~higher | (pivots[:, -1] > 0)
+        taken = higher & climbing[which]
+        moved = which[taken]
+        coef[moved] += step[moved]
+        step[moved], loglik[moved], gradient[moved] = (
+            next_step[taken],
+            there.loglik[taken],
+            there.gradient[taken],
+        )
+    return arrived
 
 
 def maximise_for(
     role: Role,
     columns: Floats,
-    slope_at: Callable[[Floats], Slope],
+    slope_at: Callable[..., Slope],
     start: Floats,
     names: Sequence[str],
-    unit: float,
+    unit: Number,
     ahead: Floats | None = None,
 ) -> Floats:
     """`maximise`, as the outcome's role asks. `columns` are the last terms of `names`.
@@ -104,19 +146,19 @@ def maximise_for(
     return maximise(steadied, start, names, unit)
 
 
-def _first_step(slope: Slope, names: Sequence[str]) -> Floats:
-    """Solve by Cholesky's method, whose pivots are what the earlier terms leave of each one's information."""
-    information, variance = slope.information, slope.information.diagonal()
-    if not (informative := variance > SINGULAR * slope.raw).all():
-        _refuse_constant(names[int(informative.argmin())])
-    root, step, failed = lapack.dposv(information, slope.gradient)
-    redundant = root.diagonal() ** 2 < SINGULAR * variance
-    if failed:
-        redundant[failed - 1] = True
-    if not redundant.any():
-        return step
+def _solve(information: Floats, gradient: Floats) -> tuple[Floats, Floats]:
+    """Solve a batch by Cholesky's method. Its pivots are what the earlier terms leave of each one's information."""
+    roots, steps, failures = zip(*map(lapack.dposv, information, gradient), strict=True)
+    pivots, failed = np.array(roots).diagonal(axis1=1, axis2=2) ** 2, np.array(failures)[:, None]
+    return np.array(steps), np.where((failed > 0) & (np.arange(pivots.shape[1]) >= failed - 1), 0, pivots)
 
-    j = redundant.argmax()
+
+def _refuse_singular(
+    information: Floats, constant: Bools, redundant: Bools, names: Sequence[str]
+) -> NoReturn:
+    if constant.any():
+        _refuse_constant(names[constant.argmax()])
+    j, variance = redundant.argmax(), information.diagonal()
     loadings = lapack.dposv(information[:j, :j], information[:j, j])[1] * np.sqrt(variance[:j] / variance[j])
     others = [name for name, b in zip(names, loadings, strict=False) if abs(b) > 1e-5 and name != INTERCEPT]
     if not others:

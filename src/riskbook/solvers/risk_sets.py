@@ -1,175 +1,173 @@
 """Sums over Cox risk sets, and their mirror image: sums over the steps at which a row is at risk."""
 
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from riskbook.arrays import Floats, Ints, kernel
+from riskbook.arrays import Floats, Ints, Number, kernel
 from riskbook.outcome import Outcome, Steps
+from riskbook.vectors import of_replicates, pick, stacked, sums_by
 
 CHUNK = 64
-Layout = tuple[Ints, Ints, Ints, Floats, Floats]  # ending, entry, bounds and lingering; empty if absent
-Failures = tuple[Floats, Floats, bool]  # count and mass by step, and whether ties are Efron's
-_NO_ENTRY, _NO_LINGERING = np.empty(0, np.int64), (np.empty(0), np.empty(0))
 
 
 class Lingering(NamedTuple):
-    """Fine and Gray's risk sets: after its exit, row `i` stays at step `k` with weight `row[i] * step[k]`."""
+    """Fine and Gray's risk sets: after its exit, row `i` stays at step `k` with weight `row[i] * step[k]`.
+
+    Such rows never fail, and there are no strata.
+    """
 
     row: Floats
     step: Floats
+
+
+class Sums(NamedTuple):
+    """At each step, the sums of `r * (1, x - centre)` over those at risk and over those who fail.
+
+    The `d` tied failures of a step are taken in turn, the risk set losing a share `f = 0, 1/d, ...` of them. With
+    `S` what is left and `w` their mean weight, `logs` is the sum of `w ln S`, and `terms` holds by step the sums of
+    `w/S`, `w f/S`, `w/S²`, `w f/S²` and `w f²/S²`.
+    """
+
+    at_risk: Floats
+    failing: Floats
+    logs: Number
+    terms: Floats
+
+    def outer_products(self) -> Floats:
+        """Sum, over failures, the outer product of the risk set's mean predictors."""
+        s, d = self.at_risk[..., 1:, :], self.failing[..., 1:, :]
+        a, b, c = self.terms[2:, ..., None, :]
+        mixed = (b * s) @ d.mT
+        return (a * s) @ s.mT - mixed - mixed.mT + (c * d) @ d.mT
 
 
 class RiskSets:
     """Who is at risk at each step, and the `count` and `mass` of those who fail there."""
 
     def __init__(self, steps: Steps, outcome: Outcome, efron: bool, lingering: Lingering | None) -> None:
-        entry = _NO_ENTRY if steps.entry is None else steps.entry
-        row, step = lingering or _NO_LINGERING
-        self._layout: Layout = (steps.ending, entry, steps.bounds, row, step)
+        self._steps, self._efron, self._lingering = steps, efron, lingering
         rows = steps.failures
-        self.count, self.mass = (
-            np.bincount(steps.exit[rows], each[rows], len(steps)).astype(float, copy=False)
-            for each in (outcome.count, outcome.mass)
+        self.count = self.mass = sums_by(steps.exit[rows], pick(outcome.count, rows), len(steps))
+        if outcome.weight is not None:
+            self.mass = sums_by(steps.exit[rows], pick(outcome.mass, rows), len(steps))
+
+    def of_replicates(self, which: Ints | None) -> Self:
+        part = copy(self)
+        part.count, part.mass = of_replicates(self.count, which), of_replicates(self.mass, which)
+        part._lingering = self._lingering and Lingering(
+            *(of_replicates(each, which) for each in self._lingering)
         )
-        self._failures: Failures = (self.count, self.mass, efron)
+        return part
 
-    def sums(self, columns: Floats, centre: Floats, r: Floats) -> tuple[Floats, Floats, float, Floats]:
-        """Sum `r * (1, x - centre)` at each step, over those at risk and those who fail; then `_tie_terms`."""
-        return _sums(columns, centre, r, self._layout, self._failures)
-
-    def expect(self, columns: Floats, centre: Floats, r: Floats) -> tuple[float, Floats]:
-        """Turn `r`, in place, into each row's expected failures. Return the log sums and `_outer_products`."""
-        return _expect(columns, centre, r, self._layout, self._failures)
+    def sums(self, columns: Floats, centre: Floats, r: Floats) -> Sums:
+        steps, size, batch = self._steps, len(self._steps), r.shape[:-1]
+        sums = _sums_by_group(columns, centre, r, steps.ending, 2 * size)
+        leaving, failing = sums[..., :size], sums[..., size:]
+        if steps.entry is not None:
+            leaving -= _sums_by_group(columns, centre, r, steps.entry, size)
+        if self._lingering is not None:
+            gone = _sums_by_group(columns, centre, r * self._lingering.row, steps.exit, size)
+            staying = np.cumsum(gone[..., :-1], axis=-1) * self._lingering.step[..., None, 1:]
+            leaving[..., 1:] += staying
+            leaving[..., :-1] -= staying
+        logs, terms = np.empty(batch), np.empty((5, *batch, size))
+        given = stacked(self.count), stacked(self.mass), steps.bounds, self._efron
+        _accumulate(stacked(sums, 2), logs.reshape(-1), terms.reshape(5, -1, size), *given)
+        return Sums(leaving, failing, logs[()], terms)  # those who leave have been summed into those at risk
 
     def weigh(self, r: Floats, per_step: Floats, rebate: Floats) -> Floats:
         """Multiply `r`, in place, by the sum of `per_step` over each row's steps, less `rebate` where it fails."""
-        return _weigh(r, per_step, rebate, self._layout)
+        steps, afterwards = self._steps, None
+        if self._lingering is not None:
+            so_far = np.cumsum(per_step * self._lingering.step, axis=-1)
+            afterwards = r * self._lingering.row * pick(so_far[..., -1:] - so_far, steps.exit)
+        entry = steps.exit[:0] if steps.entry is None else steps.entry
+        given = stacked(per_step), stacked(rebate), steps.ending, entry, steps.bounds
+        _weigh(stacked(r), np.empty(2 * len(steps)), *given)
+        return r if afterwards is None else np.add(r, afterwards, out=r)
 
 
-@kernel
-def _expect(
-    columns: Floats, centre: Floats, r: Floats, layout: Layout, failures: Failures
-) -> tuple[float, Floats]:
-    at_risk, failing, log_sums, terms = _sums(columns, centre, r, layout, failures)
-    _weigh(r, terms[0], terms[1], layout)
-    return log_sums, _outer_products(at_risk, failing, terms)
-
-
-@kernel
-def _sums(
-    columns: Floats, centre: Floats, r: Floats, layout: Layout, failures: Failures
-) -> tuple[Floats, Floats, float, Floats]:
-    ending, entry, bounds, lingers, lingering_weight = layout
-    steps, width = bounds[-1], len(columns) + 1
-    sums = _group_sums(columns, centre, r, ending, 2 * steps)
-    at_risk, failing = sums[:steps], sums[steps:]
-    entering = _group_sums(columns, centre, r[: len(entry)], entry, steps if len(entry) else 0)
-    for s in range(len(bounds) - 1):
-        for k in range(bounds[s + 1] - 1, bounds[s] - 1, -1):
-            for j in range(width):
-                later = at_risk[k + 1, j] if k + 1 < bounds[s + 1] else 0.0
-                at_risk[k, j] += failing[k, j] + later - (entering[k, j] if len(entry) else 0.0)
-    if len(lingers):  # such rows never fail, and there are no strata
-        gone = _group_sums(columns, centre, r * lingers, ending, 2 * steps)
-        for k in range(1, steps):
-            for j in range(width):
-                at_risk[k, j] += lingering_weight[k] * gone[k - 1, j]
-                gone[k, j] += gone[k - 1, j]
-    log_sums, terms = _tie_terms(at_risk, failing, *failures)
-    return at_risk, failing, log_sums, terms
-
-
-@kernel
-def _weigh(r: Floats, per_step: Floats, rebate: Floats, layout: Layout) -> Floats:
-    ending, entry, bounds, lingers, lingering_weight = layout
-    steps = bounds[-1]
-    so_far, to_come = np.empty(2 * steps), np.zeros(2 * steps if len(lingers) else 0)
-    for s in range(len(bounds) - 1):
-        total = 0.0
-        for k in range(bounds[s], bounds[s + 1]):
-            total += per_step[k]
-            so_far[k], so_far[steps + k] = total, total - rebate[k]
-    for k in range(len(lingering_weight) - 1, 0, -1):
-        to_come[k - 1] = to_come[k] + per_step[k] * lingering_weight[k]
-    for i in range(len(r)):
-        total = so_far[np.uint64(ending[i])]
-        if len(entry):
-            total -= so_far[np.uint64(entry[i])]
-        if len(lingers):
-            total += lingers[i] * to_come[np.uint64(ending[i])]
-        r[i] *= total
-    return r
-
-
-@kernel
-def _group_sums(columns: Floats, centre: Floats, r: Floats, group: Ints, groups: int) -> Floats:
-    """Return, for each group, the sum of `r * (1, x - centre)` over its rows.
-
-    Rows may come in any order. In time order, most chunks lie in one group and are summed as vectors.
-    """
-    p = len(columns)
-    sums = np.zeros((groups, p + 1))
-    for start in range(0, len(r), CHUNK):
-        rs, gs = r[start : start + CHUNK], group[start : start + CHUNK]
-        others, total = 0, 0.0
-        for i in range(len(gs)):
-            others |= gs[i] ^ gs[0]
-            total += rs[i]
-        if others:
-            for i in range(len(gs)):
-                g, row = np.uint64(gs[i]), np.uint64(start + i)
-                sums[g, 0] += rs[i]
-                for j in range(p):
-                    sums[g, j + 1] += rs[i] * (columns[j, row] - centre[j])
-        else:
-            sums[gs[0], 0] += total
-            for j in range(p):
-                x, c, total = columns[j, start : start + CHUNK], centre[j], 0.0
-                for i in range(len(rs)):
-                    total += rs[i] * (x[i] - c)
-                sums[gs[0], j + 1] += total
+def _sums_by_group(columns: Floats, centre: Floats, r: Floats, group: Ints, groups: int) -> Floats:
+    """Sum `r * (1, x - centre)` over each group's rows."""
+    sums = np.zeros((*r.shape[:-1], columns.shape[-2] + 1, groups))
+    _add_by_group(stacked(sums, 2), stacked(columns, 2), stacked(centre), stacked(r), group)
     return sums
 
 
 @kernel
-def _tie_terms(
-    at_risk: Floats, failing: Floats, count: Floats, mass: Floats, efron: bool
-) -> tuple[float, Floats]:
-    """Go through each step's `d` tied failures, the risk set losing a share `f = 0, 1/d, ...` of them.
-
-    With `S` what is left and `w` their mean weight, return the sum of `w ln S`, and by step the sums of
-    `w/S`, `w f/S`, `w/S²`, `w f/S²` and `w f²/S²`.
-    """
-    terms, log_sums = np.zeros((5, len(count))), 0.0
-    for k in range(len(count)):
-        if mass[k] > 0:
-            d = round(count[k]) if efron else 1
-            w = mass[k] / d
-            for tied in range(d):
-                f = tied / d
-                left = at_risk[k, 0] - f * failing[k, 0]
-                log_sums += w * np.log(left)
-                h = w / left
-                terms[0, k] += h
-                terms[1, k] += h * f
-                terms[2, k] += h / left
-                terms[3, k] += h * f / left
-                terms[4, k] += h * f * f / left
-    return log_sums, terms
+def _add_by_group(sums: Floats, columns: Floats, centre: Floats, r: Floats, group: Ints) -> None:
+    """Rows may come in any order. In time order, most chunks lie in one group and are summed as vectors."""
+    for b in range(len(sums)):
+        x, c = columns[b % len(columns)], centre[b % len(centre)]
+        for start in range(0, len(group), CHUNK):
+            rs, gs = r[b, start : start + CHUNK], group[start : start + CHUNK]
+            others, total = 0, 0.0
+            for i in range(len(gs)):
+                others |= gs[i] ^ gs[0]
+                total += rs[i]
+            if others:
+                for i in range(len(gs)):
+                    g, row = np.uint64(gs[i]), np.uint64(start + i)
+                    sums[b, 0, g] += rs[i]
+                    for j in range(len(x)):
+                        sums[b, j + 1, g] += rs[i] * (x[j, row] - c[j])
+            else:
+                sums[b, 0, gs[0]] += total
+                for j in range(len(x)):
+                    xs, total = x[j, start : start + CHUNK], 0.0
+                    for i in range(len(rs)):
+                        total += rs[i] * (xs[i] - c[j])
+                    sums[b, j + 1, gs[0]] += total
 
 
 @kernel
-def _outer_products(at_risk: Floats, failing: Floats, terms: Floats) -> Floats:
-    """Sum, over failures, the outer product of the risk set's mean predictors."""
-    p = at_risk.shape[1] - 1
-    total = np.zeros((p, p))
-    for k in range(len(at_risk)):
-        a, b, c = terms[2, k], terms[3, k], terms[4, k]
-        if a > 0:
-            s, d = at_risk[k, 1:], failing[k, 1:]
-            for j in range(p):
-                by_s, by_d, row = a * s[j] - b * d[j], c * d[j] - b * s[j], total[j]
-                for m in range(p):
-                    row[m] += by_s * s[m] + by_d * d[m]
-    return total
+def _accumulate(
+    sums: Floats, logs: Floats, terms: Floats, count: Floats, mass: Floats, bounds: Ints, efron: bool
+) -> None:
+    """Sum those who leave and those who fail, from the last step back, and then go through the ties."""
+    steps = bounds[-1]
+    for b in range(len(sums)):
+        for j in range(sums.shape[1]):
+            at_risk, failing = sums[b, j, :steps], sums[b, j, steps:]
+            for s in range(len(bounds) - 1):
+                later = 0.0
+                for back in range(bounds[s + 1] - bounds[s]):
+                    k = np.uint64(bounds[s + 1] - 1 - back)
+                    later += at_risk[k] + failing[k]
+                    at_risk[k] = later
+        at_risk, failing, total = sums[b, 0, :steps], sums[b, 0, steps:], 0.0
+        tied, weight = count[b % len(count)], mass[b % len(mass)]
+        for step in range(steps):
+            t0 = t1 = t2 = t3 = t4 = 0.0
+            d = 0 if weight[step] <= 0 else int(tied[step] + 0.5) if efron else 1
+            for turn in range(d):
+                w, f = weight[step] / d, turn / d
+                left = at_risk[step] - f * failing[step]
+                total += w * np.log(left)
+                inverse = 1 / left
+                h = w * inverse
+                t0 += h
+                t1 += h * f
+                t2 += h * inverse
+                t3 += h * inverse * f
+                t4 += h * inverse * f * f
+            terms[0, b, step], terms[1, b, step], terms[2, b, step] = t0, t1, t2
+            terms[3, b, step], terms[4, b, step] = t3, t4
+        logs[b] = total
+
+
+@kernel
+def _weigh(
+    r: Floats, so_far: Floats, per_step: Floats, rebate: Floats, ending: Ints, entry: Ints, bounds: Ints
+) -> None:
+    steps = np.uint64(bounds[-1])
+    for b in range(len(r)):
+        for s in range(len(bounds) - 1):
+            total = 0.0
+            for k in range(np.uint64(bounds[s]), np.uint64(bounds[s + 1])):
+                total += per_step[b, k]
+                so_far[k], so_far[steps + np.uint64(k)] = total, total - rebate[b, k]
+        for i in range(len(ending)):
+            r[b, i] *= so_far[np.uint64(ending[i])] - (so_far[np.uint64(entry[i])] if len(entry) else 0.0)

@@ -1,11 +1,10 @@
 """What every solver returns."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 
 import numpy as np
 
-from riskbook.arrays import Floats
+from riskbook.arrays import Floats, lazy
 
 
 class Solution(ABC):
@@ -33,7 +32,7 @@ class Solution(ABC):
     def influence(self) -> Floats:
         """Each row's influence on the coefficients, (n, p), scaled so that its Gram matrix is the sandwich."""
 
-    @cached_property
+    @lazy
     def covariance(self) -> Floats:
         if not self.robust:
             return self.model_covariance

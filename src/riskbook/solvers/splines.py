@@ -3,6 +3,7 @@
 import numpy as np
 
 from riskbook.arrays import Floats, kernel
+from riskbook.vectors import batch_shape, stacked
 
 
 def knot_quantiles(knots: int) -> Floats:
@@ -11,22 +12,27 @@ def knot_quantiles(knots: int) -> Floats:
     return np.linspace(outer, 1 - outer, knots)
 
 
-@kernel
 def spline_columns(x: Floats, knots: Floats) -> Floats:
     """Return `len(knots) - 1` rows that span the cubic splines that are straight beyond the outer knots.
 
     The first is `x`, and the rest are scaled to its unit, as in R's `rms::rcs`.
     """
-    columns = np.empty((len(knots) - 1, len(x)))
-    before, last = knots[-2], knots[-1]
-    scale = 1 / (last - knots[0]) ** 2
-    first = columns[0]
-    for i in range(len(x)):
-        first[i] = x[i]
-    for j in range(len(knots) - 2):
-        knot, column = knots[j], columns[j + 1]
-        share = (last - knot) / (last - before)
-        for i in range(len(x)):
-            a, b, c = max(x[i] - knot, 0.0), max(x[i] - before, 0.0), max(x[i] - last, 0.0)
-            column[i] = (a * a * a - share * b * b * b + (share - 1) * c * c * c) * scale
+    columns = np.empty((*batch_shape(x, knots), knots.shape[-1] - 1, x.shape[-1]))
+    _fill(stacked(columns, 2), stacked(x), stacked(knots))
     return columns
+
+
+@kernel
+def _fill(columns: Floats, x: Floats, knots: Floats) -> None:
+    for b in range(len(columns)):
+        at, values = knots[b % len(knots)], x[b % len(x)]
+        before, last = at[-2], at[-1]
+        scale = 1 / ((last - at[0]) * (last - at[0]))
+        for i in range(len(values)):
+            columns[b, 0, i] = values[i]
+        for j in range(len(at) - 2):
+            knot = at[j]
+            share = (last - knot) / (last - before)
+            for i in range(len(values)):
+                u, v, w = max(values[i] - knot, 0.0), max(values[i] - before, 0.0), max(values[i] - last, 0.0)
+                columns[b, j + 1, i] = (u * u * u - share * v * v * v + (share - 1) * w * w * w) * scale
