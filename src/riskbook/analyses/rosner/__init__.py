@@ -29,6 +29,7 @@ from riskbook.analyses.rosner.reproduction import (
     reproduce,
 )
 from riskbook.analyses.rosner.study import PAPER, Study, at_paper_settings, pool_fits
+from riskbook.analyses.rosner.supplied import supplied_model, supplied_rates
 from riskbook.analyses.rosner.tables import (
     TERM_NAMES,
     beside_paper,
@@ -43,7 +44,6 @@ from riskbook.analyses.rosner.tables import (
 from riskbook.analyses.rosner.truth import Truth
 from riskbook.measures.stratified import Strata
 from riskbook.models.hormone_use import impute, kept, outcome_chain, predictors
-from riskbook.models.registry import seer_table
 from riskbook.models.rosner_colditz import (
     LogIncidence,
     coefficient_table,
@@ -107,8 +107,9 @@ __all__ = [
     "risk_factors",
     "rosner_glynn",
     "score_densities",
-    "seer_table",
     "share_on_hormones",
+    "supplied_model",
+    "supplied_rates",
     "terms_at_baseline",
     "use_over_time",
     "use_table",
