@@ -1,5 +1,7 @@
 """Models that are carried by registry rates, through `predict`, `validate` and `compare`."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -208,6 +210,23 @@ def test_own_coefficients_are_validated_as_given(teachers, tmp_path):
     assert row(own, "c_age").estimate == pytest.approx(row(book, "c_age").estimate)
     assert row(own, "calibration_slope").estimate < 0.7 * row(book, "calibration_slope").estimate
     assert not any("clinical use" in note or "imputed" in note for note in own.notes)
+
+
+def test_own_rates_and_population_give_the_registrys_risk_and_leave_no_row_in_a_result(teachers, tmp_path):
+    coefficient_table().to_csv(tmp_path / "mine.csv", index=False)
+    (tmp_path / "rates.csv").write_text("age_from,age_to,rate_per_100000\n45,89,400\n")
+    (tmp_path / "deaths.csv").write_text("age_from,age_to,rate_per_100000\n45,89,0\n")
+    women = teachers.query("age == 55").assign(future_hormones="none", future_years=0)
+    women.to_csv(tmp_path / "women.csv", index=False)
+    path, keys = tmp_path / "mine.yml", "coefficients: mine.csv\nrates: rates.csv\ndeaths: deaths.csv\n"
+    path.write_text(keys)
+    with pytest.raises(InputError, match="case mix is unknown"):
+        riskbook.predict(women, str(path), horizon=10)
+    path.write_text(keys + "population: women.csv\n")
+    risk = riskbook.predict(women, str(path), horizon=10)["risk"]
+    assert risk.mean() == pytest.approx(1 - np.exp(-0.04), rel=0.02)
+    result = riskbook.validate(teachers, **OUTCOME, model=str(path), horizon=5, bootstrap=0, measures=["auc"])
+    assert women["height"].to_numpy().tobytes() not in pickle.dumps(result)
 
 
 def test_young_women_are_counted_at_their_own_ages_and_not_dropped_for_a_blank_menopause(teachers):

@@ -9,9 +9,10 @@ import pandas as pd
 
 from riskbook.errors import InputError
 from riskbook.io.tables import read_table
+from riskbook.models.baseline import Population
 from riskbook.models.gail_model import Gail
 from riskbook.models.hormone_use import UseModels
-from riskbook.models.rate_equation import Population, RateEquation
+from riskbook.models.rate_equation import RateEquation, read_sample
 from riskbook.models.rate_model import RateModel
 from riskbook.models.registry import Rates
 from riskbook.models.rosner_colditz import LogIncidence
@@ -35,7 +36,7 @@ def rates_model(
 ) -> RateEquation:
     """Read the tables of an equation whose `score` is a log relative risk."""
     incidence = _rates(rates)
-    sample = Population.of(read_table(population), population.name, score, incidence) if population else None
+    sample = read_sample(population.name, read_table(population), score, incidence) if population else None
     mortality = _rates(deaths, deaths=True) if deaths else None
     return RateEquation(score, age, incidence, mortality, sample, name=name, source=source)
 
@@ -59,7 +60,7 @@ def rosner_colditz_model(
         (f"the model in {hormone_use.name}", _built(hormone_use, UseModels.from_table))
         if hormone_use
         else None,
-        name=name or f"Rosner–Colditz log-incidence model, with the coefficients in {coefficients.name}",
+        name=name or f"Rosner–Colditz log-incidence model of {coefficients.name}",
         source=source,
     )
 

@@ -1,6 +1,7 @@
 """From a registry's rates, which average over everyone, to the rates at a relative risk of 1."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,21 @@ from riskbook.errors import InputError
 from riskbook.models.forecast import CaseMix, Forecast
 from riskbook.models.registry import Rates
 from riskbook.outcome.person_time import PersonTime
+
+
+class Population(NamedTuple):
+    """All that is kept of a sample of the people whom the rates describe."""
+
+    name: str
+    baseline: Rates
+    mean_score: float
+
+    @classmethod
+    def of(cls, name: str, rates: Rates, score: Floats) -> "Population":
+        """Summarise the sample's scores, which are as for `population_baseline`."""
+        if not len(score):
+            raise InputError("There are no rows. Give a sample of the people whom the rates describe.")
+        return cls(name, population_baseline(rates, score), float(score.mean()))
 
 
 def carry(rates: Rates, score: Floats, time: PersonTime | None) -> Forecast:

@@ -1,7 +1,6 @@
 """An equation whose score is a log relative risk, for any disease that a registry has rates of."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pandas as pd
 from riskbook.arrays import Floats
 from riskbook.columns import refuse_rows
 from riskbook.errors import InputError, warning
-from riskbook.models.baseline import carry, note_case_mix, population_baseline
+from riskbook.models.baseline import Population, carry, note_case_mix
 from riskbook.models.forecast import Forecast
 from riskbook.models.rate_model import RateModel, Use
 from riskbook.models.registry import Rates
@@ -21,23 +20,6 @@ LARGEST_SCORE = 300  # its exponential, squared, is still a number
 FAR = np.log(20)  # between the mean scores of a cohort and of the population
 ENOUGH = 2000  # people, for their mean score to be known
 FEWEST = 20  # people, for their mean to count: one of them may well be so far out
-
-
-class Population(NamedTuple):
-    """All that is kept of a sample of the people whom the rates describe."""
-
-    name: str
-    baseline: Rates
-    mean_score: float
-
-    @classmethod
-    def of(cls, sample: pd.DataFrame, name: str, score: Score, rates: Rates) -> "Population":
-        with about(name):
-            if not len(sample):
-                raise InputError("There are no rows. Give a sample of the people whom the rates describe.")
-            score.check(sample, False)
-            values = _scores(score, sample)
-        return cls(name, population_baseline(rates, values), float(values.mean()))
 
 
 class RateEquation(RateModel):
@@ -99,6 +81,13 @@ class RateEquation(RateModel):
         if self.population is not None:
             return Forecast(self.population.baseline, _scores(self.score, df))
         return carry(self.rates, _scores(self.score, df), followed)
+
+
+def read_sample(name: str, sample: pd.DataFrame, score: Score, rates: Rates) -> Population:
+    """Score a sample of the people whom the rates describe."""
+    with about(name):
+        score.check(sample, False)
+        return Population.of(name, rates, _scores(score, sample))
 
 
 def _scores(score: Score, df: pd.DataFrame) -> Floats:

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from copy import copy as shallow_copy
 from enum import Enum
 
 import numpy as np
@@ -134,6 +135,12 @@ class RateModel(FixedModel):
             return lambda outcome: ordered
 
         return [learner(copy) for copy in cohort.copies]
+
+    def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> "RateModel":
+        """The model as it was judged: without its rates of death, if the outcome has no deaths."""
+        judged = shallow_copy(self)
+        judged.deaths = self._deaths_in(cohort)
+        return judged
 
     def followed(self, cohort: Cohort, copy: Copy) -> PersonTime:
         """Return a copy's follow-up in years, in the order of its `rows`."""

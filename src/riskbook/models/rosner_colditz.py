@@ -87,7 +87,7 @@ class LogIncidence:
         woman = np.arange(len(histories.age))[:, None]
         earlier = self.by_year(histories.rewound(float(FIRST_AGE)), int(ages.max()) - FIRST_AGE + 1)
         since = np.floor(ages - histories.age[:, None] + 0.5).astype(np.int64)
-        later = self.by_year(histories, max(int(since.max()), 0) + 1)
+        later = self.by_year(histories, int(since.max(initial=0)) + 1)
         return np.where(since < 0, earlier[:, ages.astype(np.int64) - FIRST_AGE], later[woman, since.clip(0)])
 
     def incidence(self, df: pd.DataFrame, years: int) -> pd.DataFrame:

@@ -8,9 +8,8 @@ import pandas as pd
 
 from riskbook.arrays import Bools, Floats
 from riskbook.columns import levels, numbers
-from riskbook.errors import InputError
 from riskbook.models import gail
-from riskbook.models.baseline import carry, note_case_mix, population_baseline, single_ages
+from riskbook.models.baseline import Population, carry, note_case_mix, single_ages
 from riskbook.models.forecast import Forecast
 from riskbook.models.hormone_use import UseModels, predictors
 from riskbook.models.life_history import NONE, REQUIRED, Histories, has_column, read_histories
@@ -56,12 +55,16 @@ class RosnerColditz(RateModel):
         self.incidence = incidence or LogIncidence.from_table()
         self.rates = Rates.from_table(rates) if isinstance(rates, pd.DataFrame) else rates or _seer_rates()
         self.deaths = deaths or gail.white_deaths()
-        self.name, self._source = name or "Rosner–Colditz log-incidence model", source
+        caution = (
+            ", with illustrative coefficients: not for clinical use" if self._note_coefficients() else ""
+        )
+        self.name, self._source = (name or "Rosner–Colditz log-incidence model") + caution, source
         self._use_name, self._use_models = hormone_use or (
             "an illustrative model that was fitted to the synthetic Nurses' Health Study",
             UseModels.from_table(shipped_table("hormone_use")),
         )
-        self._population, self._default_rates = population, rates is None
+        self._default_rates = rates is None
+        self._population = self._read_sample(*population) if population else None  # its rows are not kept
 
     @property
     def source(self) -> str | None:
@@ -148,7 +151,7 @@ class RosnerColditz(RateModel):
     def _sample(self, use: Use) -> str | None:
         """The name of the women who give the case mix, unless the cohort's cases do."""
         if self._population:
-            return self._population[0]
+            return self._population.name
         return NURSES if self._default_rates and use is not Use.PERSON_YEARS else None
 
     def _draw(self, histories: Histories, stated: Bools, rng: np.random.Generator) -> Histories:
@@ -156,14 +159,14 @@ class RosnerColditz(RateModel):
 
     @cached_property
     def _baseline(self) -> Rates:
-        """The baseline that the sample gives, each of its women counting at every age of her life."""
-        name, sample = self._population or (NURSES, shipped_table("population"))
+        return (self._population or self._read_sample(NURSES, shipped_table("population"))).baseline
+
+    def _read_sample(self, name: str, sample: pd.DataFrame) -> Population:
+        """Find the baseline that a sample gives, each of its women counting at every age of her life."""
         with about(name):
-            if not len(sample):
-                raise InputError("There are no rows. Give a sample of the women whom the rates describe.")
             stated = _stated(sample)
             histories = self._draw(read_histories(sample, future=stated), stated, np.random.default_rng(1))
-        return population_baseline(self.rates, self.incidence.by_age(histories, single_ages(self.rates)))
+            return Population.of(name, self.rates, self.incidence.by_age(histories, single_ages(self.rates)))
 
 
 def _seer_rates() -> Rates:
