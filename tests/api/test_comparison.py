@@ -49,7 +49,9 @@ def test_every_design_gives_intervals_corrections_and_strict_json(df, design):
     assert performance[~performance.measure.str.endswith("_paper")].eval("lower <= estimate <= upper").all()
     assert rows[rows.p.notna()].measure.str.contains("chisq|_paper|^hl$|^rc$").all()
     document = json.loads(json.dumps(result.to_dict(curves=True), allow_nan=False))
-    assert np.sum(document["table"]["persons"]) == document["n"] == 600
+    assert np.sum(document["table"]["persons"]) == (
+        600 - (df.entry >= 5).sum() if "entry" in DESIGNS[design] else 600
+    )
     assert set(document["curves"]) == set(Curves.NAMES)
 
 

@@ -1,5 +1,6 @@
 """`compare`, `validate`, `fit` and `example`, as they are typed."""
 
+import inspect
 import json
 import os
 import shlex
@@ -11,7 +12,9 @@ import pytest
 
 import riskbook
 from riskbook.cli import main
+from riskbook.cli.analysis import Analysis
 from riskbook.cli.options import Outcome
+from riskbook.evaluation.plan import make_plan
 from riskbook.io.options import DataKeywords, OutcomeOptions
 
 GBSG = riskbook.load_example("gbsg")
@@ -39,6 +42,23 @@ def test_every_keyword_that_describes_the_data_is_an_option():
         == {f.name for f in fields(OutcomeOptions)}
         == set(DataKeywords.__annotations__)
     )
+
+
+def test_every_keyword_of_the_plan_is_an_option():
+    assert {f.name for f in fields(Analysis)} | {"cuts", "measures"} == set(
+        inspect.signature(make_plan).parameters
+    )
+
+
+def test_named_models_horizons_and_subgroups(run):
+    models = """--model 'a = size' --model 'b=size + I(grade == 3)' --model 'score(nodes)' --reference b"""
+    line = f"compare gbsg.csv {OUTCOME} {models} --horizon 900 --horizon 1800 --by meno --by 'cut(age, 50)'"
+    document = json.loads(run(f"{line} --within hormon --bootstrap 0 --folds 3 --json")[1])
+    rows = [row for row in document["measures"] if (row["measure"], row["model"]) == ("auc", "difference")]
+    assert document["horizon"] == [900, 1800]
+    assert {(row["of"], row["against"]) for row in rows} == {("a", "b"), ("score(nodes)", "b")}
+    assert len(rows) == 2 * 2 * 5
+    assert {"all", "meno=0", "meno=1"} < {row["group"] for row in rows}
 
 
 def test_json_is_alone_on_standard_output_and_equals_pythons_result(run):
@@ -78,7 +98,7 @@ def test_dates_and_missing_codes(run, tmp_path):
         (COMPARE.replace("gbsg.csv", "absent.csv"), "absent.csv"),
         (COMPARE.replace("--horizon 1800", ""), "--horizon"),
         (COMPARE.replace("--time rfstime", ""), "--time"),
-        (f"{COMPARE} --horizon nan", "--horizon"),
+        (COMPARE.replace("1800", "nan"), "--horizon"),
         (f"{COMPARE} --old-risk age", "--old-risk"),
         (f"{COMPARE} --ties exact", "efron or breslow"),
         (f"{COMPARE} --start age", "--end"),
@@ -87,7 +107,7 @@ def test_dates_and_missing_codes(run, tmp_path):
         (f"validate gbsg.csv {OUTCOME} --horizon 1800 --model gbsg.csv", "gbsg.csv"),
         (f"fit gbsg.csv {OUTCOME} --formula agee --out kept.json --force", "'age'"),
         (f"fit gbsg.csv {OUTCOME} --formula age --out gbsg.csv", "also the input"),
-        ("example iris --out kept.json", "flchain"),
+        ("example iris --out kept.json --force", "flchain"),
     ],
 )
 def test_bad_input_exits_with_2_and_leaves_earlier_output(run, tmp_path, line, message):
@@ -116,7 +136,14 @@ def test_windows_file_and_windows_stream(tmp_path):
 
 
 def test_a_bad_option_is_refused_without_loading_pandas():
-    line = [sys.executable, "-X", "importtime", "-m", "riskbook", *shlex.split(f"{COMPARE} --cuts 10,30")]
+    line = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "riskbook",
+        *shlex.split(COMPARE.replace("0.4,0.6", "10,30")),
+    ]
     done = subprocess.run(line, capture_output=True, encoding="utf-8")
     assert done.returncode == 2
     assert "10,30 has a value outside" in done.stderr

@@ -52,7 +52,8 @@ def judge(
     findings = evaluate(
         cohort, models, [(name, first) for name in others] if pairs is None else pairs, options, plan
     )
-    return Result(**vars(findings) | {"notes": announce(findings.notes)})
+    findings.notes[:] = announce(findings.notes)
+    return Result(**vars(findings))
 
 
 def with_risks(df: Any, risks: Risks, keyword: str) -> tuple[pd.DataFrame, Given]:

@@ -102,9 +102,9 @@ def _known_levels(fitter: Any) -> dict[str, list]:
     for spec in fitter.regressors.mappings.values():
         for factor, (_, state) in getattr(spec, "encoder_state", {}).items():
             if "categories" in state and (
-                name := re.fullmatch(r"(?:C\(\s*)?`?([^`(),]+)`?\s*(?:[,)].*)?", factor)
+                found := re.fullmatch(r"(?:C\(\s*)?`?([^`(),]+)`?\s*(?:[,)].*)?", factor)
             ):
-                levels[name[1]] = list(state["categories"])
+                levels[found[1]] = list(state["categories"])
     strata = getattr(fitter, "strata", None) or []
     for at, name in enumerate([strata] if isinstance(strata, str) else strata):
         curves = fitter.baseline_cumulative_hazard_.columns  # one for each combination
