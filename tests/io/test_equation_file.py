@@ -111,3 +111,17 @@ def test_a_cohort_that_the_equation_does_not_suit_is_refused_by_name(load, draw_
 def test_a_level_called_no_stays_a_word(load):
     model = load('score: (smoker == "yes")\nlink: logit\nlevels: {smoker: [no, yes]}')
     assert model.predict_risk(pd.DataFrame({"smoker": ["no"]})).item() == 0.5
+
+
+def test_a_few_people_may_lack_a_level_but_not_have_it_under_another_name(load):
+    model = load('score: (births == "1") + 2*(births == ">=2") + (sex == "female")\nlink: logit')
+    few = pd.DataFrame({"births": [0, 1] * 10, "sex": ["male", "female"] * 10})
+    for people in (few, few[:1]):
+        assert riskbook.predict(people, model).risk[0] == 0.5
+    for people in (
+        few.assign(sex=["man", "woman"] * 10),
+        few[:1].assign(sex="F"),
+        few.assign(births=range(20)),
+    ):
+        with pytest.raises(ValueError, match="Nobody has the level"):
+            riskbook.predict(people, model)

@@ -143,15 +143,13 @@ def _pooled(fits: list[Fit], cause: int, terms: pd.Index, size: int) -> pd.DataF
 
 def _exposure(regressions: Sequence[FormulaRegression], cohort: Cohort) -> Exposure:
     first = regressions[0]
-    # If all but a few share one value, it is the median of any few more than twice as many.
-    usual = np.sort(first.x[: 2 * FEWEST - 1], axis=0)[min(FEWEST, len(first.x)) - 1]
     sizes = [] if first.stratum is None else np.bincount(first.stratum)
     return Exposure(
         levels=first.design.rare,
         columns={
-            name: float(value)
-            for name, value, column in zip(first.names, usual, first.x.T, strict=True)
-            if np.count_nonzero(column != value) < FEWEST
+            name: usual
+            for name, column in zip(first.names, first.x.T, strict=True)
+            if (usual := _value_of_all_but_a_few(column)) is not None
         },
         strata=[level for level, size in zip(cohort.strata, sizes, strict=True) if size < FEWEST],
         splines=[factor.text for factor in first.design.formula.factors if factor.kind == "ns"],
@@ -160,6 +158,15 @@ def _exposure(regressions: Sequence[FormulaRegression], cohort: Cohort) -> Expos
             for regression in regressions
         ],
     )
+
+
+def _value_of_all_but_a_few(column: Floats) -> float | None:
+    """The value from which only a few people differ. In a tiny cohort, a measurement has none."""
+    first = np.sort(column[: 2 * FEWEST - 1])
+    usual = float(first[len(first) // 2])  # if there is such a value, most of these have it
+    few = column[column != usual]
+    is_group = len(column) - len(few) >= 2 * FEWEST or len(set(few[:FEWEST])) == 1
+    return usual if len(few) < FEWEST and is_group else None
 
 
 def _risk_sets(solution: CoxSolution) -> tuple[Floats, Floats]:

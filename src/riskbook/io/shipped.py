@@ -1,6 +1,5 @@
 """The models that come with riskbook, by name."""
 
-from riskbook.io.equation_file import read_equation
 from riskbook.models.fixed import FixedModel
 from riskbook.resources import locate
 
@@ -9,9 +8,12 @@ NAMES = ("reynolds", "gail", "rosner-colditz")
 
 def load_shipped(name: str) -> FixedModel:
     """The model called one of `NAMES`."""
+    # The readers are slow to import, and most commands need only the names.
     if name == "reynolds":
+        from riskbook.io.equation_file import read_equation
+
         return read_equation(locate("data", "reynolds", "reynolds.yml"))
-    from riskbook.io.rates import SHIPPED  # it brings every table reader with it
+    from riskbook.io.rates import SHIPPED
 
     if name not in SHIPPED:
         raise ValueError(f"no model called {name!r} comes with riskbook")

@@ -4,9 +4,8 @@ Every value is a float. A condition is 1 or 0, and NaN is missing.
 """
 
 import ast
-import difflib
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,8 @@ from riskbook.models.syntax import NotAllowed, spell
 from riskbook.solvers.splines import spline_columns
 
 MOST_KNOTS = 20
+
+LevelReader = Callable[[str], pd.Categorical]
 
 
 def _choose(condition: Any, yes: Any, no: Any) -> Any:
@@ -86,13 +87,22 @@ def columns_in(node: ast.expr) -> list[tuple[str, bool]]:
 
 def evaluate(node: ast.expr, df: pd.DataFrame) -> Any:
     """Compute an expression that `columns_in` has accepted."""
+    return _evaluate(node, df, level_reader(df))
+
+
+def level_reader(df: pd.DataFrame) -> LevelReader:
+    """`columns.levels`, which reads each column once however many labels it is compared with."""
+    return cache(partial(columns.levels, df))
+
+
+def _evaluate(node: ast.expr, df: pd.DataFrame, levels_of: LevelReader) -> Any:
     if found := _label_test(node):
         name, labels, wanted = found
-        levels = _levels(df, name, labels)
+        levels = _levels(levels_of, name, labels)
         return np.r_[levels.categories.isin(labels) == wanted, np.nan][levels.codes]
     if spline := _spline_term(node):
         inner, knots, number = spline
-        values = np.broadcast_to(evaluate(inner, df), len(df))
+        values = np.broadcast_to(_evaluate(inner, df, levels_of), len(df))
         return np.where(np.isnan(values), np.nan, spline_columns(np.array(values), np.array(knots))[number])
     match node:
         case ast.Name(name):
@@ -100,25 +110,25 @@ def evaluate(node: ast.expr, df: pd.DataFrame) -> Any:
         case ast.Constant(int() | float() as number):
             return np.float64(number)
         case ast.UnaryOp(ast.USub(), operand):
-            return -evaluate(operand, df)
+            return -_evaluate(operand, df, levels_of)
         case ast.UnaryOp(_, operand):
-            return _choose(evaluate(operand, df), 0.0, 1.0)
+            return _choose(_evaluate(operand, df, levels_of), 0.0, 1.0)
         case ast.Compare(left, [ast.In() | ast.NotIn() as operator], [right]):
-            values = evaluate(left, df)
+            values = _evaluate(left, df, levels_of)
             inside = np.isin(values, listed_numbers(right), invert=isinstance(operator, ast.NotIn))
             return np.where(np.isnan(values), np.nan, inside)
         case ast.BinOp(left, operator, right) | ast.Compare(left, [operator], [right]):
-            a, b = evaluate(left, df), evaluate(right, df)
+            a, b = _evaluate(left, df, levels_of), _evaluate(right, df, levels_of)
             values = _OPERATORS[type(operator)](a, b)
             return values if isinstance(operator, _KEEP_GAPS) else np.where(np.isnan(a + b), np.nan, values)
         case ast.BoolOp(operator, operands):
             # As in R, one false settles an `and`, and one true an `or`, whatever else is missing.
             settles = float(isinstance(operator, ast.Or))
-            truths = [_choose(evaluate(operand, df), 1.0, 0.0) for operand in operands]
+            truths = [_choose(_evaluate(operand, df, levels_of), 1.0, 0.0) for operand in operands]
             settled = reduce(np.logical_or, (truth == settles for truth in truths))
             return np.where(settled, settles, reduce(np.minimum, truths))
         case ast.Call(ast.Name(name), arguments):
-            return FUNCTIONS[name](*(evaluate(argument, df) for argument in arguments))
+            return FUNCTIONS[name](*(_evaluate(argument, df, levels_of) for argument in arguments))
     raise AssertionError(spell(node))
 
 
@@ -129,11 +139,13 @@ def labels_in(node: ast.expr) -> Iterator[tuple[str, str]]:
             yield from ((found[0], label) for label in found[1])
 
 
-def refuse_absent_label(df: pd.DataFrame, name: str, label: str, remedy: str = "Check the spelling") -> None:
+def refuse_absent_label(
+    levels_of: LevelReader, name: str, label: str, remedy: str = "Check the spelling"
+) -> None:
     """Refuse a label that nobody has: a comparison with it is false for everyone, which hides a slip."""
-    levels = list(_levels(df, name, [label]).categories)
+    levels = list(_levels(levels_of, name, [label]).categories)
     if label not in levels:
-        near = "".join(f" Did you mean {level!r}?" for level in alike(label, levels))
+        near = "".join(f" Did you mean {level!r}?" for level in alike(label, levels)[:1])
         raise InputError(
             f"Nobody has the level {label!r} of {name}, whose levels are {columns.listed(levels, 12)}.{near} "
             f"{remedy}."
@@ -141,10 +153,12 @@ def refuse_absent_label(df: pd.DataFrame, name: str, label: str, remedy: str = "
 
 
 def alike(label: str, levels: list[str]) -> list[str]:
-    """The level, if any, that looks like another spelling of `label`."""
-    folded = {level.casefold(): level for level in levels}
-    near = difflib.get_close_matches(label.casefold(), folded, 1, 0.8)
-    return [folded[level] for level in near or {label[:1].casefold()} & folded.keys() if level.isalpha()]
+    """The levels that are `label` in another case, or of which one is the other's initial: F and female."""
+
+    def same(short: str, long: str) -> bool:
+        return short == long or (len(long) > 3 and long.isalpha() and short == long[0])
+
+    return [level for level in levels if same(*sorted((label.casefold(), level.casefold()), key=len))]
 
 
 def listed_numbers(node: ast.expr) -> list[float]:
@@ -216,9 +230,9 @@ def _hint(node: ast.expr) -> str:
     )
 
 
-def _levels(df: pd.DataFrame, name: str, labels: list[str]) -> pd.Categorical:
-    levels = columns.levels(df, name)
-    words = [label for label in labels if not columns.is_number(label)]
+def _levels(levels_of: LevelReader, name: str, labels: list[str]) -> pd.Categorical:
+    levels = levels_of(name)
+    words = [label for label in labels if any(map(str.isalpha, label))]  # a band such as >=3 is no word
     if (
         len(words) == len(labels)
         and len(levels.categories)

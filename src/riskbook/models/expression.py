@@ -105,8 +105,9 @@ class Expression:
 
     def check_labels(self, df: pd.DataFrame) -> None:
         """Refuse a comparison with a label that nobody has."""
+        levels_of = arithmetic.level_reader(df)
         for name, label in arithmetic.labels_in(self.node):
-            arithmetic.refuse_absent_label(df, name, label)
+            arithmetic.refuse_absent_label(levels_of, name, label)
 
     @property
     def _bands(self) -> list[str]:

@@ -240,11 +240,15 @@ class Model(FixedModel):
             return math.inf
         last = self.last_time or 0.0
         if horizon is None or not self.risk_from < horizon <= last * (1 + SAME_TIME):
-            unit = f" {self.time_unit}" if self.time_unit else ""
-            raise InputError(
+            needs = (
                 f"A Cox model needs a horizon above {self.risk_from:g} and within the follow-up that it was fitted "
-                f"to, which ends at {last:g}{unit}; it was given {horizon and f'{horizon:g}'}. If the units differ "
-                "(days against years?), state --time-unit when fitting and here, and times are converted."
+                f"to, which ends at {last:g}{f' {self.time_unit}' if self.time_unit else ''}"
+            )
+            raise InputError(
+                f"{needs}. Give --horizon, and for a cohort its --time too."
+                if horizon is None
+                else f"{needs}; it was given {horizon:g}. If the units differ (days against years?), state "
+                "--time-unit when fitting and here, and times are converted."
             )
         if start < self.sound_from:
             raise InputError(

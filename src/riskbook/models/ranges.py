@@ -54,8 +54,8 @@ def learn_range(values: Floats) -> Range | None:
 
 
 def widened(low: float, high: float) -> tuple[float, float]:
-    """Round outward, by up to a tenth of the width. A positive end stays positive."""
-    step = (high - low) / 10
+    """Round outward, by up to a twentieth of the width. A positive end stays positive."""
+    step = (high - low) / 20
     return _round_down(low, min(step, low) if low > 0 else step), -_round_down(-high, step) + 0.0
 
 

@@ -1,6 +1,6 @@
 """A score as its paper prints it: an expression of columns, and the values that it was made for."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -14,7 +14,9 @@ from riskbook.errors import InputError
 from riskbook.models import arithmetic
 from riskbook.models.design import gaps
 from riskbook.models.expression import Expression
-from riskbook.models.ranges import FEWEST_FOR_RANGE, Range, check_ranges
+from riskbook.models.ranges import Range, check_ranges
+
+SOME, MANY = 10, 100  # people
 
 
 @dataclass(frozen=True)
@@ -60,14 +62,18 @@ class Score:
         return check_ranges(df, self.ranges, extrapolate)
 
 
-def check_labels(df: pd.DataFrame, tested: Iterable[tuple[str, str]]) -> None:
+def check_labels(df: pd.DataFrame, tested: Sequence[tuple[str, str]]) -> None:
     """Refuse a label that a fixed model tests for, but that nobody has.
 
-    A handful of people may lack it by chance, so there it is refused only if they have another spelling of it.
+    A few people may lack it by chance. Among them it is refused only if they may have it under another name:
+    one that looks like it, or one of several that the model does not know, where a factor has one reference.
     """
+    levels_of = arithmetic.level_reader(df)
     for name, label in dict.fromkeys(tested):
-        if len(df) >= FEWEST_FOR_RANGE or arithmetic.alike(label, list(columns.levels(df, name).categories)):
+        unknown = [level for level in levels_of(name).categories if (name, level) not in tested]
+        if len(df) >= (SOME if len(unknown) > 1 else MANY) or arithmetic.alike(label, unknown):
             remedy = (
-                "Spell it alike in the model and the data or, if nobody here is of it, give --extrapolate"
+                "Spell it alike in the model and the data. If nobody here is of it, give --extrapolate, "
+                "or list the column's `levels` in the equation file"
             )
-            arithmetic.refuse_absent_label(df, name, label, remedy)
+            arithmetic.refuse_absent_label(levels_of, name, label, remedy)
