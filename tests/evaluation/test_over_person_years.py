@@ -210,6 +210,9 @@ def test_own_coefficients_are_validated_as_given(teachers, tmp_path):
     assert row(own, "c_age").estimate == pytest.approx(row(book, "c_age").estimate)
     assert row(own, "calibration_slope").estimate < 0.7 * row(book, "calibration_slope").estimate
     assert not any("clinical use" in note or "imputed" in note for note in own.notes)
+    table.assign(coefficient=1000 * table["coefficient"]).to_csv(tmp_path / "mine.csv", index=False)
+    with pytest.raises(InputError, match="log relative risk per unit"):
+        riskbook.validate(stated, **OUTCOME, model=str(tmp_path / "mine.yml"))
 
 
 def test_own_rates_and_population_give_the_registrys_risk_and_leave_no_row_in_a_result(teachers, tmp_path):

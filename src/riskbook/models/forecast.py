@@ -9,6 +9,8 @@ from riskbook.arrays import Floats, Ints, kernel
 from riskbook.models.registry import Rates
 from riskbook.outcome.person_time import PersonTime
 
+LARGEST_SCORE = 300  # its exponential, squared, is still a number
+
 
 class CaseMix(NamedTuple):
     """How a baseline depends on the cases that gave it: each one's band, and influence on its logarithm."""

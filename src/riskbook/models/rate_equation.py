@@ -9,14 +9,13 @@ from riskbook.arrays import Floats
 from riskbook.columns import refuse_rows
 from riskbook.errors import InputError, warning
 from riskbook.models.baseline import Population, carry, note_case_mix
-from riskbook.models.forecast import Forecast
+from riskbook.models.forecast import LARGEST_SCORE, Forecast
 from riskbook.models.rate_model import RateModel, Use
 from riskbook.models.registry import Rates
 from riskbook.models.rules import about
 from riskbook.models.score import Score
 from riskbook.outcome.person_time import PersonTime
 
-LARGEST_SCORE = 300  # its exponential, squared, is still a number
 FAR = np.log(20)  # between the mean scores of a cohort and of the population
 ENOUGH = 2000  # people, for their mean score to be known
 FEWEST = 20  # people, for their mean to count: one of them may well be so far out

@@ -9,7 +9,7 @@ import pandas as pd
 from riskbook.arrays import Floats, Ints
 from riskbook.columns import column, numbers
 from riskbook.errors import InputError
-from riskbook.models.forecast import Forecast
+from riskbook.models.forecast import LARGEST_SCORE, Forecast
 from riskbook.models.gail import FIRST_AGE, LAST_AGE, white_deaths
 from riskbook.models.life_history import (
     Histories,
@@ -79,6 +79,11 @@ class LogIncidence:
         for first in range(0, len(result), block):
             part = result[first : first + block].reshape(-1)
             part[:] = self.log_rate(histories, first + woman[: len(part)], year[: len(part)])
+            if (largest := np.abs(part).max()) > LARGEST_SCORE:
+                raise InputError(
+                    f"The coefficients give a log incidence {largest:,.0f} away from 0, which no rate has. "
+                    "Check that each is a log relative risk per unit of its term."
+                )
         return result
 
     def by_age(self, histories: Histories, ages: Floats) -> Floats:
