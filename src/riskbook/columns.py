@@ -39,6 +39,8 @@ def column(df: pd.DataFrame, name: str) -> pd.Series:
         )
     if not isinstance(name, str | int):
         raise InputError(f"Give the name of a column, not a {type(name).__name__}.")
+    if name in df.columns and isinstance(series := df[name], pd.Series):
+        return _without_arrow(series)
     labels = df.columns.tolist()
     found = [label for label in labels if label == name]
     found = found or [label for label in labels if fold(label) == fold(name)]

@@ -97,6 +97,12 @@ def test_an_unlabelled_code_far_from_the_values(people, cox, name, code):
     assert cox(df, "age + x + z", missing={name: "blank"}).n == 300
 
 
+@pytest.mark.parametrize("dtype", [str, "category", "Int64"])
+def test_a_far_code_however_it_is_stored(people, cox, dtype):
+    with pytest.raises(InputError, match="age=999"):
+        cox(first(people, "age", 999).astype({"age": dtype}), "log(age)")
+
+
 def test_several_codes_are_named_together(people, cox):
     with pytest.raises(InputError, match='missing="age=888,999"'):
         cox(first(first(people, "age", 999), "age", 888, 3), "age")

@@ -83,7 +83,9 @@ def read_delimited(
     frame = table.to_pandas(date_as_object=False, split_blocks=True, self_destruct=True)
     frame.index = rows
     # Arrow lends its memory read-only, and a caller may want to correct a value.
-    return layout.without_empty(frame, names).copy()
+    frame = layout.without_empty(frame, names).copy()
+    pa.default_memory_pool().release_unused()
+    return frame
 
 
 def _read_text(path: Path, encoding: str | None) -> str:

@@ -96,6 +96,8 @@ def _suspects(values: Floats | pd.Categorical, words: Mapping[str, str]) -> list
     labelled = [code for code, label in words.items() if _says_missing(label, True)]
     if not isinstance(values, pd.Categorical):
         return labelled + _far_nines(values) + (_labelled_nines(values, words) if words else [])
+    if all(map(columns.is_number, values.categories)):
+        return labelled + _far_nines(np.array(values.categories, float))
     levels = [level for level in values.categories if level != "-" or "+" not in values.categories]
     answers = sum(not _says_missing(level, True) for level in levels)
     return labelled + [level for level in levels if _says_missing(level, answers <= 2)]
