@@ -15,6 +15,7 @@ from riskbook.io.output import check_output
 
 if TYPE_CHECKING:
     from riskbook.api.result import Result
+    from riskbook.models.fixed import FixedModel
     from riskbook.report.document import Document
 
 _WRITERS = {".html": "write_html", ".htm": "write_html", ".docx": "write_docx"}
@@ -78,14 +79,14 @@ class Output:
             views.write_figures(result, self.figures, self.figure_format, force=self.force)
         if self.json:
             print(json.dumps(result.to_dict(self.curves), indent=2, allow_nan=False))
-            _print_notes(result.notes)
+            print_notes(result.notes)
         else:
             _print(contents.brief(result))
-        for path in filter(None, [*(self.report or ()), self.tables, self.figures]):
+        for path in dict.fromkeys(filter(None, [*(self.report or ()), self.tables, self.figures])):
             print(f"Wrote {path}", file=sys.stderr)
 
 
-def print_model(model: Any) -> None:
+def print_model(model: "FixedModel") -> None:
     """Print a fitted model's coefficients, or an equation, with its notes."""
     from riskbook.report.contents import model_document
 
@@ -99,7 +100,8 @@ def _print(document: "Document") -> None:
     typer.echo(_encodable(plain_text(document, width, lambda text: typer.style(text, bold=True))))
 
 
-def _print_notes(notes: list[str]) -> None:
+def print_notes(notes: list[str]) -> None:
+    """Print notes on standard error."""
     from riskbook.report.document import printable
 
     for note in notes:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from riskbook.errors import WARNING
 from riskbook.evaluation.findings import Findings
-from riskbook.models.disclosure import shareable
 from riskbook.models.fitted import Model
 from riskbook.models.fixed import FixedModel
 from riskbook.models.units import convert
-from riskbook.report.document import Block, Document, Items, Paragraph, Section
+from riskbook.models.updated import UpdatedModel
+from riskbook.report.document import Block, Document, Items, Paragraph, assembled
 from riskbook.report.references import Citations
 from riskbook.report.sections import figures, origins, participants, subgroups
 from riskbook.report.sections.answer import FEW, answer
@@ -53,7 +53,7 @@ def brief(findings: Findings) -> Document:
         "": [*answer(words), *_notes(findings.notes, True), *blocks],
         "Notes": _notes(findings.notes, False),
     }
-    return _document(words, parts)
+    return assembled(origins.title(words), parts)
 
 
 def full(findings: Findings) -> Document:
@@ -80,35 +80,35 @@ def full(findings: Findings) -> Document:
         "Notes": _notes(findings.notes, False),
         "What the author must add": checklist(words, cite),
         "References": [Items(list(map(Paragraph, cite.references())), numbered=True)],
-        "Appendix": [*topic_tables(words, PAPER), *subgroups.full_tables(words), settings_table(words)],
+        "Appendix": [*topic_tables(words, PAPER), *subgroups.further_tables(words), settings_table(words)],
     }
-    return _document(words, parts)
+    return assembled(origins.title(words), parts)
 
 
 def model_document(model: FixedModel) -> Document:
     """A model alone: what `fit` prints. It shows what the model's file holds."""
     if not isinstance(model, Model):
-        return Document(model.description, [Section("", list(specification(model, Context())))])
-    model = shareable(model)
-    parts = {
-        "": [overview(model), *specification(model, Context())],
-        "Notes": _notes(model.notes, True) + _notes(model.notes, False),
-    }
-    return Document(model.description, [Section(title, blocks) for title, blocks in parts.items() if blocks])
+        return assembled(model.description, {"": specification(model, Context())})
+    model = model.shareable
+    notes = _notes(model.notes, True) + _notes(model.notes, False)
+    return assembled(
+        model.description, {"": [overview(model), *specification(model, Context())], "Notes": notes}
+    )
 
 
 def _specifications(words: Words) -> Iterator[Block]:
-    findings = words.findings
+    findings, models = words.findings, {}
     for name, model in findings.fits.items():
+        heading = words.heading(name)
+        models[heading] = model
+        while isinstance(model, UpdatedModel) and name not in words.refitted:
+            heading, model = f"{heading}, before that update", model.base
+            models[heading] = model
+    for heading, model in models.items():
         horizons = [convert(h, words.options.unit, model.time_unit) for h in words.horizons if h is not None]
-        context = Context(words.heading(name), horizons, findings.titles, findings.characteristics.ones)
+        context = Context(heading, horizons, findings.titles, findings.characteristics.ones, alone=False)
         yield from specification(model, context)
-    yield from recipe([model for model in findings.fits.values() if isinstance(model, Model)])
-
-
-def _document(words: Words, parts: dict[str, Iterable[Block]] | dict[str, list[Block]]) -> Document:
-    sections = [Section(title, list(blocks)) for title, blocks in parts.items()]
-    return Document(origins.title(words), [section for section in sections if section.blocks])
+    yield from recipe([model for model in models.values() if isinstance(model, Model)])
 
 
 def _topic(words: Words, topic: str) -> Iterator[Block]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from riskbook.errors import InputError
 from riskbook.evaluation.findings import Findings
 from riskbook.report import contents
-from riskbook.report.document import Block, Paragraph
+from riskbook.report.document import Block, Paragraph, within_page
 from riskbook.report.formats.markup import Fragment, fragment
 from riskbook.report.sections.movement import movement_tables
 from riskbook.report.sections.performance import measure_tables, rows_of
@@ -27,8 +27,8 @@ def show_measures(
             f"There is no measure {unknown[0]!r}. The measures are {', '.join(words.catalogue)}."
         )
     if subgroups:
-        return fragment(subgroup_tables(words, measures, caption))
-    return fragment(measure_tables(words, caption, rows_of(words, measures)))
+        return fragment(within_page(subgroup_tables(words, measures, caption)))
+    return fragment(within_page(measure_tables(words, caption, rows_of(words, measures))))
 
 
 def show_reclassification(result: Findings, caption: str | None = None) -> Fragment:

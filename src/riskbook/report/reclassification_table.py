@@ -14,24 +14,23 @@ from riskbook.report.tables import MISSING, Table, format_value
 LINES = {"persons": "People", "cases": "Cases", "controls": "Controls", "observed": "Observed risk"}
 _WOMEN = LINES | {"persons": "Women", "observed": "Observed"}
 _MARKS = {1: "up", 0: "same", -1: "down"}
-_KEY = "Cells in bold keep their category. Those to their right move up, and those to their left move down."
+_KEY = (
+    "People on the diagonal keep their category. Those to its right move up, and those to its left move down."
+)
 
 
 def crossed(
     tables: Mapping[str, ReclassificationTable],
     names: tuple[str, str],
     lines: Mapping[str, str] = LINES,
-    categories: slice = slice(None),
 ) -> Grid:
     """Lay out one table with its totals, or several with the same cuts, cell beside cell.
 
     `names` are the headings of the old and the new model. `lines` chooses among `LINES`, and labels them.
-    `categories` are the new model's that get a column; the totals follow the last.
     """
     first = next(iter(tables.values()))
     labels = category_labels(first.cuts)
-    shown = range(len(labels))[categories]
-    margins = len(tables) == 1 and shown[-1] == len(labels) - 1
+    shown, margins = range(len(labels)), len(tables) == 1
     columns = [
         Column(labels[j], (names[1],)) if len(tables) == 1 else Column(source, (names[1], labels[j]))
         for j in shown

@@ -9,11 +9,14 @@ from riskbook import columns
 from riskbook.evaluation.findings import Contrast, Findings, Group
 from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
 from riskbook.measures.catalogue import MEASURES, PERSON_YEARS
+from riskbook.models.fixed import SAME_PEOPLE
+from riskbook.models.units import convert
 from riskbook.report.prose import capital, listing
 
-_YEAR = 365.25
+UNNAMED = "the event"
+_YEAR = convert(1, "years", "days")
 _USUAL_NAMES = {"old": "old", "new": "new", "before": "original", "after": "updated"}
-_BANDS = {"attained_age": "Age", "follow_up": "Years of follow-up"}
+_BANDS = {"attained_age": ("attained age", "age {}"), "follow_up": ("years of follow-up", "years {}")}
 _VAGUE = {
     "event",
     "events",
@@ -42,9 +45,13 @@ class Words:
         self.over_person_years = self.timed and self.last is None
         self.catalogue = PERSON_YEARS if self.over_person_years else MEASURES
         self.competing = self.options.competing_code is not None
+        self.free = "free of either event" if self.competing else "free of the event"
+        self.selected = bool(self.options.where or self.options.landmark)
         self.weighted = self.options.weights is not None
         self.imputed = self.people.imputations > 1
         self.refitted = [name for name, origin in findings.origins.items() if origin.refits]
+        self.is_update = any(findings.origins[name].kind == "update" for name in self.refitted)
+        self.made_here = any(SAME_PEOPLE in note for note in findings.notes)  # a fixed model, to these people
         self.cross_validated = bool(self.refitted and findings.resampling.folds)
 
     @cached_property
@@ -92,13 +99,22 @@ class Words:
 
     def grouping(self, by: str) -> str:
         """What a set of subgroups divides people by."""
-        parts = by.split(", ")
-        if self.over_person_years and set(parts) <= _BANDS.keys():
-            return capital(", ".join(_BANDS[part].lower() for part in parts))
-        return self.title(by)
+        return (
+            capital(", and ".join(_BANDS[part][0] for part in by.split(", ")))
+            if self._is_band(by)
+            else self.title(by)
+        )
 
     def group(self, group: Group) -> str:
-        return "Everyone" if group.by is None else f"{self.grouping(group.by)}: {group.level}"
+        if group.by is None:
+            return "Everyone"
+        if not self._is_band(group.by):
+            return f"{self.title(group.by)}: {group.level}"
+        parts = zip(group.by.split(", "), (group.level or "").split(", "), strict=True)
+        return capital(", ".join(_BANDS[by][1].format(level) for by, level in parts))
+
+    def _is_band(self, by: str) -> bool:
+        return self.over_person_years and set(by.split(", ")) <= _BANDS.keys()
 
     def model(self, name: str) -> str:
         """A model within a sentence."""
@@ -106,10 +122,17 @@ class Words:
             return "the model"
         return f"the {_USUAL_NAMES[name]} model" if name in _USUAL_NAMES else f"the model “{name}”"
 
+    @cached_property
+    def reference(self) -> str:
+        """The model that is in every contrast."""
+        return next(name for name in self.models if all(name in pair[:2] for pair in self.findings.contrasts))
+
     def several(self, names: list[str]) -> str:
         """Some models within a sentence."""
         if names == self.models and len(names) > 1:
             return "both models" if len(names) == 2 else f"all {len(names)} models"
+        if len(names) > 1 and not _USUAL_NAMES.keys() & names:
+            return f"the models {listing([f'“{name}”' for name in names])}"
         return listing([self.model(name) for name in names])
 
     def heading(self, about: str | tuple[str, ...]) -> str:
@@ -130,7 +153,7 @@ class Words:
         if column in self.findings.titles:
             return self.findings.titles[column]
         plain = spelt in ("1", "yes", "true") and column.replace(" ", "").isalpha() and not self.competing
-        return column if plain and column.casefold() not in _VAGUE else "the event"
+        return column if plain and column.casefold() not in _VAGUE else UNNAMED
 
     def outcome(self, horizon: float | None) -> str:
         """The event with its horizon: "death within 10 years"."""
@@ -143,27 +166,33 @@ class Words:
     @cached_property
     def in_years(self) -> bool:
         """Whether times are in days, but every horizon is a whole number of years, as 1825 and 1826 are."""
-        years = [(round(h / _YEAR), h) for h in self.horizons if h is not None]
-        whole = [n and abs(days - n * _YEAR) <= n / 4 + 0.5 for n, days in years]
-        return self.options.unit == "days" and bool(whole) and all(whole)
+        horizons = [horizon for horizon in self.horizons if horizon is not None]
+        return self.options.unit == "days" and bool(horizons) and all(map(_whole_years, horizons))
 
     @property
     def unit(self) -> str | None:
         """The unit in which times are shown."""
-        return "years" if self.in_years else self.options.unit
+        return (
+            "years" if self.in_years else self.options.unit or ("years" if self.over_person_years else None)
+        )
 
     def scaled(self, time: float) -> float:
         """A time in that unit."""
-        if not self.in_years:
-            return time
-        return round(time / _YEAR) if time in self.horizons else time / _YEAR
+        return (_whole_years(time) or time / _YEAR) if self.in_years else time
 
     def time(self, time: float) -> str:
         """A time with its unit; without one, as a value of its column."""
-        if self.unit is None:
+        if self.options.unit is None:
             return f"{self.title(self.options.time or 'time')} = {time:.10g}"
-        shown = f"{self.scaled(time):.3g}" if self.in_years else f"{time:.10g}"
-        return f"{shown} {self.unit.removesuffix('s') if shown == '1' else self.unit}"
+        years = self.in_years and _whole_years(time)
+        count, unit = (years, "years") if years else (time, self.options.unit or "")
+        return f"{count:.10g} {unit.removesuffix('s') if count == 1 else unit}"
+
+
+def _whole_years(days: float) -> int:
+    """The years that so many days are meant for, with or without leap days; 0 if they are not whole."""
+    years = round(days / _YEAR)
+    return years * (abs(days - years * _YEAR) <= years / 4 + 0.5)
 
 
 def subject(row: Any) -> str | tuple[str, str]:

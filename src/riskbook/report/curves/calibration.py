@@ -11,7 +11,7 @@ from riskbook.arrays import Floats
 from riskbook.errors import InputError, Undefined
 from riskbook.evaluation.characteristics import FEWEST
 from riskbook.evaluation.findings import Findings
-from riskbook.report.curves.choice import Choice, Models, Names, of, wrapped
+from riskbook.report.curves.choice import Choice, Models, Names, of
 from riskbook.report.style import BLACK, GREY, NEW, new_figure, percent_axis
 
 _TICK_GAP = 0.13  # of an axis: room for a label
@@ -35,7 +35,8 @@ def calibration_plot(
     """
     if scale not in ("auto", "linear", "sqrt"):
         raise InputError(f"scale must be auto, linear or sqrt, not {scale!r}.")
-    choice = Choice(result, names, models, horizon)
+    panels = len(models or result.models)
+    choice = Choice(result, names, models, horizon, width=max(20, min(36, 60 // panels)))
     if result.deciles is not None:
         return _rates_plot(choice, result.deciles)
     smooth, deciles, bands = map(choice.curve, ("calibration", "deciles", "distribution"))
@@ -52,7 +53,7 @@ def calibration_plot(
         edges, shares = _histogram(of(bands, model), result.participants.analysed)
         below.stairs(shares, edges, fill=True, color=colour, alpha=0.6)
         below.set_xlabel("Predicted risk" + " (square-root scale)" * root)
-        main.set(title=_title(title, len(titles)), xlabel="", ylabel="")
+        main.set(title=title, xlabel="", ylabel="")
         percent_axis(below.yaxis)
     axes[0, 0].set_ylabel("Observed risk" + " (square-root scale)" * root)
     axes[1, 0].set_ylabel("People")
@@ -93,7 +94,7 @@ def _rates_plot(choice: Choice, deciles: pd.DataFrame) -> Figure:
         own, (colour, _, marker) = rates[deciles["model"] == model], choice.look(model)
         _diagonal(ax, 1.06 * rates.max(axis=None))
         ax.plot(own["expected"], own["observed"], marker, color=colour, clip_on=False, label="Deciles")
-        ax.set(title=_title(title, len(titles)), xlabel=f"Expected per {_PER:,} person-years")
+        ax.set(title=title, xlabel=f"Expected per {_PER:,} person-years")
     axes[0, 0].set_ylabel(f"Observed per {_PER:,} person-years")
     axes[0, 0].legend(loc="best")
     return figure
@@ -105,10 +106,6 @@ def _panels(models: int, rows: int, **options: Any) -> tuple[Figure, Any]:
         (max(7.0, 2.3 * models), 3.2 + 0.55 * rows) if models > 1 else (4.6, 3.6 + 0.6 * rows)
     )
     return figure, axes
-
-
-def _title(name: str, panels: int) -> str:
-    return wrapped(name.replace(r"\$", "$"), 36 if panels == 1 else 60 // panels if panels < 4 else 20)
 
 
 def _diagonal(ax: Axes, limit: float) -> None:

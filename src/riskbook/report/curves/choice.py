@@ -42,9 +42,9 @@ def look(model: str, models: Sequence[str]) -> Look:
     return _LOOKS[list(models).index(model) % len(_LOOKS) if len(models) > 1 else 1]
 
 
-def wrapped(text: str, width: int = 44, lines: int = 3) -> str:
+def wrapped(text: str, width: int) -> str:
     """A user's text as a label: never read as mathematics, and never wider than the figure."""
-    return textwrap.fill(printable(text), width, max_lines=lines, placeholder=" …").replace("$", r"\$")
+    return textwrap.fill(printable(text), width, max_lines=3, placeholder=" …").replace("$", r"\$")
 
 
 def legend(ax: Axes, corner: str | None = None) -> None:
@@ -64,9 +64,11 @@ def legend(ax: Axes, corner: str | None = None) -> None:
 
 
 class Choice:
-    """What one figure shows."""
+    """What one figure shows. Its `names` are wrapped to `width` characters."""
 
-    def __init__(self, result: Findings, names: Names, models: Models, horizon: float | None = None) -> None:
+    def __init__(
+        self, result: Findings, names: Names, models: Models, horizon: float | None = None, width: int = 44
+    ) -> None:
         self.words = words = Words(result)
         if unknown := [model for model in models or () if model not in words.models]:
             raise InputError(f"There is no model {unknown[0]!r}. The models are {', '.join(words.models)}.")
@@ -74,7 +76,9 @@ class Choice:
             known = ", ".join(f"{each:g}" for each in words.horizons if each is not None) or "none"
             raise InputError(f"The result has no horizon {horizon!r}. It has {known}.")
         self.horizon = words.last if horizon is None else horizon
-        self.names = {m: wrapped((names or {}).get(m, words.heading(m))) for m in models or words.models}
+        self.names = {
+            m: wrapped((names or {}).get(m, words.heading(m)), width) for m in models or words.models
+        }
 
     def look(self, model: str) -> Look:
         return look(model, self.words.models)

@@ -52,8 +52,9 @@ def table(grid: Grid) -> Table:
         + [cell("th", c.heading, "text" * (c.kind == "text"), scope="col") for c in grid.columns]
     )
     groups = []
-    for title, rows in grid.bands:
-        lines = [_row(grid, row) for row in rows]
+    for band in grid.bands:
+        title, rows = band
+        lines = [_row(grid, row, grid.is_inset(band, row)) for row in rows]
         if grid.beside:
             lines[0].insert(0, cell("th", title, "band", scope="rowgroup", rowspan=len(rows)))
         elif title:
@@ -63,8 +64,8 @@ def table(grid: Grid) -> Table:
     return Table(shown.caption, "\n".join(map(printable, shown.html.split("\n"))))
 
 
-def _row(grid: Grid, row: Row) -> list[str]:
-    cells, last = [cell("th", row.label, "indented" * row.indented, scope="row")], None
+def _row(grid: Grid, row: Row, inset: bool) -> list[str]:
+    cells, last = [cell("th", row.label, "indented" * inset, scope="row")], None
     for at, (column, text) in enumerate(zip(grid.columns, row.cells, strict=True)):
         opens = bool(text) and column.over != last
         last = column.over if text else last

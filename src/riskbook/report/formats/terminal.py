@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby, zip_longest
+from itertools import chain, groupby, zip_longest
 
 from rich.cells import cell_len, chop_cells
 
@@ -38,8 +38,10 @@ def _block(block: Block, width: int, bold: Emphasis) -> list[str]:
 def _grid(grid: Grid, width: int) -> Iterator[str]:
     """Give each quantity a column if that fits, and otherwise put each interval under its estimate."""
     groups = [[at] for at in range(len(grid.columns))]
-    labels = [printable(_GAP * row.indented + row.label) for row in grid.rows]
-    wanted = max(map(cell_len, [grid.stub, *labels]))
+    labels = [
+        [_GAP * grid.is_inset(band, row) + printable(row.label) for row in band.rows] for band in grid.bands
+    ]
+    wanted = max(map(cell_len, chain([grid.stub], *labels)))
     if sum(_widths(grid, groups)) + min(wanted, 2 * _NARROWEST) + len(_GAP) * len(groups) > width:
         groups = _stacked(grid)
     widths = _widths(grid, groups)
@@ -65,11 +67,10 @@ def _grid(grid: Grid, width: int) -> Iterator[str]:
         headings = [[grid.columns[at].heading for at in group[:2]] for group in groups]
         yield from lines([[grid.beside]] * len(beside) + [[grid.stub], *headings], at_foot=True)
         yield "-" * (sum(widths) + len(_GAP) * (len(widths) - 1))
-    for title, rows in grid.bands:
+    for (title, rows), names in zip(grid.bands, labels, strict=True):
         if title and not beside:
             yield from _wrap(title, width)
-        for row in rows:
-            label = _GAP * (row.indented or bool(title and not beside)) + row.label
+        for row, label in zip(rows, names, strict=True):
             opening = [[title * (row is rows[0])]] * len(beside)
             yield from lines([*opening, [label], *(_cell(grid, row.cells, group) for group in groups)])
 
@@ -99,27 +100,43 @@ def _widths(grid: Grid, groups: list[list[int]]) -> list[int]:
         needed = _NARROWEST if column.kind == "text" else max(map(cell_len, texts), default=0)
         words = " ".join(grid.columns[at].heading for at in group[:2]).split()
         widths.append(max(needed, *(min(cell_len(w), _NARROWEST) for w in [column.heading, *words])))
+    for over, run in groupby(range(len(groups)), lambda at: grid.columns[groups[at][0]].over):
+        first, *others = run  # widen the first, so that a short heading over them all stays on one line
+        spanned = sum(widths[at] + len(_GAP) for at in others)
+        widths[first] = max(
+            widths[first], min(cell_len(" ".join(over)), 22 if others else _NARROWEST) - spanned
+        )
     return widths
 
 
 def _spans(grid: Grid, groups: list[list[int]], widths: list[int], indent: int) -> Iterator[str]:
+    """The shared headings, each with a rule that shows which columns it covers."""
     paths = [" ".join(grid.columns[group[0]].over) for group in groups]
-    runs = [
-        (path, [w for _, w in run]) for path, run in groupby(zip(paths, widths, strict=True), lambda x: x[0])
-    ]
-    sizes = [sum(run) + len(_GAP) * (len(run) - 1) for _, run in runs]
+    runs = [(path, list(run)) for path, run in groupby(range(len(paths)), paths.__getitem__)]
+    sizes = [sum(widths[at] + len(_GAP) for at in run) - len(_GAP) for _, run in runs]
     wrapped = [_wrap(path, size)[::-1] for (path, _), size in zip(runs, sizes, strict=True)]
     for row in list(zip_longest(*wrapped, fillvalue=""))[::-1] if any(paths) else []:
-        centred = [
-            _pad(" " * ((size - cell_len(x)) // 2) + x, size, True)
-            for x, size in zip(row, sizes, strict=True)
+        ruled = [
+            _ruled(text, size) if len(run) > 1 else _pad(text, size, False)
+            for text, size, (_, run) in zip(row, sizes, runs, strict=True)
         ]
-        yield _GAP.join([" " * indent, *centred]).rstrip()
+        yield _GAP.join([" " * indent, *ruled]).rstrip()
+
+
+def _ruled(text: str, width: int) -> str:
+    spare = width - cell_len(text) - 2
+    return (
+        f"{'-' * (spare // 2)} {text} {'-' * (spare - spare // 2)}"
+        if text and spare > 1
+        else _pad(text, width, False)
+    )
 
 
 def _wrap(text: str, width: int) -> list[str]:
     indent = " " * (len(text) - len(text.lstrip(" ")))
-    lines = textwrap.wrap(printable(text), max(width, 4), subsequent_indent=indent, break_on_hyphens=False)
+    lines = textwrap.wrap(
+        printable(text), max(width, 4), subsequent_indent=2 * indent, break_on_hyphens=False
+    )
     return [part for line in lines for part in chop_cells(line, max(width, 4))] or [""]
 
 

@@ -13,15 +13,15 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Inches, Length, Pt, RGBColor
 
-from riskbook.report.document import Document, Grid, Items, Paragraph, Plot, printable
+from riskbook.report.document import GAP, Document, Grid, Items, Paragraph, Plot, printable, printed_width
 from riskbook.report.formats.pictures import picture
 
 PAGE, MARGIN = (Cm(21), Cm(29.7)), Cm(2)  # A4, with a text that fits US Letter too
 TEXT_WIDTH = Length(PAGE[0] - 2 * MARGIN)
 _FONT = "Arial"
 _POINTS = {"Normal": 10, "Title": 17, "Heading 1": 13, "Caption": 9, "Table Text": 8, "Table Note": 8}
-_CHARACTER, _PADDING = 90, 70  # twentieths of a point: a digit of a table, and each side of its cell
-_NARROWEST, _WIDEST = 12, 40  # characters, of a column of labels
+_DIGIT, _PADDING = 89, 60  # twentieths of a point: a digit of a table, and each side of its cell
+_NARROWEST, _WIDEST = 12, 40  # digits, of a column of labels
 _MOST_KEPT = 30  # rows: a longer table may run over a page
 _TINTS = {"up": "F8E1CF", "down": "D5ECFA"}
 
@@ -34,7 +34,7 @@ def word_file(document: Document) -> bytes:
         for block in blocks:
             match block:
                 case Paragraph():
-                    _paragraph(file, block)
+                    _paragraph(file, block).paragraph_format.keep_with_next = block is blocks[0] or None
                 case Items(items, numbered):
                     for item in items:
                         _paragraph(file, item, "List Number" if numbered else "List Bullet")
@@ -78,7 +78,7 @@ def _plot(file: Any, plot: Plot) -> None:
     holder.alignment, holder.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
     for alt, draw in plot.panels.items():
         data, inches = picture(draw, "png")
-        width = Inches(inches) if len(plot.panels) == 1 else int(0.49 * TEXT_WIDTH)
+        width = Inches(inches) if len(plot.panels) == 1 else int(0.45 * TEXT_WIDTH)
         holder.add_run().add_picture(io.BytesIO(data), width)._inline.docPr.set("descr", printable(alt))
     label, _, rest = plot.caption.partition(". ")
     _paragraph(file, Paragraph(rest, f"{label}."), "Table Note")
@@ -101,13 +101,13 @@ def _grid(file: Any, grid: Grid) -> None:
         rows.append(
             _row([_cell(text, side, True, bold=True, ruled=True) for text, side in headings], header=True)
         )
-    for title, band in grid.bands:
+    for band in grid.bands:
+        title = band.heading
         if title and not grid.beside:
             rows.append(_row([_cell(title, "left", True, span=len(sides), bold=True)]))
-        for row in band:
-            inset = row.indented or bool(title and not grid.beside)
-            cells = [_cell(title * (row is band[0]), "left", keep, bold=True)] * bool(grid.beside)
-            cells.append(_cell(row.label, "left", keep, inset=inset))
+        for row in band.rows:
+            cells = [_cell(title * (row is band.rows[0]), "left", keep, bold=True)] * bool(grid.beside)
+            cells.append(_cell(row.label, "left", keep, inset=grid.is_inset(band, row)))
             for at, text in enumerate(row.cells):
                 mark = row.marks.get(at, "")
                 cells.append(
@@ -130,17 +130,16 @@ def _grid(file: Any, grid: Grid) -> None:
 def _widths(grid: Grid) -> list[int]:
     """Give numbers the width that they need, and share the rest of the page among the columns that wrap."""
 
-    def needed(texts: Sequence[str], most: int = 1000) -> int:
-        return min(most, max(map(len, texts))) * _CHARACTER + 2 * _PADDING
+    def needed(labels: Sequence[str]) -> float:
+        return GAP + min(_WIDEST, max(printed_width(f"    {label}") for label in labels))
 
     wraps = [True] * (1 + bool(grid.beside)) + [column.kind == "text" for column in grid.columns]
-    widths = [needed([grid.beside, *(band.heading for band in grid.bands)], _WIDEST)] * bool(grid.beside)
-    widths.append(needed([grid.stub, *(f"  {row.label}" for row in grid.rows)], _WIDEST))
-    for at, column in enumerate(grid.columns):
-        cells = needed([row.cells[at] for row in grid.rows], 2 * _WIDEST)
-        widths.append(max(cells, needed([f"{word} " for word in column.heading.split()] or [""], _NARROWEST)))
+    digits = [needed([grid.beside, *(band.heading for band in grid.bands)])] * bool(grid.beside)
+    digits.append(needed([grid.stub, *(row.label for row in grid.rows)]))
+    digits += [min(grid.width(at), 2 * _WIDEST) for at in range(len(grid.columns))]
+    widths = [round(_DIGIT * each) for each in digits]
     flexible = sum(width for width, wrap in zip(widths, wraps, strict=True) if wrap)
-    room = max(TEXT_WIDTH.twips - (sum(widths) - flexible), _NARROWEST * _CHARACTER)
+    room = max(TEXT_WIDTH.twips - (sum(widths) - flexible), _NARROWEST * _DIGIT)
     shrink = min(1, room / flexible)
     widths = [int(width * shrink) if wrap else width for width, wrap in zip(widths, wraps, strict=True)]
     return [width * TEXT_WIDTH.twips // sum(widths) for width in widths]

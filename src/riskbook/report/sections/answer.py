@@ -9,9 +9,10 @@ from riskbook.report import digits
 from riskbook.report.document import Paragraph
 from riskbook.report.prose import capital, counted, listing, percent
 from riskbook.report.sections.origins import standing
-from riskbook.report.wording import Words
+from riskbook.report.wording import UNNAMED, Words
 
 FEW = 3  # models or thresholds, whose numbers are all quoted
+_NOTHING = 1e-12  # a net gain that is only rounding
 TESTS = {"lr_chisq": "likelihood-ratio test", "wald_chisq": "robust Wald test"}
 
 
@@ -30,12 +31,20 @@ def answer(words: Words) -> list[Paragraph]:
 
 def _setting(words: Words) -> Iterator[str]:
     people, everyone = words.people, words.groups(words.last)[0]
-    start = f", for people who were free of it at {words.time(people.risk_from)}" * bool(people.risk_from)
-    yield f"The outcome was {words.outcome(words.last)}{start}."
-    followed = f", followed for {everyone.person_years:,.0f} person-years," if everyone.person_years else ""
+    marked = f" (“{words.options.event}”)" * (words.event == UNNAMED and words.options.event != "event")
+    when = "" if words.last is None else f" {words.within(words.last)}"
+    start = f", for people who reach {words.time(people.risk_from)} {words.free}" * bool(people.risk_from)
+    yield f"The outcome was {words.event}{marked}{when}{start * (not words.over_person_years)}."
+    which = " who had entered by then" * (everyone.people < people.analysed)
+    if everyone.person_years and not words.weighted:
+        which = f", followed for {everyone.person_years:,.0f} person-years,"
     cases = f"{'was' if everyone.cases == 1 else 'were'} {counted(everyone.cases, 'case')}"
-    rivals = f" and {counted(everyone.competing, 'competing event')}" * words.competing
-    yield f"Among {people.analysed:,} people{followed * (not words.weighted)} there {cases}{rivals}."
+    rivals = f" and {counted(everyone.competing, 'competing event')}" * bool(everyone.competing)
+    left_out = people.given - people.analysed
+    others = f"; a missing value left out {counted(left_out, 'other person', 'other people')}" * bool(
+        left_out
+    )
+    yield f"Among {everyone.people:,} people{which} there {cases}{rivals}{others}."
     observed = None if everyone.observed_risk is None else digits.risk(everyone.observed_risk)
     if words.weighted:
         there = f", in which the observed risk was {observed}" * bool(observed)
@@ -45,8 +54,6 @@ def _setting(words: Words) -> Iterator[str]:
             words.options.entry
         )
         yield f"The observed risk was {observed}{f', allowing for {listing(allowed)}' * bool(allowed)}."
-    if left_out := people.given - people.analysed:
-        yield f"Another {left_out:,} {'was' if left_out == 1 else 'were'} left out for a missing value."
     if words.imputed:
         yield f"Results are pooled over {people.imputations} imputations of missing values."
 
@@ -58,9 +65,21 @@ def _key(words: Words) -> Iterator[str]:
         yield f"The tables also give results {listing([words.within(h) for h in earlier if h is not None])}."
 
 
+def _named(words: Words, measure: str) -> str:
+    label = words.catalogue[measure].label
+    return (
+        label
+        if "'s " in label
+        else f"the {label if label[:2].isupper() or len(label.split()[0]) == 1 else label.lower()}"
+    )
+
+
 def _side(words: Words, row: Any, null: float = 0) -> int | None:
     """1 or −1 if a row's interval lies above or below `null`, 0 if it holds it, and None if it cannot tell."""
-    flattered = not words.cross_validated and {row.model, row.of, row.against} & set(words.refitted)
+    flattered = any(
+        not words.cross_validated if name in words.refitted else words.made_here
+        for name in {row.model, row.of, row.against} & set(words.models)
+    )
     if row.lower is None or row.upper is None or flattered:
         return None
     return (row.lower > null) - (row.upper < null)
@@ -70,18 +89,13 @@ def _ranking(words: Words) -> Iterator[str]:
     if (name := words.ranking) is None:
         return
     rows = {model: row for model in words.models if (row := words.row(name, model, words.last))}
-    label = "The AUC" if name == "auc" else words.catalogue[name].label
     among = f", among people of the same {words.title(words.plan.within)}," if words.plan.within else ""
-    if len(words.models) == 1:
-        (row,) = rows.values()
-        yield f"{label}{among} was {digits.estimate(row)}, where guessing gives 0.5 and a perfect ranking 1."
-    elif len(rows) <= FEW:
-        each = [f"{digits.estimate(row)} for {words.model(model)}" for model, row in rows.items()]
-        yield f"{label}{among} was {listing(each)}."
-    else:
-        ends = (pick(rows.values(), key=lambda row: row.estimate) for pick in (min, max))
-        low, high = (f"{digits.estimate(row)} for {words.model(row.model)}" for row in ends)
-        yield f"{label}{among} ran from {low} to {high}."
+    rows = dict([*rows.items()][: 1 if words.is_update else None])
+    scale = ", where guessing gives 0.5 and a perfect ranking 1" * (len(words.models) == 1)
+    yield f"{_named(words, name)}{among} {_values(words, rows)}{scale}."
+    if words.is_update:
+        yield "An update changes the size of the risks, and not their order."
+        return
     differences = {
         pair: row for pair in words.findings.contrasts if (row := words.row(name, pair, words.last))
     }
@@ -104,55 +118,76 @@ def _ranking(words: Words) -> Iterator[str]:
 
 def _many_differences(words: Words, differences: dict[Contrast, Any]) -> Iterator[str]:
     """Every contrast holds the reference model, so speak of that one."""
-    shared = [name for name in words.models if all(name in pair[:2] for pair in differences)]
-    verbs = {1: "ranked people better than", -1: "ranked people worse than", 0: "did not clearly differ from"}
-    others = defaultdict(list)
+    verbs = {1: "better than", -1: "worse than", 0: "not clearly better or worse than"}
+    reference, others = words.reference, defaultdict(list)
+
+    def other(pair: Contrast) -> str:
+        return f"“{pair.against if pair.of == reference else pair.of}”"
+
     for pair, row in differences.items():
         if (side := _side(words, row)) is not None:
-            mine = pair.of == shared[0]
-            others[side if mine else -side].append(f"“{pair.against if mine else pair.of}”")
+            others[side if pair.of == reference else -side].append(other(pair))
     if others:
         clauses = [f"{verb} {listing(others[side])}" for side, verb in verbs.items() if side in others]
-        yield f"{words.model(shared[0])} {'; it '.join(clauses)}."
+        yield f"{words.model(reference)} ranked people {'; and '.join(clauses)}."
+    for test, phrase in TESTS.items():
+        rows = {pair: row for pair in words.findings.contrasts if (row := words.row(test, pair, words.last))}
+        if rows:
+            each = [f"{digits.p_equals(row.p)} against {other(pair)}" for pair, row in rows.items()]
+            yield f"The {phrase} of the terms by which they differ gave {listing(each)}."
 
 
 def _calibration(words: Words) -> Iterator[str]:
-    ratio = "the ratio of observed to expected " + ("cases" if words.over_person_years else "risk")
+    ratio = "The ratio of observed to expected " + ("cases" if words.over_person_years else "risk")
     measures = {
-        "oe_ratio": (ratio, {1: "too low on average", -1: "too high on average"}),
-        "calibration_slope": ("the calibration slope", {1: "too alike", -1: "too extreme"}),
+        "oe_ratio": (ratio, "level", {1: "too low on average", -1: "too high on average"}),
+        "calibration_slope": (
+            "The calibration slope",
+            "spread",
+            {1: "too close together", -1: "too extreme"},
+        ),
     }
-
-    def rows(model: str) -> dict[str, Any]:
-        return {name: row for name in measures if (row := words.row(name, model, words.last))}
+    rows = {
+        name: {m: row for m in words.models if (row := words.row(name, m, words.last))} for name in measures
+    }
+    rows = {name: found for name, found in rows.items() if found}
 
     def verdict(model: str) -> str:
-        sides = {name: _side(words, row, 1) for name, row in rows(model).items()}
-        if faults := [measures[name][1][side] for name, side in sides.items() if side]:
+        sides = {name: _side(words, found[model], 1) for name, found in rows.items() if model in found}
+        if faults := [measures[name][2][side] for name, side in sides.items() if side]:
             return f"the risks were {listing(faults)}"
-        return "the risks were not clearly wrong" if sides and None not in sides.values() else ""
+        judged = [measures[name][1] for name, side in sides.items() if side == 0]
+        return f"the risks showed no clear error in their {' or '.join(judged)}" * bool(judged)
 
-    judged = [model for model in words.models if rows(model)]
-    if len(words.models) > FEW:
-        yield from _grouped(judged, verdict)
-    for model in judged * (len(words.models) <= FEW):
-        numbers = listing(
-            [f"{measures[name][0]} was {digits.estimate(row, 2)}" for name, row in rows(model).items()]
-        )
-        opening = f"For {words.model(model)}, " * (len(words.models) > 1)
-        yield f"{opening}{': '.join(filter(None, [verdict(model), numbers]))}."
-    if judged and len(words.models) <= FEW:
-        yield "The ideal value is 1."
-    if set(judged) & set(words.refitted):
-        yield "A model's risks are nearly always right on average in the cohort that it was fitted to."
+    yield from _grouped(words, words.models, verdict)
+    for name, found in rows.items():
+        yield f"{measures[name][0]} {_values(words, found, 2)}."
+    if rows:
+        yield f"The ideal value is 1{' for each' * (len(rows) > 1)}."
+    if any(model in found for found in rows.values() for model in words.refitted):
+        yield "A model is nearly always right on average in the cohort that it was fitted to."
 
 
-def _grouped(models: Iterable[str], verdict: Callable[[str], str]) -> Iterator[str]:
+def _values(words: Words, rows: dict[str, Any], decimals: int = 3) -> str:
+    """Each model's estimate, or the range of many."""
+    if len(rows) > FEW:
+        ends = (pick(rows.values(), key=lambda row: row.estimate) for pick in (min, max))
+        low, high = (f"{digits.estimate(row, decimals)} for {words.model(row.model)}" for row in ends)
+        return f"ran from {low} to {high}"
+    named = len(words.models) > 1
+    return "was " + listing(
+        [digits.estimate(r, decimals) + f" for {words.model(m)}" * named for m, r in rows.items()]
+    )
+
+
+def _grouped(words: Words, models: Iterable[str], verdict: Callable[[str], str]) -> Iterator[str]:
     """One sentence for all the models that share a verdict."""
     sharing = defaultdict(list)
     for model in models:
-        sharing[verdict(model)].append(f"“{model}”")
-    return (f"For {listing(names)}, {text}." for text, names in sharing.items() if text)
+        sharing[verdict(model)].append(model)
+    for text, names in sharing.items():
+        if text:
+            yield f"For {words.several(names)}, " * (len(words.models) > 1) + f"{text}."
 
 
 def _categories(words: Words) -> Iterator[str]:
@@ -176,38 +211,35 @@ def _categories(words: Words) -> Iterator[str]:
 
 
 def _decisions(words: Words) -> Iterator[str]:
-    def rows(model: str) -> dict[float, tuple[Any, Any]]:
+    def rows(model: str) -> dict[float, list[Any]]:
         """By threshold, the gain over treating everyone and that over treating no one."""
         names = ("benefit_over_all", "net_benefit")
         found = {
             t: [words.row(n, model, words.last, threshold=t) for n in names] for t in words.plan.thresholds
         }
-        return {
-            t: (over_all, over_none) for t, (over_all, over_none) in found.items() if over_all and over_none
-        }
+        return {threshold: gains for threshold, gains in found.items() if all(gains)}
 
     def verdict(model: str) -> str:
         thresholds = defaultdict(list)
         for threshold, gains in rows(model).items():
-            thresholds[_policy_verdict(*(_side(words, gain) for gain in gains))].append(percent(threshold))
+            thresholds[_against_policies(words, gains)].append(percent(threshold))
         clauses = [f"{text} at {_thresholds(at)}" for text, at in thresholds.items() if text]
         return f"acting on the risks {'; it '.join(clauses)}" * bool(clauses)
 
-    if len(words.models) > FEW:
-        yield from _grouped(words.models, verdict)
-        return
     pairs = words.findings.contrasts
     judged = [model for model in words.models if rows(model)]
+    yield from _grouped(words, judged, verdict)
+    if len(words.models) > FEW:
+        return
     for model in [model for model in judged if any(pair.of == model for pair in pairs)] or judged:
-        opening = f"For {words.model(model)}, " * (len(words.models) > 1)
-        if text := verdict(model):
-            yield f"{opening}{text}."
-        if len(rows(model)) > FEW + 1:
-            continue
         gains = {t: min(both, key=lambda row: row.estimate) for t, both in rows(model).items()}
+        gains = {threshold: gain for threshold, gain in gains.items() if abs(gain.estimate) > _NOTHING}
+        if not 0 < len(gains) <= FEW + 1:
+            continue
+        whose = f" of {words.model(model)}" * (len(words.models) > 1)
         yield (
-            f"{opening * (not text)}the net gain over the better of treating everyone and no one, in cases per "
-            f"1,000 people, was {_at(gains)}."
+            f"In cases found per 1,000 people, the net gain{whose} over the better of treating everyone and no one "
+            f"was {_at(gains)}."
         )
         for pair in (pair for pair in pairs if pair.of == model):
             over = {t: row for t in gains if (row := words.row("net_benefit", pair, words.last, threshold=t))}
@@ -215,10 +247,13 @@ def _decisions(words: Words) -> Iterator[str]:
                 yield f"Over {words.model(pair.against)} it was {_at(over)}."
 
 
-def _policy_verdict(over_all: int | None, over_none: int | None) -> str:
-    sides = {"treating everyone": over_all, "treating no one": over_none}
+def _against_policies(words: Words, gains: list[Any]) -> str:
+    policies = dict(zip(("treating everyone", "treating no one"), gains, strict=True))
+    sides = {policy: _side(words, gain) for policy, gain in policies.items()}
     if worse := [policy for policy, side in sides.items() if side == -1]:
         return f"did worse than {listing(worse)}"
+    if same := [policy for policy, gain in policies.items() if abs(gain.estimate) <= _NOTHING]:
+        return f"came to the same as {same[0]}"
     if None in sides.values():
         return ""
     if unclear := [policy for policy, side in sides.items() if side == 0]:
@@ -235,16 +270,17 @@ def _at(rows: dict[float, Any]) -> str:
 
 
 def _subgroups(words: Words) -> Iterator[str]:
-    groups, pairs = words.groups(words.last)[1:], words.findings.contrasts
-    model = pairs[-1].of if pairs else words.models[0]
-    for name, label in ((words.ranking, None), ("oe_ratio", "observed / expected")):
-        rows = [(row, g) for g in groups if name and (row := words.row(name, model, words.last, g.name))]
-        if name and len(rows) > 1:
+    groups = words.groups(words.last)[1:]
+    candidates = [pair.of for pair in words.findings.contrasts] or words.models
+    model = max(reversed(candidates), key=lambda name: bool(words.row("oe_ratio", name, words.last)))
+    ranges = []
+    for name in filter(None, (words.ranking, "oe_ratio")):
+        rows = [(row, group) for group in groups if (row := words.row(name, model, words.last, group.name))]
+        if len(rows) > 1:
             ends = (pick(rows, key=lambda pair: pair[0].estimate) for pick in (min, max))
-            low, high = (
-                f"{digits.estimate(row, 2 if label else 3)} in “{words.group(g)}”" for row, g in ends
-            )
-            opening = f"For {words.model(model)}, " * (len(words.models) > 1)
-            yield f"{opening}{label or ('the AUC' if name == 'auc' else words.catalogue[name].label)} ran from {low} to {high}."
-    if groups:
+            decimals, label = (2, "observed / expected") if name == "oe_ratio" else (3, _named(words, name))
+            low, high = (f"{digits.estimate(row, decimals)} in “{words.group(group)}”" for row, group in ends)
+            ranges.append(f"{label} ran from {low} to {high}")
+    if ranges:
+        yield f"For {words.model(model)}, " * (len(words.models) > 1) + f"{', and '.join(ranges)}."
         yield "Groups differ by chance too, and no test compared them."

@@ -31,13 +31,15 @@ _FIXED = {
 
 
 def methods(words: Words, cite: Citations) -> list[Paragraph]:
+    """Each part is written out in turn, so that references are numbered in the order of the text."""
     parts = {
         "Data.": [*_outcome(words), *_people(words, cite)],
-        "Models.": _models(words, cite),
-        "Measures.": [*_measures(words, cite), *_estimators(words, cite), *_censoring(words)],
-        "Uncertainty.": _uncertainty(words, cite),
+        "Models.": [*_models(words, cite)],
+        "Measures.": [*_measures(words, cite)],
+        "Estimators.": [*_estimators(words, cite), *_censoring(words)],
+        "Uncertainty.": [*_uncertainty(words, cite)],
     }
-    return [Paragraph(" ".join(map(capital, part)), lead) for lead, part in parts.items()]
+    return [Paragraph(" ".join(map(capital, part)), lead) for lead, part in parts.items() if part]
 
 
 def _codes(codes: Codes) -> str:
@@ -64,8 +66,8 @@ def _outcome(words: Words) -> Iterator[str]:
         yield f"{which} marked a competing event."
     if options.entry is not None:
         yield f"People were at risk only after their entry, at the time given by {words.column(options.entry)}."
-    if start := words.people.risk_from:
-        yield f"Risks are conditional on reaching {words.time(start)} free of the event."
+    if (start := words.people.risk_from) and not words.over_person_years:
+        yield f"Risks are conditional on reaching {words.time(start)} {words.free}."
     if options.censor_at is not None:
         yield f"Follow-up was cut at {words.time(options.censor_at)}."
 
@@ -77,11 +79,11 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
         yield f"Only rows with {listing(conditions)} were used."
     if left_out := people.given - people.analysed:
         yield (
-            f"Of {people.given:,} people, {left_out:,} had a missing value and {'was' if left_out == 1 else 'were'} "
+            f"Of {people.given:,} {'such ' * words.selected}people, {left_out:,} had a missing value and {'was' if left_out == 1 else 'were'} "
             f"excluded from every analysis, leaving {people.analysed:,}."
         )
     else:
-        yield f"All {people.analysed:,} people were analysed."
+        yield f"All {people.analysed:,} {'such ' * words.selected}people were analysed."
     if options.weights is not None:
         yield f"Sampling weights from {words.column(options.weights)} were applied to every estimate."
     if not words.imputed:
@@ -90,17 +92,17 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
         f"{words.title(name)} ({count / people.analysed:.1%})" for name, count in people.imputed.items()
     ]
     if options.imputation is None:
-        outcome = "the event and the Nelson–Aalen cumulative hazard" if words.timed else "the outcome"
+        outcome = ", the event and the Nelson–Aalen cumulative hazard" if words.timed else " and the outcome"
         yield (
             f"Missing values of {listing(shares)} were imputed {people.imputations} times by {ROUNDS} rounds of "
-            f"chained equations with predictive mean matching{cite('vanbuuren2011')}, from the other predictors "
-            f"and {outcome}{cite('white2009' if words.timed else 'moons2006')}."
+            f"chained equations with predictive mean matching{cite('vanbuuren2011')}, from the other predictors"
+            f"{outcome}{cite('white2009' if words.timed else 'moons2006')}."
         )
     else:
         filled = f" The imputed values were those of {listing(shares)}." * bool(shares)
         yield f"The data held {people.imputations} imputations, numbered by {words.column(options.imputation)}.{filled}"
     yield (
-        f"Each was analysed in full. Estimates were pooled by Rubin's rules{cite('rubin1987')}, "
+        f"Each imputation was analysed in full. Estimates were pooled by Rubin's rules{cite('rubin1987')}, "
         f"{'χ² tests by the D2 method, ' * any(row.df is not None for row in words.rows)}and curves and tables by their mean."
     )
 
@@ -125,7 +127,7 @@ def _models(words: Words, cite: Citations) -> Iterator[str]:
             if any(getattr(findings.fits.get(name), "has_competing", False) for name in names):
                 yield "Cumulative incidence came from two cause-specific models, one for each kind of event."
         elif kind == "update":
-            yield f"{who} {were} made by recalibrating the original's risks to these people."
+            yield f"{who} {were} made by recalibrating those risks to these people, on the {_scale(words)} scale."
         elif kind == "score":
             yield f"{who} gave only a score, in which higher is worse, and so {were} judged on discrimination alone."
         elif findings.origins[names[0]].refits:
@@ -133,9 +135,11 @@ def _models(words: Words, cite: Citations) -> Iterator[str]:
         else:
             came = f"{_FIXED[kind]}, and " if kind in _FIXED else ""
             yield f"The risks of {who} were {came}used with no refitting or recalibration."
+        for name in names:
+            if file := findings.origins[name].source:
+                yield f"{words.model(name)} was read from the file “{file}”."
     if len(words.models) > 2:
-        shared = next(name for name in words.models if all(name in pair[:2] for pair in findings.contrasts))
-        yield f"{words.model(shared)} was compared with each of the others."
+        yield f"{words.model(words.reference)} was compared with each of the others."
 
 
 def _measures(words: Words, cite: Citations) -> Iterator[str]:
@@ -180,7 +184,7 @@ def _estimators(words: Words, cite: Citations) -> Iterator[str]:
             yield f"Observed risk{when} was estimated by the {method} method{cite(key)}{truncated}."
     if words.competing:
         yield f"People with a competing event counted as free of the event for good{cite('wolbers2009')}."
-    scale = "complementary log-log" if words.timed else "logit"
+    scale = _scale(words)
     family = "Fine–Gray" if words.competing else "Cox" if words.timed else "logistic"
     if words.has("calibration_slope"):
         source = cite("fine1999") if words.competing else ""
@@ -209,17 +213,14 @@ def _censoring(words: Words) -> Iterator[str]:
         when = f"For risks {listing([words.within(horizon) for horizon in horizons])}, " * (len(ways) > 1)
         tested = words.plan.censoring == AUTO
         if way == INDEPENDENT:
-            why = (
-                f", as a test gave no strong sign (P<{EVIDENCE:g}) that censoring depended on predicted risk"
-                * tested
-            )
+            why = f", as a test of its dependence on predicted risk did not reach P<{EVIDENCE:g}" * tested
             yield f"{when}that probability came from the reverse Kaplan–Meier curve{why}."
             yield "This assumes that censoring was independent of the outcome."
         else:
             terms = "the models' predictions" if way == BY_RISK else way
             why = f", on which it clearly depended (P<{EVIDENCE:g})" * tested
             yield f"{when}that probability came from a Cox model of censoring on {terms}{why}."
-            yield "Observed risk was estimated with the same weights."
+            yield f"Observed risk{', the cumulative incidence,' * words.competing} was estimated with the same weights."
 
 
 def _uncertainty(words: Words, cite: Citations) -> Iterator[str]:
@@ -274,6 +275,10 @@ def _uncertainty(words: Words, cite: Citations) -> Iterator[str]:
         yield f"Between nested models, differences in performance have no valid test, and so no P value{cite('pepe2013')}."
     seeded = f", with the random seed {plan.seed}" * bool(done.used or done.folds or words.options.impute)
     yield f"The analysis was run in riskbook {metadata.version('riskbook')}{seeded}."
+
+
+def _scale(words: Words) -> str:
+    return "complementary log-log" if words.timed else "logit"
 
 
 def _percents(risks: Iterable[float]) -> str:

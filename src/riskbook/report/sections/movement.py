@@ -7,8 +7,6 @@ from riskbook.report.document import Grid
 from riskbook.report.reclassification_table import LINES, crossed
 from riskbook.report.wording import Words
 
-MOST_CATEGORIES = 6  # across a page; a wider table continues below
-
 
 def movement_tables(words: Words) -> Iterator[Grid]:
     for (of, against, horizon), table in words.findings.tables.items():
@@ -21,8 +19,6 @@ def movement_tables(words: Words) -> Iterator[Grid]:
             note += " The table is of the fit to everyone, so it need not match the cross-validated measures."
         note += " Counts are unweighted, and observed risks weighted." * words.weighted
         note += " Counts are means over the imputations." * words.imputed
+        grid = crossed({"": table}, (words.heading(against), words.heading(of)), lines)
         caption = f"People by their predicted risk of {words.outcome(horizon)}"
-        for start in range(0, len(table.cuts) + 1, MOST_CATEGORIES):
-            names = words.heading(against), words.heading(of)
-            grid = crossed({"": table}, names, lines, slice(start, start + MOST_CATEGORIES))
-            yield replace(grid, caption=caption + ", continued" * bool(start), note=grid.note + note)
+        yield replace(grid, caption=caption, note=grid.note + note)

@@ -4,38 +4,44 @@ from collections.abc import Iterator
 
 from riskbook.report.document import Grid, facts
 from riskbook.report.prose import capital, listing
-from riskbook.report.wording import Words
+from riskbook.report.wording import UNNAMED, Words
 
 _FEW = 3  # models, that a sentence describes one by one
 
 
 def title(words: Words) -> str:
-    outcome = "" if words.event == "the event" else f" for {words.outcome(words.last)}"
-    if is_update(words):
-        return f"Update of a risk model{outcome}"
-    if len(words.models) > 1:
-        return f"Comparison of {'two' if len(words.models) == 2 else len(words.models)} risk models{outcome}"
-    if not words.refitted:
-        return f"External validation of a risk model{outcome}"
-    return f"{'Internal validation' if words.cross_validated else 'Apparent performance'} of a risk model{outcome}"
-
-
-def is_update(words: Words) -> bool:
-    return any(origin.kind == "update" for origin in words.findings.origins.values())
+    if words.is_update:
+        work = "Update of a risk model"
+    elif len(words.models) > 1:
+        work = f"Comparison of {'two' if len(words.models) == 2 else len(words.models)} risk models"
+    elif words.cross_validated:
+        work = "Internal validation of a risk model"
+    else:
+        work = f"{'Apparent performance' if words.refitted or words.made_here else 'External validation'} of a risk model"
+    return work if words.event == UNNAMED else f"{work} for {words.outcome(words.last)}"
 
 
 def standing(words: Words) -> Iterator[str]:
     """Say which models were fitted here and which came from elsewhere."""
-    if words.refitted:
-        how = "and judged by cross-validation" if words.cross_validated else "and judged in the same people"
-        yield f"{_described(words, words.refitted)} fitted to these people, {how}."
-        if not words.cross_validated:
-            yield "Such apparent performance flatters a model, so no verdict is drawn from it."
-    if fixed := [name for name in words.models if name not in words.refitted]:
+    fixed = [name for name in words.models if name not in words.refitted]
+    if fixed and words.made_here:
+        which = "it" if len(fixed) == 1 else "at least one of them"
+        yield f"{_described(words, fixed)} held fixed. But {which} was fitted to these people, so that is no validation."
+    elif fixed:
         yield (
             f"{_described(words, fixed)} made elsewhere and held fixed. That is an external validation, provided "
             f"that these people had no part in making {'it' if len(fixed) == 1 else 'them'}."
         )
+    if words.refitted:
+        how = "and judged by cross-validation" if words.cross_validated else "and judged in the same people"
+        who = (
+            "The model was then updated for"
+            if words.is_update
+            else f"{_described(words, words.refitted)} fitted to"
+        )
+        yield f"{who} these people, {how}."
+    if words.refitted and not words.cross_validated:
+        yield "Such apparent performance flatters a model, so no verdict is drawn from it."
 
 
 def models_table(words: Words) -> Grid:

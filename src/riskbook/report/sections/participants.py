@@ -18,7 +18,7 @@ def flow_table(words: Words) -> Grid:
     people = words.people
     rows = []
     if people.given > people.analysed:
-        rows += [_count("People selected" if words.options.where else "People in the data", people.given)]
+        rows += [_count("People selected" if words.selected else "People in the data", people.given)]
         rows += [_count("Left out for a missing value", people.given - people.analysed)]
         rows += [_count(f"missing {words.title(name)}", n, True) for name, n in people.missing.items()]
     rows += [_count("People analysed", people.analysed)]
@@ -56,7 +56,9 @@ def _fates(words: Words, horizon: float | None) -> Band:
         heading = f"Outcome {words.within(horizon)}"
         counts = {"Cases, with the event": group.cases}
         counts |= {"Controls, with a competing event first": group.competing} if words.competing else {}
-        counts |= {"Controls, known to be free of it": free, "Censored earlier": group.censored_early}
+        counts |= {"Controls, still free of it": free, "Censored earlier": group.censored_early}
+    if later := words.people.analysed - group.people:
+        counts["Entered later"] = later
     rows = [_count(label, count) for label, count in counts.items()]
     return Band(heading, [*rows, Row("Observed risk", ["", digits.risk(group.observed_risk)])])
 

@@ -104,66 +104,58 @@ def _with_treating_all(rows: Iterable[Any]) -> list[Any]:
 
 
 def _grid(words: Words, rows: Sequence[Any], quantities: Sequence[str], place: Place | None = None) -> Grid:
-    across = len(words.models) <= SIDE_BY_SIDE
+    """Up to two models stand side by side, as they do where `place` lays out the rows. More go down the page."""
+    down = place is None and len(words.models) > SIDE_BY_SIDE
     dated = len({row.horizon for row in rows}) > 1
+    order = [*words.models, *(pair[:2] for pair in words.findings.contrasts)]
 
-    def by_measure(row: Any) -> tuple[str, str]:
+    def position(row: Any) -> tuple[str, str, str]:
+        """A row's band, its label, and the heading over its columns."""
         when = [words.within(row.horizon)] if dated else []
         when += [f"at a threshold of {percent(row.threshold)}"] if row.threshold is not None else []
-        return capital(", ".join(when)), label(words, row)
+        band, name = place(row) if place else (capital(", ".join(when)), label(words, row))
+        who = words.heading(subject(row))
+        if row.model != DIFFERENCE and row.of and len(words.models) > SIDE_BY_SIDE:  # in a pair's table
+            who += f", crossed with {words.heading(row.against if row.model == row.of else row.of)}"
+        return (band, who, name) if down else (band, name, who * (len(words.models) > 1))
 
-    def position(row: Any) -> tuple[str, str, Any]:
-        """A row's band, its label, and the model or difference whose columns it fills."""
-        band, name = (place or by_measure)(row)
-        if across:
-            return band, name, subject(row)
-        if row.measure is None:
-            return (
-                " · ".join(filter(None, [band, words.catalogue["net_benefit"].label])),
-                "Treating all",
-                None,
-            )
-        paired = row.model != DIFFERENCE and row.of is not None  # a test of one model, in a pair's table
-        who = words.heading(subject(row)) + f" ({row.of} by {row.against})" * paired
-        return " · ".join(filter(None, [band, name])), who, None
-
-    lines: dict[str, dict[str, dict[Any, Any]]] = {}
+    lines: dict[str, dict[str, dict[str, Any]]] = {}
+    for row in sorted(rows, key=lambda row: order.index(subject(row))) if down else rows:
+        band, name, over = position(row)
+        lines.setdefault(band, {}).setdefault(name, {})[over] = row
+    across = rows if down else sorted(rows, key=lambda row: order.index(subject(row)))
+    overs = list(dict.fromkeys(position(row)[2] for row in across))
+    needs: dict[str | None, int] = {}
     for row in rows:
-        band, name, about = position(row)
-        lines.setdefault(band, {}).setdefault(name, {})[about] = row
-    found = {position(row)[2] for row in rows}
-    series = [
-        each for each in [*words.models, *(c[:2] for c in words.findings.contrasts), None] if each in found
-    ]
-    needs = {id(line): _decimals(line.values()) for band in lines.values() for line in band.values()}
+        needs[row.measure] = max(needs.get(row.measure, 0), _decimals(row))
     even = min(_MOST_EVEN, max(needs.values()))
+    decimals = {measure: 1 if need == 1 else max(even, need) for measure, need in needs.items()}
+    expected = {(position(row)[2], row.model == DIFFERENCE) for row in rows}
 
-    def written(name: str, line: dict[Any, Any]) -> Row:
-        decimals = 1 if needs[id(line)] == 1 else max(even, needs[id(line)])
+    def written(name: str, line: dict[str, Any]) -> Row:
         cells = []
-        for each in series:
-            gap = MISSING * (each in words.models and any(model in line for model in words.models))
-            blank = [gap] + [""] * (len(quantities) - 1)
-            cells += [_QUANTITIES[q](line[each], decimals) for q in quantities] if each in line else blank
+        for over in overs:
+            if row := line.get(over):
+                cells += [_QUANTITIES[quantity](row, decimals[row.measure]) for quantity in quantities]
+            else:  # a dash where a model has no value, and a blank where none is expected
+                due = (over, False) in expected and any(each.model != DIFFERENCE for each in line.values())
+                cells += [MISSING * due] + [""] * (len(quantities) - 1)
         return Row(name + "*" * any(row.caveat for row in line.values()), cells)
 
-    titled = across and len(words.models) > 1
     columns = [
-        Column(q, (words.heading(each),) if titled else (), "interval" if q == "95% CI" else "number")
-        for each in series
-        for q in quantities
+        Column(quantity, (over,) * bool(over), "interval" if quantity == "95% CI" else "number")
+        for over in overs
+        for quantity in quantities
     ]
     bands = [Band(band, [written(*line) for line in named.items()]) for band, named in lines.items()]
-    stub = "Model" if not across else "Group" if place else "Measure"
-    return Grid("", stub, columns, bands).without_empty_columns()
+    return Grid(
+        "", "Model" if down else "Group" if place else "Measure", columns, bands
+    ).without_empty_columns()
 
 
-def _decimals(rows: Iterable[Any]) -> int:
-    """Three, or more for a row of small values; one for such as the BIC."""
-    rows = list(rows)
-    if all(abs(row.estimate or 0) >= 100 for row in rows):
-        return 1
-    return max(digits.decimals_for([row.estimate, row.lower, row.upper]) for row in rows)
+def _decimals(row: Any) -> int:
+    """Three, or more for a small value; one for such as the BIC."""
+    return 1 if abs(row.estimate or 0) >= 100 else digits.decimals_for([row.estimate, row.lower, row.upper])
 
 
 def _note(words: Words, rows: Sequence[Any]) -> str:

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskbook.models.disclosure import shareable
 from riskbook.models.fitted import Model
 from riskbook.models.printed import PrintedModel
+from riskbook.models.rate_equation import RateEquation
+from riskbook.models.updated import UpdatedModel
 from riskbook.report import digits
 from riskbook.report.document import Band, Block, Column, Grid, Paragraph, Row, facts
 from riskbook.report.prose import counted, listing
@@ -34,15 +35,18 @@ class Context:
     horizons: list[float] = field(default_factory=list)
     titles: Mapping[str, str] = field(default_factory=dict)
     ones: Mapping[str, str] = field(default_factory=dict)
+    alone: bool = True  # under its `overview`, and with no baseline
 
 
 def specification(model: Any, context: Context) -> Iterator[Block]:
     """Show a fitted model's coefficients and baseline, or an equation; nothing for a model that has neither."""
     if isinstance(model, Model):
-        model = shareable(model)
+        model = model.shareable
         yield from _coefficient_tables(model, context)
         yield from _baseline(model, context)
-    elif hasattr(model, "score"):
+    elif isinstance(model, UpdatedModel):
+        yield _update_table(model, context)
+    elif isinstance(model, PrintedModel | RateEquation):
         yield facts(f"{context.heading}: equation", _equation(model), " ".join(_glossary(model, context)))
 
 
@@ -92,12 +96,10 @@ def _coefficient_tables(model: Model, context: Context) -> Iterator[Grid]:
     for what, summary, events in causes:
         if summary.empty:
             continue
-        centre = model.centre if model.timed and context.horizons else None
+        centre = model.centre if model.timed and not context.alone else None
         columns = [Column("Coefficient"), Column("SE"), Column(ratio), Column("95% CI", kind="interval")]
         columns += [Column("Per"), Column("P"), Column("Centre")]
-        note = [f"Fitted to {model.n:,} people with {events}."] * bool(
-            context.horizons or context.heading != "Model"
-        )
+        note = [f"Fitted to {model.n:,} people with {events}."] * (not context.alone)
         if summary is causes[0][1]:
             note += [*_coding(model, context), *_glossary(model, context)]
         rows = list(_terms(summary, centre, context))
@@ -173,21 +175,20 @@ def _baseline(model: Model, context: Context) -> Iterator[Block]:
     if len(model.strata_levels) > MOST_STRATA:
         yield Paragraph(f"The baselines of the {len(model.strata_levels):,} strata are in {_MODEL_FILE}.")
         return
-    cumulative, rows = model.baseline(context.horizons), []
-    for cause, by_stratum in zip(("Event", "Competing event"), cumulative, strict=False):
-        for stratum, values in zip(model.strata_levels or [""], by_stratum, strict=True):
-            label = [cause] * model.has_competing + [f"{model.strata}: {stratum}"] * bool(stratum)
-            rows.append((", ".join(label) or "Everyone", values if model.has_competing else np.exp(-values)))
-    unit = f" {model.time_unit}" if model.time_unit else ""
-    columns = [Column("Cumulative hazard" if model.has_competing else "Survival, S₀")]
+    cumulative = model.baseline(context.horizons)
+    if model.has_competing:
+        columns = [Column(cause, ("Cumulative hazard",)) for cause in ("Event", "Competing event")]
+    else:
+        columns, cumulative = [Column("Survival, S₀")], np.exp(-cumulative)
+    times = [f"By {_by(time, model.time_unit)}" for time in context.horizons]
     bands = [
         Band(
-            f"By {'' if unit else 'time '}{time:.6g}{unit}",
-            [Row(label, [f"{values[at]:.6f}"]) for label, values in rows],
+            f"{context.titles.get(model.strata or '', model.strata)}: {stratum}" * bool(stratum),
+            [Row(time, [f"{value:.6f}" for value in cumulative[:, s, t]]) for t, time in enumerate(times)],
         )
-        for at, time in enumerate(context.horizons)
+        for s, stratum in enumerate(model.strata_levels or [""])
     ]
-    yield Grid(f"{context.heading}: baseline, at the centre", "", columns, bands, beside="Time")
+    yield Grid(f"{context.heading}: baseline, at the centre", "Time", columns, bands)
 
 
 def _recipe(model: Model) -> Iterator[str]:
@@ -208,7 +209,29 @@ def _recipe(model: Model) -> Iterator[str]:
         yield f"These values are pooled over imputations; each imputation's own equation is in {_MODEL_FILE}."
 
 
-def _equation(model: Any) -> dict[str, str]:
+def _by(time: float, unit: str | None) -> str:
+    return f"{time:.6g} {unit}" if unit else f"time {time:.6g}"
+
+
+def _update_table(model: UpdatedModel, context: Context) -> Grid:
+    labels = [f"By {_by(time, model.time_unit)}" for time in model.horizons] or ["Everyone"]
+    shifts = model.summary.itertuples(index=False)
+    rows = [
+        Row(label, [digits.fixed(x, 4) for x in shift]) for label, shift in zip(labels, shifts, strict=True)
+    ]
+    link = "ln(−ln(1 − risk))" if model.timed else "logit(risk)"
+    note = f"The updated {link} is the intercept plus the slope times the original {link}."
+    note += f" Fitted to {model.n:,} people with {counted(model.events, 'event')}."
+    return Grid(
+        f"{context.heading}: intercept and slope",
+        "",
+        [Column("Intercept"), Column("Slope")],
+        [Band("", rows)],
+        note,
+    )
+
+
+def _equation(model: PrintedModel | RateEquation) -> dict[str, str]:
     rows = {"Name": model.description, "Score": " ".join(model.score.text.split())}
     if not isinstance(model, PrintedModel):
         rows["Rate"] = f"A baseline for each age × exp(score), scaled to the rates of “{model.rates.name}”"
@@ -216,10 +239,9 @@ def _equation(model: Any) -> dict[str, str]:
     elif model.link:
         rows["Risk"] = _LINKS[model.link]
     else:
-        unit = f" {model.time_unit}" if model.time_unit else ""
         rows |= {
-            f"Risk by {'' if unit else 'time '}{time:g}{unit}": f"1 − {survival:.10g}^exp(score)"
+            f"Risk by {_by(time, model.time_unit)}": f"1 − {survival:.10g}^exp(score)"
             for time, survival in model.survival.items()
         }
-    ranges = [f"{name} from {low:g} to {high:g}" for name, (low, high) in model.score.ranges.items()]
+    ranges = [f"{name} from {each.low:g} to {each.high:g}" for name, each in model.score.ranges.items()]
     return rows | ({"Made for": listing(ranges)} if ranges else {})

@@ -12,7 +12,15 @@ from riskbook.report import digits
 from riskbook.report.document import Band, Column, Grid, Row
 from riskbook.report.prose import percent
 from riskbook.report.sections.participants import WITHHELD, WITHHELD_NOTE
-from riskbook.report.sections.performance import label, measure_tables, rows_of
+from riskbook.report.sections.performance import (
+    FIT,
+    PAPER,
+    label,
+    measure_tables,
+    rows_of,
+    topic_title,
+    topics,
+)
 from riskbook.report.wording import Words
 
 MOST_IN_FULL = 12  # subgroups, for every measure of each to be printed
@@ -62,13 +70,14 @@ def subgroup_tables(
     return measure_tables(words, caption, rows, place)
 
 
-def full_tables(words: Words) -> Iterator[Grid]:
-    """Show every measure in each subgroup, if there are not too many."""
-    groups = words.groups(words.last)[1:]
-    for group in groups * (len(groups) <= MOST_IN_FULL):
-        yield from measure_tables(
-            words, f"Every measure in “{words.group(group)}”", rows_of(words, words.catalogue, group.name)
-        )
+def further_tables(words: Words) -> Iterator[Grid]:
+    """Show the other measures in each subgroup, if there are not too many."""
+    if not 1 < len(words.groups(words.last)) <= 1 + MOST_IN_FULL:
+        return
+    for topic in (topic for topic in topics(words) if topic not in (FIT, PAPER)):
+        names = [name for name, measure in words.catalogue.items() if measure.topic == topic]
+        others = [name for name in names if name not in leading_measures(words)]
+        yield from subgroup_tables(words, others, f"{topic_title(topic)} in subgroups")
 
 
 def decile_tables(words: Words) -> Iterator[Grid]:
