@@ -12,6 +12,8 @@ from riskbook.analyses.cook_ridker.design import (
     TERMS,
     at_paper_settings,
     enough_cases,
+    extrapolate,
+    fewest_events,
     usable_cuts,
     without,
 )
@@ -47,7 +49,6 @@ from riskbook.analyses.cook_ridker.reclassification import (
 from riskbook.analyses.cook_ridker.reproduction import reproduce
 from riskbook.analyses.cook_ridker.study import Study
 from riskbook.analyses.cook_ridker.traditional import BANDS, calibration, discrimination, overall_fit
-from riskbook.models.extrapolation import extrapolate
 
 __all__ = [
     "BANDS",
@@ -67,6 +68,7 @@ __all__ = [
     "discrimination",
     "enough_cases",
     "extrapolate",
+    "fewest_events",
     "figure1",
     "first_step_up",
     "follow_up",

@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from riskbook.arrays import Floats
+
 PAPER = "cook-ridker-2009"
 WOMEN = 24_558
 HORIZON, DISPLAY_HORIZON = 8, 10
 CUTS = (0.05, 0.1, 0.2)
-FEWEST_CASES = 20
+FEWEST_CASES = 20  # by the horizon
+FEWEST_EVENTS = 5  # in each group that has a coefficient of its own
 
 # Each predictor's term in a formula, in the order of the paper's tables.
 TERMS = {
@@ -31,6 +34,11 @@ def without(predictor: str) -> str:
     return " + ".join(term for name, term in TERMS.items() if name != predictor)
 
 
+def extrapolate(risk: ArrayLike, start: float, end: float) -> Floats:
+    """Turn a risk by `start` into a risk by `end`, assuming a constant hazard: 1 − (1 − p)^(end/start)."""
+    return 1 - (1 - np.asarray(risk, float)) ** (end / start)
+
+
 def at_paper_settings(
     n_whs: int, horizon: float, display_horizon: float = DISPLAY_HORIZON, cuts: Sequence[float] = CUTS
 ) -> bool:
@@ -38,13 +46,17 @@ def at_paper_settings(
     return (n_whs, horizon, display_horizon, tuple(cuts)) == (WOMEN, HORIZON, DISPLAY_HORIZON, CUTS)
 
 
+def fewest_events(cohort: pd.DataFrame) -> int:
+    """Count the events among women with diabetes, smokers, or those with a parental MI, whoever have fewest."""
+    return int(cohort.loc[cohort["event"] == 1, ["diabetes", "smoker", "parental_mi"]].sum().min())
+
+
 def enough_cases(cohort: pd.DataFrame, horizon: float) -> tuple[bool, str]:
-    """Return the condition and the reason with which a chapter can `require` enough cases to measure."""
-    cases = int(cohort["event"][cohort["time"] <= horizon].sum())
-    reason = (
-        f"the cohort has too few cases by the horizon: {cases}, and {FEWEST_CASES} are needed. Raise either."
-    )
-    return cases >= FEWEST_CASES, reason
+    """Return the condition and the reason with which a chapter can `require` enough events to fit and measure."""
+    cases, events = int(cohort["event"][cohort["time"] <= horizon].sum()), fewest_events(cohort)
+    if events < FEWEST_EVENTS:
+        return False, f"women with one of the risk factors have {events} of the {FEWEST_EVENTS} events needed. Raise n_whs."
+    return cases >= FEWEST_CASES, f"the cohort has {cases} of the {FEWEST_CASES} cases needed by the horizon. Raise either."
 
 
 def usable_cuts(edges: ArrayLike) -> tuple[bool, str]:

@@ -1,6 +1,5 @@
 """The terms of the Reynolds Risk Score, from which the synthetic cohort draws its events."""
 
-import re
 from collections.abc import Mapping
 from functools import cache
 from typing import TypeAlias
@@ -14,14 +13,17 @@ from riskbook.arrays import Floats
 from riskbook.io.model_file import load_model
 
 Women: TypeAlias = pd.DataFrame | Mapping[str, ArrayLike]
+LOGGED = [name for name, term in TERMS.items() if term.startswith("log")]
 
 
 @cache
 def coefficients() -> pd.Series:
     """Return the published coefficients, indexed by predictor, from the shipped equation."""
-    terms = re.findall(r"([-+]?) ?([\d.]+)\*([^-+]+)", load_model("reynolds").score.text)
-    found = {name: float(sign + size) for sign, size, term in terms for name in re.findall(r"\w+", term)}
-    return pd.Series(found, name="value")[list(TERMS)].rename_axis("name")
+    # A coefficient is what the score gains when that term alone goes from 0 to 1.
+    terms = pd.DataFrame(np.eye(len(TERMS) + 1, len(TERMS)), columns=list(TERMS))  # the last row is all 0
+    women = terms.assign(diabetes=1, **{name: np.exp(terms[name]) for name in LOGGED})
+    scores = load_model("reynolds").score.values(women)
+    return pd.Series(scores[:-1] - scores[-1], list(TERMS)).round(10)
 
 
 def score(women: Women, coef: pd.Series) -> Floats:
@@ -33,4 +35,4 @@ def _term(women: Women, name: str) -> Floats:
     values = np.asarray(women[name], np.float64)
     if name == "hba1c":
         return np.where(women["diabetes"], values, 0)
-    return np.log(values) if TERMS[name].startswith("log") else values
+    return np.log(values) if name in LOGGED else values

@@ -8,13 +8,12 @@ from typing import Literal
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from riskbook.analyses.cook_ridker.design import DISPLAY_HORIZON, FORMULA, HORIZON, TERMS
+from riskbook.analyses.cook_ridker.design import DISPLAY_HORIZON, FORMULA, HORIZON, TERMS, extrapolate
 from riskbook.api.comparison import compare
 from riskbook.api.fitting import fit_cox
 from riskbook.api.result import Result
 from riskbook.arrays import Floats
 from riskbook.measures.table import ReclassificationTable
-from riskbook.models.extrapolation import extrapolate
 from riskbook.outcome import Outcome
 
 # The result's name for each model. The paper's tables name a reduced model after what it lacks.

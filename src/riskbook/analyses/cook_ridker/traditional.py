@@ -4,11 +4,11 @@ from contextlib import suppress
 
 import pandas as pd
 
+from riskbook.analyses.cook_ridker.design import extrapolate
 from riskbook.analyses.cook_ridker.study import MODELS, REDUCED, Study
 from riskbook.errors import Undefined
 from riskbook.measures.discrimination import c_harrell
 from riskbook.measures.goodness_of_fit import hl_paper
-from riskbook.models.extrapolation import extrapolate
 
 BANDS = tuple(0.02 * k for k in range(1, 10))  # on the displayed scale; the last band is open
 

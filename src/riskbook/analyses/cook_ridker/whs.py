@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from riskbook.analyses.cook_ridker import reynolds
-from riskbook.analyses.cook_ridker.design import WOMEN
+from riskbook.analyses.cook_ridker.design import TERMS, WOMEN
 from riskbook.arrays import Floats
 from riskbook.errors import InputError
 from riskbook.resources import locate
@@ -69,7 +69,7 @@ def draw(recipe: Recipe, n: int, rng: np.random.Generator) -> pd.DataFrame:
 
 def true_coefficients(recipe: Recipe) -> pd.Series:
     """Return the log hazard ratios that generate events: the Reynolds coefficients, each rescaled."""
-    return reynolds.coefficients() * [recipe[f"effect_{name}"] for name in reynolds.TERMS]
+    return reynolds.coefficients() * [recipe[f"effect_{name}"] for name in TERMS]
 
 
 def _risk_factors(recipe: Recipe, n: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
