@@ -49,6 +49,11 @@ def test_gaps_that_follow_the_outcome(people, judged, name, lost):
     assert judged(df, missing={name: "blank"}) == judged(people[~gap])
 
 
+def test_a_stratum_that_only_the_dead_have(people, cox):
+    with pytest.raises(InputError, match="'g' is missing for 0 of"):
+        cox(people.assign(g=people["g"].where(people["event"] == 1)), strata="g")
+
+
 def test_a_date_of_death_as_the_end_of_follow_up(people, judged):
     died = (pd.Timestamp("2010-01-01") + pd.to_timedelta((365 * people["time"]).round(), "D")).where(
         people["event"] == 1

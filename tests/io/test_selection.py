@@ -60,6 +60,7 @@ def test_a_column_whose_name_looks_like_an_expression_is_that_column(people, jud
 
 def test_the_outcome_is_not_predicted_from_its_own_columns(aged, cox):
     assert cox(aged, "age_in", time="age_out - age_in").n == 300
+    assert cox(aged, "age_in", time="age_in + time", entry="age_in").n == 300
     for formula, time in (
         ("age_out", "age_out - age_in"),
         ("log(TIME)", "12 * time"),

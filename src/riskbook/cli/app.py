@@ -20,12 +20,8 @@ class _Commands(TyperGroup):
             parser = command.make_parser(command.context_class(command, parent=ctx, info_name=name))
             for option, count in Counter(parser.parse_args(list(rest))[2]).items():
                 if count > 1 and not (option.multiple or getattr(option, "is_flag", False)):
-                    commas = (
-                        " To give several values, put commas between them."
-                        if "," in (option.metavar or "")
-                        else ""
-                    )
-                    raise InputError(f"{option.opts[0]} is given {count} times. Give it once.{commas}")
+                    commas = ", with commas between the values" if "," in (option.metavar or "") else ""
+                    raise InputError(f"{option.opts[0]} is given {count} times. Give it once{commas}.")
         return name, command, rest
 
     def invoke(self, ctx: Any) -> Any:

@@ -18,7 +18,7 @@ from riskbook.io.options import OutcomeOptions
 from riskbook.models.formula import parse_expression
 from riskbook.outcome import CENSORED
 
-TIME_GAP_TOLERANCE = 0.25  # see `refuse_selective_gaps`
+OUTCOME_GAP_TOLERANCE = 0.25  # see `refuse_selective_gaps`
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def read_follow_up(
     if options.time is not None:
         time, sources = _read_time(df, options.time, options)
         gaps[options.time] = np.isnan(time)
-        telling += sources
+        telling += [name for name in sources if name != options.entry]
     elif options.start is not None and options.end is not None:
         time, gaps, note = _read_period(df, options.start, options.end, options)
         telling.append(options.end)
@@ -68,12 +68,6 @@ def read_follow_up(
         else:
             _refuse_blank_survivors(
                 status, unknown, blank if time is None else blank & ~np.isnan(time), options
-            )
-    for name, gap in gaps.items():
-        if gap.any() and not is_vouched_for(name, options.missing):
-            remedy = "Everyone needs an end of follow-up: the event or, without one, the last contact."
-            refuse_selective_gaps(
-                name, gap[~unknown], status[~unknown] != CENSORED, TIME_GAP_TOLERANCE, remedy
             )
 
     if options.entry is not None and time is not None:
@@ -96,6 +90,7 @@ def read_follow_up(
         strata = levels(df, options.strata)
         gaps[options.strata] = strata.codes < 0
 
+    _check_gaps(gaps, status, unknown, options)
     missing = {name: gap for name, gap in ({options.event: unknown} | gaps).items() if gap.any()}
     return FollowUp(time, status, entry, weight, strata, missing, telling, notes)
 
@@ -162,6 +157,19 @@ def _refuse_blank_survivors(
             "event, give --censor-code blank: leaving them out would overstate every risk. If their outcome is "
             f"not known, give {way_out(options.event)}."
         )
+
+
+def _check_gaps(
+    gaps: dict[str, Bools], status: NDArray[np.int8], unknown: Bools, options: OutcomeOptions
+) -> None:
+    """Refuse gaps in follow-up, entry or strata that follow the outcome. Those with no weight are not in the sample."""
+    for name, gap in gaps.items():
+        if name != options.weights and gap.any() and not is_vouched_for(name, options.missing):
+            known = ~(unknown | gaps.get(str(options.weights), False))
+            remedy = "Fill them in."
+            if name in (options.time, options.end):
+                remedy = "Everyone needs an end of follow-up: the event or, without one, the last contact."
+            refuse_selective_gaps(name, gap[known], status[known] != CENSORED, OUTCOME_GAP_TOLERANCE, remedy)
 
 
 def _not_negative(df: pd.DataFrame, name: str, values: Floats, what: str) -> Floats:

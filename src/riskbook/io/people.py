@@ -77,11 +77,9 @@ def _identifiers(df: pd.DataFrame) -> list[pd.Series]:
                 df.iloc[:, at] if at < width else pd.Series(df.index.get_level_values(at - width))
                 for at in found
             ]
-            every = [
-                ids for ids in every if ids.head(1000).nunique() > min(2, len(ids) // 10)
-            ]  # not a yes/no
-            if every:
-                return every
+            # A column called "patient" may also be a yes/no.
+            if varied := [ids for ids in every if ids.head(1000).nunique() > min(2, len(ids) // 10)]:
+                return varied
     return []
 
 
