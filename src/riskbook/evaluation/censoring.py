@@ -71,15 +71,15 @@ def _by_risk(outcome: Outcome, terms: Floats, tested: bool) -> Floats | None:
         fit = _fit(outcome, terms.T, ["risk"] * len(terms))
     except Unfittable:
         return None
-    if tested:
-        statistic = (
-            fit.coef @ np.linalg.solve(fit.covariance, fit.coef)
-            if fit.robust
-            else 2 * (fit.loglik - fit.null_loglik)
-        )
-        if not special.chdtrc(len(terms), max(statistic, 0)) < EVIDENCE:
-            return None
+    if tested and not special.chdtrc(len(terms), _evidence(fit, outcome)) < EVIDENCE:
+        return None
     return np.exp(fit.coef @ terms)
+
+
+def _evidence(fit: CoxSolution, outcome: Outcome) -> float:
+    """The likelihood-ratio statistic. Under weights the robust Wald statistic must agree: alone, a few could sway it."""
+    ratio = max(2 * (fit.loglik - fit.null_loglik), 0) / outcome.mass[outcome.censored_early].mean()
+    return min(ratio, fit.coef @ np.linalg.pinv(fit.covariance) @ fit.coef) if fit.robust else ratio
 
 
 def _by_formula(outcome: Outcome, x: Floats, names: list[str]) -> Floats:

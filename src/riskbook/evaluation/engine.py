@@ -106,4 +106,5 @@ def _over_person_years(
 
     said = person_years.check(cohort, models, plan, plan.extrapolate)
     scores, groups, deciles = person_years.assess(cohort, models, pairs, groupings, plan, within)
-    return Assessment(scores, groups, said, deciles=deciles)
+    fits = {name: kept for name, model in models.items() if (kept := model.summarise([], cohort))}
+    return Assessment(scores, groups, said, fits=fits, deciles=deciles)
