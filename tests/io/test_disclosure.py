@@ -64,7 +64,7 @@ def test_the_attack_works_on_the_exact_model_and_fails_on_that_of_a_pickled_resu
     for model in (formula, riskbook.fit(ROTTERDAM, formula, **COX)):
         result = riskbook.validate(ROTTERDAM[1:], model=model, horizon=1826, bootstrap=0, folds=0, **COX)
         assert attack(pickle.loads(pickle.dumps(result)).fits["new"]) <= 3
-        assert result.fits["new"].safe_copy is None
+        assert result.fits["new"].conceal is None
 
 
 @pytest.mark.parametrize("design", [{}, {"entry": "entry"}, {"weights": "w"}, {"ties": "breslow"}])

@@ -62,14 +62,14 @@ def predict(
     >>> riskbook.predict(riskbook.simulate_whs(100), "reynolds", horizon=[8, 10]).columns.tolist()
     ['risk_8', 'risk_10']
     """
-    df = declare_missing(as_frame(df), missing)
-    fixed = read_fixed(model).suited_to(df)
+    people = declare_missing(as_frame(df), missing)
+    fixed = read_fixed(model).suited_to(people)
     horizons = make_plan(horizon=horizon).horizons
     own = _in_unit_of(fixed, horizons, time_unit)
-    if not len(df):
+    if not len(people):
         raise InputError("The table has no rows.")
 
-    sieve = _Sieve(df)
+    sieve = _Sieve(people)
 
     def find_gaps(rows: pd.DataFrame) -> dict[str, np.ndarray]:
         refuse_placeholders(rows, fixed.columns, missing)
@@ -78,11 +78,11 @@ def predict(
     sieve.leave_out_gaps(sieve.passing(find_gaps))
     notes = sieve.passing(lambda rows: fixed.check_rows(rows, extrapolate))
     found = sieve.passing(lambda rows: fixed.risks(rows, own))
-    risks: Floats = np.full((len(df), len(own)), np.nan)
+    risks: Floats = np.full((len(people), len(own)), np.nan)
     risks[sieve.kept] = np.transpose(found)
 
     names = [f"risk_{columns.spell(each)}" for each in horizons] if len(horizons) > 1 else ["risk"]
-    table = pd.DataFrame(risks, df.index, names)
+    table = pd.DataFrame(risks, people.index, names)
     if unknown := int(np.isnan(found).any(axis=0).sum()):
         sieve.notes.append(f"{_rows(unknown)} no risk, for a missing value.")
     if fixed.risk_from:

@@ -12,12 +12,11 @@ import pandas as pd
 
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort
-from riskbook.columns import refuse_rows
 from riskbook.errors import Undefined
 from riskbook.evaluation.censoring import Dropouts
 from riskbook.measures.calibration import calibration_intercept, calibration_slope
 from riskbook.models.candidate import Candidate, Learner
-from riskbook.models.fixed import FixedModel, OtherOutcome
+from riskbook.models.fixed import FixedModel, OtherOutcome, in_order
 from riskbook.models.links import LINKS
 from riskbook.models.updated import Shift, UpdatedModel, base_risks, shifted
 from riskbook.outcome import Outcome
@@ -103,9 +102,9 @@ class Update(Candidate):
         dropouts = Dropouts(cohort, self.dropout)
         for copy in cohort.copies:
             times = [] if copy.outcome.is_binary else horizons
-            risks = base_risks(self.base, copy.rows, times, cohort.risk_from, cohort.time_unit)
-            refuse_rows(copy.rows, np.isnan(risks).any(axis=0), "The model gives no risk for some rows")
-            risks = [risk[copy.order] for risk in risks]
+            risks = in_order(
+                base_risks(self.base, copy.rows, times, cohort.risk_from, cohort.time_unit), copy
+            )
             outcomes = [
                 dropouts.outcome(copy, time, [risk]) for time, risk in zip(times, risks, strict=False)
             ]
@@ -125,7 +124,7 @@ class Update(Candidate):
             base=self.base.shareable,
             horizons=[] if outcome.is_binary else [first.outcomes[at].horizon for at in first.rising],
             shifts=[
-                Shift(*mean[:2], own.margin)
+                Shift(mean[0], mean[1], own.margin)
                 for mean, own in zip(shifts.mean(axis=0).tolist(), first.shifts, strict=True)
             ],
             n=cohort.n,

@@ -14,7 +14,7 @@ from riskbook.inference.pooling import pool
 from riskbook.models import estimability
 from riskbook.models.candidate import Candidate, Learner
 from riskbook.models.design import FEWEST, Design
-from riskbook.models.disclosure import Exposure, with_safe_copy
+from riskbook.models.disclosure import Exposure, with_shareable
 from riskbook.models.fitted import Model, refuse_short_strata
 from riskbook.models.formula import Formula
 from riskbook.models.ranges import learn_range
@@ -124,7 +124,7 @@ class FormulaModel(Candidate):
             },
             notes=cohort.notes + design.notes,
         )
-        return with_safe_copy(exact, _exposure(regressions, cohort))
+        return with_shareable(exact, _exposure(regressions, cohort))
 
 
 def _last_times(cohort: Cohort) -> list[float]:
@@ -143,7 +143,7 @@ def _pooled(fits: list[Fit], cause: int, terms: pd.Index, size: int) -> pd.DataF
 
 def _exposure(regressions: Sequence[FormulaRegression], cohort: Cohort) -> Exposure:
     first = regressions[0]
-    sizes = [] if first.stratum is None else np.bincount(first.stratum)
+    sizes = [] if first.stratum is None else np.bincount(first.stratum).tolist()
     return Exposure(
         levels=first.design.rare,
         columns={

@@ -176,7 +176,7 @@ def _model(fields: Fields, path: Path) -> FixedModel:
     if kind in ("survival", "link"):
         return printed_model(fields, path.name)
 
-    from riskbook.io import rates  # it brings every table reader with it
+    from riskbook.io import rates  # slow to import, and seldom needed
 
     if fields.time_unit not in (None, "years"):
         raise Mistake("a model that is carried by rates counts in years", "time_unit")

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFlo
 
 from riskbook.errors import InputError
 from riskbook.models.design import FEWEST, Design
-from riskbook.models.disclosure import guess_exposure, with_safe_copy
+from riskbook.models.disclosure import guess_exposure, with_shareable
 from riskbook.models.equations import CoxEquation, Equation, Hazard, LogisticEquation
 from riskbook.models.fitted import Model
 from riskbook.models.formula import parse
@@ -111,7 +111,9 @@ def to_document(model: Model) -> dict[str, Any]:
     model = model.shareable
     design = model.design
     emptied = [factor for factor, levels in design.levels.items() if not levels]
-    if emptied := emptied + [model.strata] * bool(model.strata and not model.strata_levels):
+    if model.strata and not model.strata_levels:
+        emptied.append(model.strata)
+    if emptied:
         raise InputError(
             f"The model cannot be saved: every level of {emptied[0]} has fewer than {FEWEST} people, or is set "
             "against one that has, so the file would tell of them. Merge levels, and fit it again."
@@ -168,7 +170,7 @@ def from_document(document: dict[str, Any], version: int) -> Model:
         ranges={name: Range(each.low, each.high, each.strict) for name, each in file.ranges.items()},
         **{name: getattr(file, name) for name in _COPIED},
     )
-    return with_safe_copy(model, guess_exposure(model)) if version == 1 else model
+    return with_shareable(model, guess_exposure(model)) if version == 1 else model
 
 
 def _write_uncertainty(estimates: pd.DataFrame) -> dict[str, _Uncertainty]:

@@ -72,12 +72,13 @@ def to_document(model: FixedModel) -> dict[str, Any]:
             return {"kind": given.kind, "columns": list(given.names), "horizons": times}
     if name := shipped_name(model):
         return {"kind": "shipped", "name": name}
-    if model.kind == "rates":
-        from riskbook.io import rates
+    from riskbook.io import rates  # slow to import, and seldom needed
 
-        return {"kind": "rates", "carried": rates.to_document(model)} | score_fields(model.score)  # type: ignore[attr-defined]
+    if isinstance(model, rates.RateEquation):
+        return {"kind": "rates", "carried": rates.to_document(model)} | score_fields(model.score)
     raise InputError(
-        f"{model.description} cannot be saved. Fit the model with riskbook.fit, or write it as an equation file."
+        f"{model.description} cannot be saved inside a model file. Fit it with `riskbook fit`, "
+        "or write its score in an equation file."
     )
 
 

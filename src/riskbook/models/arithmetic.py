@@ -101,9 +101,9 @@ def _evaluate(node: ast.expr, df: pd.DataFrame, levels_of: LevelReader) -> Any:
         levels = _levels(levels_of, name, labels)
         return np.r_[levels.categories.isin(labels) == wanted, np.nan][levels.codes]
     if spline := _spline_term(node):
-        inner, knots, number = spline
+        inner, knots, bend = spline
         values = np.broadcast_to(_evaluate(inner, df, levels_of), len(df))
-        return np.where(np.isnan(values), np.nan, spline_columns(np.array(values), np.array(knots))[number])
+        return np.where(np.isnan(values), np.nan, spline_columns(np.array(values), np.array(knots))[bend])
     match node:
         case ast.Name(name):
             return columns.numbers(df, name)

@@ -118,12 +118,12 @@ class Design:
                     "differed from the rest. Leave such people out, or fit it without that term"
                 )
                 columns.refuse_rows(df, values != self.pinned[name], problem, values)
-            elif name in place and order is None:
+            elif name not in place:
+                continue
+            elif order is None:
                 x[place[name]] = values
-            elif name in place:
-                values.take(
-                    order, out=x[place[name]], mode="wrap"
-                )  # unlike the default, this needs no buffer
+            else:  # unlike the default mode, this one needs no buffer
+                values.take(order, out=x[place[name]], mode="wrap")
         return x.T
 
     def _columns(self, df: pd.DataFrame) -> Iterator[tuple[str, Floats]]:

@@ -7,12 +7,13 @@ exp(xβ), and with it her predictors. A level, a stratum, a mean or a spline's l
 import math
 import re
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from riskbook.arrays import Floats
+from riskbook.arrays import Bools, Floats
 from riskbook.columns import is_number
 from riskbook.models.design import FEWEST, Design
 from riskbook.models.equations import CoxEquation, Equation, Hazard, LogisticEquation
@@ -50,14 +51,10 @@ class Exposure(NamedTuple):
     steps: list[list[tuple[Floats, Floats]]]
 
 
-def shareable(model: Model) -> Model:
-    return model.shareable
-
-
-def with_safe_copy(model: Model, exposure: Exposure) -> Model:
+def with_shareable(model: Model, exposure: Exposure) -> Model:
     """Give an exact model its `shareable` twin, whose risks are all but the same."""
     marked = replace(model, design=replace(model.design, rare=exposure.levels))
-    return replace(model, safe_copy=_conceal(marked, exposure))
+    return replace(model, conceal=partial(_conceal, marked, exposure))
 
 
 def _conceal(model: Model, exposure: Exposure) -> Model:
@@ -90,7 +87,7 @@ def guess_exposure(model: Model) -> Exposure:
     """What to hide of an exact model whose people are gone, as in format 1. It errs towards hiding."""
     hazards = [e.hazards if isinstance(e, CoxEquation) else [] for e in model.equations]
     steps = [
-        [_guess_risk_sets(h, model.events / max(np.count_nonzero(each[0].jump), 1)) for h in each]
+        [_guess_risk_sets(h, model.events / (int(np.count_nonzero(each[0].jump)) or 1)) for h in each]
         for each in hazards
     ]
     columns, strata = {}, []
@@ -153,15 +150,14 @@ def _without_rare(design: Design, rare_columns: dict[str, float]) -> Design:
 
 def _account(model: Model, design: Design, exposure: Exposure) -> list[str]:
     factors = [f.inner for f in design.formula.factors if model.design.rare.get(f.text)]
-    what = [f"a level of {name}" for name in factors] + [f"a stratum of {model.strata}"] * bool(
-        exposure.strata
-    )
+    what = [f"a level of {name}" for name in factors]
+    what += [f"a stratum of {model.strata}"] if exposure.strata else []
     what += [f"the coefficient of {name}" for name in design.pinned if name in exposure.columns]
     said = f"What rests on fewer than {FEWEST} people is withheld, and the model gives such people no risk"
     return [f"{said}: {', '.join(what)}."] if what else []
 
 
-def _values_withheld(exact: Design, design: Design) -> tuple[Floats, Floats]:
+def _values_withheld(exact: Design, design: Design) -> tuple[Bools, Floats]:
     """Which columns of the exact design stay, and the value at which each of the others is held."""
     stays = np.isin(exact.matrix_names, design.matrix_names)
     return stays, np.array([design.pinned.get(name, 0.0) for name in exact.matrix_names])
@@ -207,7 +203,7 @@ def _round_baseline(time: Floats, jump: Floats, grain: Floats) -> tuple[Floats, 
     step = np.exp2(np.ceil(np.log2(np.maximum(grain, cumulative * FINEST / 2))))
     rounded = np.maximum.accumulate(np.rint(cumulative / step) * step)
     time = -_round_up(-time, TIME_DIGITS)
-    last_of_its_time = np.diff(time, append=np.inf) > 0
+    last_of_its_time = np.flatnonzero(np.diff(time, append=np.inf))
     time, rounded = time[last_of_its_time], rounded[last_of_its_time]
     rises = np.diff(rounded, prepend=0.0) > 0
     return time[rises], rounded[rises]

@@ -15,8 +15,9 @@ from riskbook.solvers.newton import SINGULAR, Unfittable
 def refuse_repeated_terms(design: Design) -> None:
     """Refuse a term all of whose columns an earlier one has, as `age` has in `rcs(age) + age`."""
     seen: set[tuple[str, ...]] = set()
-    for name, parts in zip(design.formula.term_names, design.parts.values(), strict=True):
+    for at, parts in enumerate(design.parts.values()):
         if seen.issuperset(parts):
+            name = design.formula.term_names[at]
             raise Unfittable(f"The term {name} is collinear with an earlier one, which holds it. Remove it.")
         seen.update(parts)
 

@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -54,7 +55,7 @@ class Expression:
     points: tuple[float | None, ...] = field(compare=False, default=())
     right: bool = field(compare=False, default=False)
 
-    @property
+    @cached_property
     def inner(self) -> str:
         """The arithmetic, as text."""
         return spell(self.node)

@@ -1,7 +1,7 @@
 """A fitted model, apart from the people it was fitted to."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -69,7 +69,7 @@ class Model(FixedModel):
     labels: Labels
     ranges: dict[str, Range]
     notes: list[str]
-    safe_copy: "Model | None" = None  # of an exact model
+    conceal: "Callable[[], Model] | None" = None  # makes the shareable twin of an exact model
     file: str | None = None
 
     @property
@@ -87,7 +87,7 @@ class Model(FixedModel):
     @property
     def shareable(self) -> "Model":
         """The model as its file holds it, from which nobody's predictors can be worked out."""
-        return replace(self.safe_copy, file=self.file) if self.safe_copy else self
+        return replace(self.conceal(), file=self.file) if self.conceal else self
 
     @property
     def timed(self) -> bool:

@@ -107,7 +107,7 @@ class FixedModel(Candidate):
                 f"The model's risks run from time {self.risk_from:g}, for people who are free of the event then. "
                 f"Give --landmark {convert(self.risk_from, self.time_unit, cohort.time_unit):g}."
             )
-        return [self._learner(copy, own, start) for copy in cohort.copies]
+        return [constant(in_order(self.risks(copy.rows, own, start), copy)) for copy in cohort.copies]
 
     def _check_unit(self, cohort: Cohort) -> None:
         """Where either unit is unstated, refuse follow-up that is plainly counted in another."""
@@ -153,11 +153,11 @@ class FixedModel(Candidate):
         )
         raise OtherOutcome(f"{problem} {remedy} To judge the model as it stands, give --extrapolate.")
 
-    def _learner(self, copy: Copy, horizons: Sequence[float | None], start: float) -> Learner:
-        risks = self.risks(copy.rows, horizons, start)
-        problem = (
-            "The model gives no risk for some rows. Fill in their predictors, or leave them out with --where"
-        )
-        refuse_rows(copy.rows, np.isnan(risks).any(axis=0), problem)
-        ordered = [risk.take(copy.order) for risk in risks]
-        return constant(ordered)
+
+def in_order(risks: list[Floats], copy: Copy) -> list[Floats]:
+    """Put the risks of a copy's rows in the order of its outcome. None may be missing."""
+    problem = (
+        "The model gives no risk for some rows. Fill in their predictors, or leave them out with --where"
+    )
+    refuse_rows(copy.rows, np.isnan(np.sum(risks, axis=0)), problem)
+    return [risk.take(copy.order) for risk in risks]

@@ -29,7 +29,7 @@ def with_round_ends(model: Model, spline: str) -> Model:
                 equation.intercept + float(constant @ equation.coef), linear @ equation.coef
             )
         hazards = (
-            replace(h, coef=linear @ h.coef, centre=np.linalg.solve(linear.T, h.centre - constant))
+            replace(h, coef=linear @ h.coef, centre=(h.centre - constant) @ np.linalg.inv(linear))
             for h in equation.hazards
         )
         return CoxEquation(*hazards)
@@ -67,7 +67,7 @@ def _change_of_columns(design: Design, factor: Expression, knots: list[float]) -
             kin = [
                 place.get(":".join(filter(None, (*column[:at], part, *column[at + 1 :])))) for part in parts
             ]
-            held = [k for k, row in enumerate(kin) if row is not None]
-            weights = np.linalg.lstsq(after[held].T, before[parts.index(column[at])])[0]
-            change[[kin[k] for k in held], j] = weights
+            held = {k: row for k, row in enumerate(kin) if row is not None}
+            weights = np.linalg.lstsq(after[list(held)].T, before[parts.index(column[at])])[0]
+            change[list(held.values()), j] = weights
     return change

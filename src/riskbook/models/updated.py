@@ -66,7 +66,7 @@ class UpdatedModel(FixedModel):
     @property
     def summary(self) -> pd.DataFrame:
         """The `intercept` and `slope` by horizon: `link(new risk) = intercept + slope × link(risk)`."""
-        index = pd.Index(self.horizons or [None], name="horizon")
+        index = pd.Index(self.horizons or [np.nan], name="horizon")
         return pd.DataFrame(self.shifts, index)[["intercept", "slope"]]
 
     @property
