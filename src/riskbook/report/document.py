@@ -100,9 +100,8 @@ class Grid:
 
     def width(self, at: int) -> float:
         """What a column needs, in digits, if its heading may wrap and its cells may not."""
-        return GAP + max(
-            map(printed_width, [*self.columns[at].heading.split(), *(r.cells[at] for r in self.rows)])
-        )
+        bold = (1.1 * printed_width(word) for word in self.columns[at].heading.split())
+        return GAP + max([*bold, *(printed_width(row.cells[at]) for row in self.rows)])
 
     def pieces(self) -> list[Self]:
         """The table, or if it is too wide for a printed page, parts that continue one another."""

@@ -21,7 +21,8 @@ TEXT_WIDTH = Length(PAGE[0] - 2 * MARGIN)
 _FONT = "Arial"
 _POINTS = {"Normal": 10, "Title": 17, "Heading 1": 13, "Caption": 9, "Table Text": 8, "Table Note": 8}
 _DIGIT, _PADDING = 89, 60  # twentieths of a point: a digit of a table, and each side of its cell
-_NARROWEST, _WIDEST = 12, 40  # digits, of a column of labels
+_SLACK = 1.25  # for a reader who lacks the font, and gets a wider one
+_NARROWEST, _WIDEST = 18, 40  # digits, of a column of labels
 _MOST_KEPT = 30  # rows: a longer table may run over a page
 _TINTS = {"up": "F8E1CF", "down": "D5ECFA"}
 
@@ -137,12 +138,12 @@ def _widths(grid: Grid) -> list[int]:
     digits = [needed([grid.beside, *(band.heading for band in grid.bands)])] * bool(grid.beside)
     digits.append(needed([grid.stub, *(row.label for row in grid.rows)]))
     digits += [min(grid.width(at), 2 * _WIDEST) for at in range(len(grid.columns))]
-    widths = [round(_DIGIT * each) for each in digits]
-    flexible = sum(width for width, wrap in zip(widths, wraps, strict=True) if wrap)
-    room = max(TEXT_WIDTH.twips - (sum(widths) - flexible), _NARROWEST * _DIGIT)
-    shrink = min(1, room / flexible)
-    widths = [int(width * shrink) if wrap else width for width, wrap in zip(widths, wraps, strict=True)]
-    return [width * TEXT_WIDTH.twips // sum(widths) for width in widths]
+    flexible = sum(each for each, wrap in zip(digits, wraps, strict=True) if wrap)
+    page, numbers = TEXT_WIDTH.twips / _DIGIT, sum(digits) - flexible
+    slack = min(_SLACK, (page - _NARROWEST) / (numbers or 1))
+    shrink = min(_SLACK, (page - slack * numbers) / flexible)
+    widths = [each * (shrink if wrap else slack) for each, wrap in zip(digits, wraps, strict=True)]
+    return [int(width * TEXT_WIDTH.twips / sum(widths)) for width in widths]
 
 
 def _row(cells: Sequence[str], header: bool = False) -> str:

@@ -17,7 +17,7 @@ MOST_MODELS, MOST_GROUPS = 6, 40  # in one figure
 
 
 def roc_figure(words: Words) -> Iterator[Plot]:
-    if models := _drawn(words, words.findings.curves.roc, words.last):
+    if models := _drawn(words, words.last, words.findings.curves.roc):
         among = " Unlike the AUC, the curves pool all groups." * bool(words.plan.within)
         caption = f"ROC curves for {words.outcome(words.last)}. The dotted line is chance.{among}"
         panels = {"Sensitivity against 1 − specificity": _later(words, "roc_plot", models=models)}
@@ -32,11 +32,7 @@ def calibration_figures(words: Words) -> Iterator[Plot]:
         yield Plot("calibration", caption + _basis(words, models), _calibration_panels(words, models, None))
         return
     for horizon in words.horizons if len(words.horizons) * len(words.models) <= MOST_MODELS else [words.last]:
-        if not (
-            models := _drawn(
-                words, pd.concat([curves.deciles["model"], curves.calibration["model"]]).to_frame(), None
-            )
-        ):
+        if not (models := _drawn(words, horizon, curves.deciles, curves.calibration)):
             continue
         caption = f"Observed against predicted risk of {words.outcome(horizon)}. Above the dotted line, risks are too low."
         if not curves.calibration.empty:
@@ -49,12 +45,12 @@ def calibration_figures(words: Words) -> Iterator[Plot]:
 
 
 def decision_figure(words: Words) -> Iterator[Plot]:
-    if models := _drawn(words, words.findings.curves.decision, words.last):
+    if models := _drawn(words, words.last, words.findings.curves.decision):
         caption = (
             f"Decision curves for {words.outcome(words.last)}. A model is useful at the thresholds where it lies "
             "above both treating all and treating none."
         )
-        if len(models) == len(words.models) == 2:
+        if any(set(pair[:2]) == set(models) for pair in words.findings.contrasts):
             caption += (
                 " Below is the difference, with the table's estimates and any intervals as points and bars."
             )
@@ -113,8 +109,11 @@ def _bars(words: Words) -> str:
     return bars + f" The first {MOST_MODELS} models are drawn." * (len(words.models) > MOST_MODELS)
 
 
-def _drawn(words: Words, curve: pd.DataFrame, horizon: float | None) -> list[str]:
-    present = set(curve["model"] if horizon is None else curve["model"][curve["horizon"] == horizon])
+def _drawn(words: Words, horizon: float | None, *curves: pd.DataFrame) -> list[str]:
+    """The models that have one of these curves."""
+    present = {
+        m for c in curves for m in (c["model"] if horizon is None else c["model"][c["horizon"] == horizon])
+    }
     return [model for model in words.models if model in present][:MOST_MODELS]
 
 

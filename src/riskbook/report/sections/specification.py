@@ -235,7 +235,10 @@ def _equation(model: PrintedModel | RateEquation) -> dict[str, str]:
     rows = {"Name": model.description, "Score": " ".join(model.score.text.split())}
     if not isinstance(model, PrintedModel):
         rows["Rate"] = f"A baseline for each age × exp(score), scaled to the rates of “{model.rates.name}”"
-        rows["Competing rates"] = model.deaths.name if model.deaths else "None"
+        rows["Competing rates"] = model.deaths.name if model.deaths else "Not allowed for"
+        rows["Case mix"] = (
+            f"From “{model.population.name}”" if model.population else "From this cohort's cases"
+        )
     elif model.link:
         rows["Risk"] = _LINKS[model.link]
     else:

@@ -78,3 +78,22 @@ def test_an_undefined_figure_says_why(draw_cohort):
         curves.roc_plot(delayed)
     with pytest.raises(Undefined, match="one model"):
         curves.reclassification_plot(delayed)
+
+
+def test_the_forest_plot_and_the_plot_against_horizon_draw_the_tables_numbers(analysed):
+    result = analysed("horizons, subgroups")
+    rows = result.measures.query("measure == 'auc' and model == 'b'")
+    forest = curves.subgroup_plot(result, horizon=3).axes[0]
+    np.testing.assert_allclose(line(forest, "b")[:, 0], rows.query("horizon == 3")["estimate"])
+    assert [label.get_text() for label in forest.get_yticklabels()] == ["Everyone", "g: a", "g: b", "g: c"]
+    trend = line(curves.horizon_plot(result, models=["b"]).axes[0], "b")
+    np.testing.assert_allclose(trend, rows.query("group == 'all'")[["horizon", "estimate"]])
+    with pytest.raises(InputError, match="no horizon 4. It has 3, 5"):
+        curves.roc_plot(result, horizon=4)
+
+
+def test_over_person_years_the_deciles_are_rates(analysed):
+    result = analysed("person-years")
+    deciles = result.deciles.query("model == 'old'")
+    drawn = line(curves.calibration_plot(result).axes[0], "Deciles")
+    np.testing.assert_allclose(drawn[:, 1], 1e5 * deciles["observed"] / deciles["person_years"])

@@ -1,0 +1,81 @@
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import riskbook
+
+TIMED = {"time": "time", "event": "event", "horizon": 5, "time_unit": "years"}
+PAIR = {"old": "x", "new": "x + z + g", "cuts": [0.3, 0.5], "bootstrap": 10}
+COMPETING = {"event": "cause", "event_code": 1, "competing_code": 2}
+LONG = "Concentration of progesterone receptors in tumour, fmol"
+UNBROKEN = "Histological_grade_according_to_Bloom_Richardson_system"
+MARKUP = "<script>alert('x')</script> $a^$ [red]\x1b[2J"
+FORMULA = "=SUM(A1) & _more"
+
+
+def gappy(df):
+    return df.assign(x=df["x"].mask(np.arange(len(df)) % 10 == 0))
+
+
+def awkward(df):
+    df = df.rename(columns={"x": LONG, "g": UNBROKEN}).assign(site=np.where(df["u"] > 0, MARKUP, FORMULA))
+    models = {FORMULA: "z", f"{MARKUP} {UNBROKEN}": f"z + `{LONG}` * C({UNBROKEN}) + site"}
+    cuts = np.arange(1, 10) / 10
+    return riskbook.compare(df, **TIMED, models=models, by="site", cuts=cuts, thresholds=[0.3], bootstrap=10)
+
+
+DESIGNS = {
+    "censored": lambda df: riskbook.compare(df, **TIMED, **PAIR, label={"event": "death"}),
+    "binary": lambda df: riskbook.compare(df, event="event", **PAIR),
+    "competing": lambda df: riskbook.compare(df, **TIMED | COMPETING, **PAIR),
+    "entry": lambda df: riskbook.compare(
+        df.assign(entry=50 + df["entry"], time=50 + df["time"]),
+        **TIMED | {"horizon": 55},
+        **PAIR,
+        entry="entry",
+    ),
+    "weights": lambda df: riskbook.compare(df, **TIMED, **PAIR, weights="w"),
+    "imputed": lambda df: riskbook.compare(gappy(df), **TIMED, **PAIR, impute=2),
+    "complete rows": lambda df: riskbook.compare(gappy(df), **TIMED, **PAIR),
+    "binary, weights, imputed": lambda df: riskbook.compare(
+        gappy(df), event="event", **PAIR, weights="w", impute=2
+    ),
+    "competing, weights, strata": lambda df: riskbook.compare(
+        df, **TIMED | COMPETING, **PAIR | {"new": "x + g"}, weights="w", strata="z"
+    ),
+    "apparent": lambda df: riskbook.compare(df, **TIMED, **PAIR, folds=0),
+    "column": lambda df: riskbook.validate(df, **TIMED, risk="new", bootstrap=0),
+    "constant": lambda df: riskbook.validate(df.assign(p=0.2), **TIMED, risk="p", bootstrap=0),
+    "score": lambda df: riskbook.validate(df, **TIMED, model="score(x)", bootstrap=0),
+    "each term": lambda df: riskbook.compare(df, **TIMED, each_term="x + z + u", cuts=[0.4], bootstrap=10),
+    "horizons, subgroups": lambda df: riskbook.compare(
+        df,
+        **TIMED | {"horizon": [3, 5]},
+        models={"a": "x", "b": "x + z", "c": "score(u)"},
+        by="g",
+        bootstrap=10,
+    ),
+    "update": lambda df: riskbook.update(df.assign(p=df["new"] / 2), "risk(p)", **TIMED, bootstrap=10).result,
+    "person-years": lambda _: riskbook.compare(
+        riskbook.simulate_cts(2000), time="time", event="event", old="gail", new="rosner-colditz", bootstrap=0
+    ),
+    "awkward": awkward,
+}
+
+
+@pytest.fixture(scope="session")
+def cohort(draw_cohort) -> pd.DataFrame:
+    return draw_cohort(1, n=500, ties=False)
+
+
+@pytest.fixture(scope="session")
+def analysed(cohort):
+    """The result of a design, by its name. Each is run once."""
+    return cache(lambda design: DESIGNS[design](cohort))
+
+
+@pytest.fixture(params=DESIGNS)
+def any_result(request, analysed):
+    return analysed(request.param)
