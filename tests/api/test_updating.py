@@ -135,7 +135,7 @@ def test_an_exact_model_inside_an_update_is_saved_safe(df):
         ("cox.yml", {}, {}, "Give horizon="),
         ("cox.yml", {"x": lambda df: -df.x}, {"horizon": 5, "slope": True}, "would turn the model around"),
         ("cox.json", {"x": lambda df: 50 + df.x}, {"horizon": 5}, "x runs from"),
-        ("cox.json", {"time": lambda df: 365 * df.time}, {"horizon": 10}, "different units|no events|Nobody"),
+        ("cox.json", {"time": lambda df: 365 * df.time}, {"horizon": 10}, "different units"),
     ],
 )
 def test_what_an_update_cannot_cure_is_refused(df, model, change, options, message):

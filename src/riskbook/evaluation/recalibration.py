@@ -58,6 +58,8 @@ class Recalibration:
             raise Unfittable(f"The model cannot be updated, because {reason}.") from None
 
     def _shift(self, outcome: Outcome, unshifted: Shift, score: Floats) -> Shift:
+        if (entry := outcome.timeline.entry) is not None:  # those who enter after the horizon are in no mean
+            outcome = outcome.resampled(outcome.count * (entry < outcome.horizon), outcome.role)
         to_risk = LINKS[self._link].risk
         slope = calibration_slope(outcome, to_risk(score)).estimate if self._slope else 1.0
         # The measure takes risks, so the scores are lowered until none would round to a risk of 1.

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -118,11 +119,12 @@ class FixedModel(Candidate):
         longer = last / self.last_time
         if 1 / OTHER_UNIT < longer < OTHER_UNIT:
             return
-        horizon = self.last_time if longer > 1 else last
-        try:
-            expected = np.nanmean(self.risks(cohort.copies[0].rows, [horizon], cohort.risk_from)[0])
-        except InputError:
-            return  # it has no risk by that time; the horizon that is asked for will be checked in its turn
+        for horizon in min(self.last_time, last) / 2.0 ** np.arange(4):  # a stratum may end sooner
+            with suppress(InputError):
+                expected = np.nanmean(self.risks(cohort.copies[0].rows, [horizon], cohort.risk_from)[0])
+                break
+        else:
+            return  # it has no risk by then; the horizon that is asked for will be checked in its turn
         observed = outcome.at(horizon).observed_risk
         if (expected > OTHER_UNIT * observed) if longer > 1 else (observed > OTHER_UNIT * expected):
             unit = f" {self.time_unit}" if self.time_unit else ""
