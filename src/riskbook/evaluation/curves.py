@@ -121,7 +121,7 @@ class Tracer:
         if wants("net_benefit"):
             grid = np.linspace(0, min(max(highest, *self._plan.thresholds, 0.01), 0.99), 61)[1:]
             for name, risk in risks.items():
-                add("decision", name, lambda *both: (grid, decision_curve(*both, grid)), risk)
+                add("decision", name, lambda everyone, own: (grid, decision_curve(everyone, own, grid)), risk)
             add(
                 "decision",
                 "treat all",

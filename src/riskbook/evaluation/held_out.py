@@ -26,7 +26,7 @@ def repeats_each(cohort: Cohort, plan: Plan) -> int:
         return int(bool(plan.folds))
     events = np.count_nonzero(cohort.copies[0].outcome.timeline.event)
     repeats = min(max(math.ceil(EVENTS_SEEN / events), FEWEST_REPEATS), MOST_REPEATS)
-    return math.ceil(repeats / len(cohort.copies))
+    return max(math.ceil(repeats / len(cohort.copies)), 2)  # it takes two to see their spread
 
 
 def split(copy: Copy, plan: Plan, stream: int, repeat: int) -> Ints:
@@ -39,7 +39,9 @@ def split(copy: Copy, plan: Plan, stream: int, repeat: int) -> Ints:
     return fold
 
 
-def predict(learners: Mapping[str, Learner], outcome: Outcome, fold: Ints, jobs: int | None) -> dict[str, Prediction]:
+def predict(
+    learners: Mapping[str, Learner], outcome: Outcome, fold: Ints, jobs: int | None
+) -> dict[str, Prediction]:
     """Fit each model without each fold, and predict for that fold.
 
     A fold with more events leaves a model with lower risks, so pooled risks would rank cases too low. Each person's

@@ -105,29 +105,43 @@ class Performance:
         values = {key: value for key, value in self.scores.values.items() if math.isnan(value.df)}
         fixed = [key for key, value in values.items() if math.isnan(value.se)]
         refitted = [key for key in values if self._refits(key) and not self._slow(key)]
-        if not replicates or not (fixed or refitted):
+        if not replicates:
             return
         quick = {
             name: learners[name] for name, model in self._models.items() if model.refits and not model.slow
         }
         work = Replicates(self._copy, self.judged, quick, fixed, refitted)
         seed, n = (self._plan.seed, stream), len(self._copy.outcome)
-        batches = bootstrap_batches(work, n, replicates, seed, self._plan.jobs)
+        batches = bootstrap_batches(work, n, replicates if fixed or refitted else 0, seed, self._plan.jobs)
         self.scores.failures = [reason for _, reasons in batches for reason in reasons]
-        table = np.hstack([values for values, _ in batches])
+        table = np.hstack([np.empty((len(fixed) + 2 * len(refitted), 0)), *(part for part, _ in batches)])
         when_fixed, in_resample, in_cohort = np.split(table, [len(fixed), len(fixed) + len(refitted)])
         for key, row in zip(fixed, when_fixed, strict=True):
             values[key] = values[key]._replace(se=_summary(row)[1])
+        for key, spread in self._spread.items():
+            values[key] = values[key]._replace(
+                se=math.hypot(values[key].se, self._split_weight(key) * spread)
+            )
         for key, row, tested in zip(refitted, in_resample, in_cohort, strict=True):
             measure, value = MEASURES[key.measure], values[key]
             corrected = np.clip(value.apparent - _summary(row - tested)[0], *measure.range_of(key.model))
             se = value.se if measure.rule == "paper" else np.maximum(value.se, _summary(row)[1])
             values[key] = value._replace(se=float(se), corrected=float(corrected))
-        for key in filter(self._slow, self._spread):
-            values[key] = values[key]._replace(
-                se=math.hypot(values[key].se, self._spread[key]) if self._plan.folds else math.nan
-            )
         self.scores.values |= values
+
+    def _split_weight(self, key: Key) -> float:
+        """How much of the spread over splits joins the standard error with the held-out risks fixed.
+
+        Held-out risks share their training data, which that error misses, and which the spread of a smooth
+        measure reflects. In any other it is mostly noise, and is added only if there are no refits to go by.
+        """
+        measure, folds = MEASURES[key.measure], self._plan.folds
+        if not folds:
+            return math.nan if self._slow(key) else 0.0
+        smooth = not (measure.pair or measure.folded or {"cuts", "threshold"}.intersection(measure.takes))
+        if smooth and isinstance(folds, int):
+            return math.sqrt((min(folds, len(self._copy.outcome)) - 1) / 2)
+        return float(self._slow(key))
 
 
 def _summary(draws: Floats) -> tuple[float, float]:

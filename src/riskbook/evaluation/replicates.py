@@ -47,7 +47,7 @@ class Replicates:
         for ((view, _, full, held_out), fixed, refitted), cohort in zip(
             self._work, self._cohorts, strict=True
         ):
-            resampled, seen = view.outcome.replicate(view.own(counts)), full | view.see(predictions)
+            resampled, seen = view.outcome.replicate(view.own(counts)), full | view.see(predictions, full)
             absent = np.where(resampled.total > 0, 0, np.nan)  # a resample may miss a whole subgroup
             parts[0] |= _values(fixed.answer(resampled, held_out), absent)
             parts[1] |= _values(refitted.answer(resampled, seen), absent)
@@ -62,7 +62,7 @@ class Replicates:
         for name, (_, failed) in refits.items():
             if failed:
                 spoilt = len(self._fixed) + np.flatnonzero([name in key.models for key in self._refitted * 2])
-                table[np.ix_(spoilt, list(failed))] = np.nan
+                table[spoilt[:, None], list(failed)] = np.nan
                 failures |= failed
         return table, list(failures.values())
 

@@ -62,10 +62,12 @@ class View:
         """The group's part of a value for each row of the cohort."""
         return values if self.group.rows is None else pick(np.asarray(values), self.group.rows)
 
-    def see(self, predictions: Mapping[str, Prediction]) -> dict[str, Seen]:
+    def see(
+        self, predictions: Mapping[str, Prediction], like: Mapping[str, Seen] | None = None
+    ) -> dict[str, Seen]:
         seen = {}
         for name, (risks, ranks) in predictions.items():
-            risk = Risk(self.own(risks[self.at]))
+            risk = Risk(self.own(risks[self.at]), like[name].risks if like else None)
             seen[name] = Seen(risk, risk if ranks is None else Risk(self.own(ranks[self.at])))
         return seen
 
@@ -98,7 +100,8 @@ class Questions:
     def of(
         cls, view: View, models: Mapping[str, Candidate], pairs: Sequence[Pair], plan: Plan
     ) -> "Questions":
-        calls, differences = [], {}
+        calls: list[Question] = []
+        differences = {}
         for measure in MEASURES.values():
             if not _applies(measure, view.outcome, plan):
                 continue
@@ -168,7 +171,7 @@ def _calls(
         options = {
             key: (settings | {"fitted": refits if measure.pair else refits[0]})[key] for key in measure.takes
         }
-        about = row._replace(against=names[0], of=names[1]) if measure.pair else row
+        about = row._replace(against=names[0], of=names[-1]) if measure.pair else row
         each = measure.each or not measure.pair
         yield Question(
             measure, names, options, tuple(about._replace(model=n) for n in names) if each else (about,)

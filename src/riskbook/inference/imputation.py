@@ -109,7 +109,7 @@ class _Chain:
     def run(self, mass: Floats, rng: np.random.Generator) -> dict[str, Ints]:
         """Make one imputation. Return, for each incomplete column, the row from which each row has its value."""
         terms, weight = self._terms.copy(), mass / mass.mean() * rng.standard_exponential(len(mass))
-        sources = {}
+        sources: dict[str, Ints] = {}
         for round_number in range(self._rounds + 1):
             for at, variable in enumerate(self._incomplete):
                 own = np.arange(self._starts[at], self._starts[at + 1])

@@ -43,6 +43,8 @@ def bootstrap_batches(
         with np.errstate(all="ignore"):
             return statistic(counts)
 
+    # Once it has freed a block this large, glibc keeps smaller ones for reuse, and does not map them afresh.
+    np.empty(31 * 2**20, np.uint8)
     return in_parallel(batch, len(batches), n * min(size, replicates), jobs, "Bootstrap")
 
 

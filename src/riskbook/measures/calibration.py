@@ -3,16 +3,15 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from scipy import special
 
-from riskbook.arrays import Floats, Number
+from riskbook.arrays import Floats
 from riskbook.errors import Undefined
 from riskbook.measures.estimate import Estimate, observed_risk_if_mixed, provided
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
-from riskbook.outcome import COMPETING, Outcome, Timeline
+from riskbook.outcome import COMPETING, Outcome, Role, Timeline
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.glm import fit_binary
 from riskbook.solvers.newton import Unfittable
@@ -44,12 +43,12 @@ def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
     score, caveat = _score(risk, outcome.timeline, binary)
     scale = np.exp(score)  # odds, or cumulative hazards
     # The mean risk is concave in their factor, so a Newton step lands beneath the root, and climbs from there.
-    factor, lowest = 1.0, observed * outcome.total / dot(outcome.mass, scale)
+    expected = outcome.mass * scale
+    factor, lowest = 1.0, observed * outcome.total / expected.sum(axis=-1)
     for _ in range(200):
         spared = scale * per_row(factor if binary else -factor)
         spared = 1 / (1 + spared) if binary else np.exp(spared, out=spared)
-        weighted = outcome.mass * spared
-        rise = factor * dot(weighted, scale * spared if binary else scale) / outcome.total
+        rise = factor * dot(expected, spared**2 if binary else spared) / outcome.total
         with np.errstate(divide="ignore", over="ignore"):
             step = (observed - 1 + dot(outcome.mass, spared) / outcome.total) / rise
         factor = np.maximum(factor * (1 + step), lowest)
@@ -70,8 +69,9 @@ def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
     It is the Cox coefficient of ln(−ln(1 − risk)) with follow-up cut at the horizon, on the subdistribution
     hazard if there are competing events; for a binary outcome, the logistic coefficient of logit(risk).
     """
-    score, caveat = _score(as_risk(risk), outcome.timeline, outcome.is_binary)
-    fit = _recalibrate(outcome, score[..., None, :])
+    risk = as_risk(risk)
+    score, caveat = _score(risk, outcome.timeline, outcome.is_binary)
+    fit = _recalibrate(outcome, risk, score[..., None, :])
     return Estimate(fit.coef[..., -1], lambda: fit.se[-1], caveat=caveat)
 
 
@@ -145,7 +145,7 @@ def _score(risk: Risk, timeline: Timeline, is_binary: bool) -> tuple[Floats, str
     return _link(inside, is_binary), caveat if clipped else None
 
 
-def _recalibrate(outcome: Outcome, columns: Floats) -> Solution:
+def _recalibrate(outcome: Outcome, risk: Risk, columns: Floats) -> Solution:
     line, names = outcome.timeline, ["risk"] * columns.shape[-2]
     lingering = None
     if line.has_competing:
@@ -153,8 +153,7 @@ def _recalibrate(outcome: Outcome, columns: Floats) -> Solution:
             (line.status == COMPETING) * outcome.independent.censoring_weight, outcome.uncensored_at_steps
         )
 
-    def fit(slope: Number) -> Solution:
-        start = per_row(slope) * np.eye(len(names) + outcome.is_binary)[int(outcome.is_binary)]
+    def fit(start: Floats) -> Solution:
         if outcome.is_binary:
             return fit_binary(columns.mT, outcome, names, start)
         return CoxSolution(
@@ -162,13 +161,18 @@ def _recalibrate(outcome: Outcome, columns: Floats) -> Solution:
         )
 
     # A calibrated model starts at its answer; a wild one may not converge from there.
-    failed: Any = True
+    start = np.eye(len(names) + outcome.is_binary)[int(outcome.is_binary)]
+    if outcome.role is Role.REPLICATE:
+        start = risk.starts.get(len(names), start)
+    failed = np.ones(1, bool)
     with suppress(Unfittable):
-        solution = fit(1.0)
-        if not (failed := np.isnan(solution.coef[..., 0])).any():
+        solution = fit(start)
+        if not (failed := np.isnan(solution.coef[..., :1])).any():
+            if outcome.role is Role.COHORT and solution.coef.ndim == 1:
+                risk.starts[len(names)] = solution.coef
             return solution
     try:
-        return fit(np.where(failed, 0.0, 1.0))
+        return fit(np.where(failed, 0.0, start))
     except Unfittable:
         raise Undefined("the risks take too few values, or separate the cases from the controls") from None
 
@@ -181,7 +185,7 @@ def _smoother(risk: Risk, outcome: Outcome) -> Callable[[Floats], Floats]:
     knots = np.stack(
         [low, np.where((low < middle) & (middle < high), middle, (low + high) / 2), high], axis=-1
     )
-    fit = _recalibrate(outcome, spline_columns(score, knots))
+    fit = _recalibrate(outcome, risk, spline_columns(score, knots))
     # The curve keeps numbers only: a fit would keep its outcome alive, and with it this memo.
     coef, centre = fit.coef, fit.centre if isinstance(fit, CoxSolution) else np.zeros(2)
     baseline = per_row(fit.hazard.sum(axis=-1)) if isinstance(fit, CoxSolution) else None

@@ -74,13 +74,16 @@ class _Pairs(NamedTuple):
 
     events: Side
     comparators: Side
+    weight: Floats  # of the comparators
     sign: float  # -1 for pairs that are taken back
     lead: Floats
     total: Floats
 
 
-def _pair(events: Side, comparators: Side, mass: Floats, n_levels: int, sign: float = 1) -> _Pairs:
-    return _Pairs(events, comparators, sign, *compare_with_later(events, comparators, mass, n_levels))
+def _pair(events: Side, comparators: Side, weight: Floats, n_levels: int, sign: float = 1) -> _Pairs:
+    return _Pairs(
+        events, comparators, weight, sign, *compare_with_later(events, comparators, weight, n_levels)
+    )
 
 
 @shared
@@ -112,10 +115,6 @@ def _concordance(outcome: Outcome, risk: Risk, within: Within | None, censoring_
     return pooled(partial(_events_and_comparators, censoring_weighted), outcome, risk, within)
 
 
-# A set of pairs, with the factors by which the event and the comparator weigh each pair.
-_Weighted = tuple[_Pairs, Floats, Floats | float]
-
-
 def _events_and_comparators(censoring_weighted: bool, outcome: Outcome, risk: Risk) -> Tally:
     line, mass = outcome.timeline, outcome.mass
     n_levels, (events, everyone) = levels(risk, line)[1], _sides(risk, line)
@@ -125,31 +124,31 @@ def _events_and_comparators(censoring_weighted: bool, outcome: Outcome, risk: Ri
     else:
         inverse_g = outcome.censoring_weight if dropout is None else dropout.inverse
         counted = pick(inverse_g, events.rows) * line.case[events.rows]
-    sets: list[_Weighted] = []
+    sets: list[tuple[_Pairs, Floats]] = []  # each with the factor by which its events weigh
     if dropout is None:
-        sets += [(pairs, counted**2, 1.0) for pairs in _pairs_at_risk(risk, outcome)]
+        sets += [(pairs, counted**2) for pairs in _pairs_at_risk(risk, outcome)]
     else:  # a comparator weighs their own 1/G at the event's time (Gerds and colleagues 2013)
-        for near, nearness, factor in dropout.stages:
-            pairs = _pair(events.only(near), everyone, outcome.sorted_mass * factor, n_levels)
-            sets.append((pairs, counted[..., near] * nearness, factor))
+        for near, nearness, weight in dropout.stages:
+            pairs = _pair(events.only(near), everyone, weight, n_levels)
+            sets.append((pairs, counted[..., near] * nearness))
     if line.has_competing:
         gone = everyone.only(np.flatnonzero(line.sorted_status == COMPETING)).reversed()
-        factor = pick(inverse_g, gone.rows)
-        pairs = _pair(events.reversed(), gone, pick(mass, gone.rows) * factor, n_levels)
-        sets.append((pairs, counted[..., ::-1], factor))
+        pairs = _pair(events.reversed(), gone, pick(mass * inverse_g, gone.rows), n_levels)
+        sets.append((pairs, counted[..., ::-1]))
     lead = total = 0.0
-    for p, weight, _ in sets:
+    for p, weight in sets:
         each = pick(mass, p.events.rows) * weight
         lead, total = lead + p.sign * dot(each, p.lead), total + p.sign * dot(each, p.total)
 
     def influence(c: float) -> Floats:
         derivative, somers_d = np.zeros(len(mass)), 2 * c - 1
-        for p, weight, factor in sets:
+        for p, weight in sets:
             derivative[p.events.rows] += p.sign * weight * (p.lead - somers_d * p.total)
             earlier = (mass[p.events.rows] * weight)[::-1].copy()
             behind, seen = compare_with_later(
                 p.comparators.reversed(), p.events.reversed(), earlier, n_levels
             )
+            factor = p.weight / np.maximum(mass[p.comparators.rows], 1e-300)
             derivative[p.comparators.rows] -= p.sign * factor * (behind + somers_d * seen)[::-1]
         return outcome.influence(derivative / 2)
 

@@ -17,11 +17,16 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Risk:
-    """One model's risks, or a batch. Measures take plain arrays too; one `Risk` passed to many is sorted once."""
+    """One model's risks, or a batch. Measures take plain arrays too; one `Risk` passed to many is sorted once.
 
-    def __init__(self, values: ArrayLike) -> None:
+    `starts` keeps the coefficients of fits to these risks in the cohort. Fits in replicates begin there, as do
+    those to risks that are `like` these.
+    """
+
+    def __init__(self, values: ArrayLike, like: "Risk | None" = None) -> None:
         self.values: Floats = np.require(values, float, ["C", "W", "E"])
         self.memo: WeakKeyDictionary[object, dict[Hashable, Any]] = WeakKeyDictionary()
+        self.starts: dict[int, Floats] = {} if like is None else like.starts
 
     @lazy
     def _ranked(self) -> tuple[Ints, Floats]:

@@ -1,15 +1,11 @@
 """Would treating those above a threshold do more good than harm?"""
 
-from typing import TypeVar
-
 import numpy as np
 
-from riskbook.arrays import Floats
+from riskbook.arrays import Floats, Number
 from riskbook.measures.estimate import CARRIED, Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import Outcome
-
-T = TypeVar("T", float, Floats)
 
 
 def net_benefit(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
@@ -26,7 +22,7 @@ def benefit_over_all(outcome: Outcome, risk: RiskLike, threshold: float) -> Esti
     return Estimate(own.estimate - benefit_of_treating(outcome.observed_risk, threshold), caveat=own.caveat)
 
 
-def benefit_of_treating(observed: float | T, threshold: T) -> T:
+def benefit_of_treating(observed: Number, threshold: Number) -> Number:
     """The net benefit, for each person treated, of treating a group with this observed risk."""
     return (observed - threshold) / (1 - threshold)
 

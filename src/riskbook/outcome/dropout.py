@@ -40,23 +40,23 @@ class Dropout:
     def stages(self) -> list[tuple[slice, Floats, Floats]]:
         """Everyone's own 1/G at each case's time, interpolated between a few evenly spaced values of Λ.
 
-        For each such knot: the run of `timeline.cases` near it, how near each is, and every row's 1/G there, or
-        at their own time if that is sooner, in time order.
+        For each such knot: the run of `timeline.cases` near it, how near each is, and in time order every row's
+        mass times its 1/G there, or at its own time if that is sooner.
         """
         cases, order = self._line.cases, self._line.order
         reached = pick(self.baseline, cases)
         spacing = per_row(
             reached.max(axis=-1, where=pick(self._mass, cases) > 0, initial=1e-12) / (KNOTS - 1)
         )
-        place, own = reached / spacing, pick(self.inverse, order)
+        place, own = reached / spacing, pick(self._mass * self.inverse, order)
         earliest, latest = (extreme(np.atleast_2d(place), axis=0) for extreme in (np.min, np.max))
         growth = np.exp(np.minimum(self.relative[order] * spacing, STEEPEST))
-        stages, factor = [], np.ones(own.shape)
+        stages, weight = [], pick(self._mass, order)
         for knot in range(KNOTS):
             near = slice(np.searchsorted(latest, knot - 1, "right"), np.searchsorted(earliest, knot + 1))
-            stages.append((near, np.maximum(1 - np.abs(place[..., near] - knot), 0), factor))
-            factor = factor * growth
-            np.minimum(factor, own, out=factor)
+            stages.append((near, np.maximum(1 - np.abs(place[..., near] - knot), 0), weight))
+            weight = weight * growth
+            np.minimum(weight, own, out=weight)
         return stages
 
     def derivative(self, term: Floats) -> Floats:

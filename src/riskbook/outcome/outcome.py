@@ -172,7 +172,7 @@ class Outcome:
             line.sorted_status,
             stacked(self.sorted_mass),
             line.horizon,
-            np.searchsorted(line.sorted_time, line.horizon, "right"),
+            int(np.searchsorted(line.sorted_time, line.horizon, "right")),
             *line.entries,
             stacked(group),
         )
@@ -187,7 +187,7 @@ class Outcome:
         def above(by_band: Floats) -> Floats:
             return np.cumsum(by_band[::-1])[::-1]
 
-        line, mass = self.timeline, above(np.bincount(band, self.mass, bands))
+        line, mass = self.timeline, above(sums_by(band, self.mass, bands))
         if self.dropout is not None:
             return _ratio(*map(above, self._weighted_counts(band, bands))), mass
         sweep = line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon, *line.entries

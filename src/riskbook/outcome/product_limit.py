@@ -33,7 +33,8 @@ def risks_by_group(
     for b in range(found.shape[1]):
         mass, group = masses[b % len(masses)], groups[b % len(groups)]
         risk, total, ended, left = found[0, b], found[1, b], found[2, b], found[3, b]
-        for at in range(np.uint64(within), np.uint64(len(order))):  # in four parts, so that no sum waits
+        for later in range(within, len(order)):  # in four parts, so that no sum waits
+            at = np.uint64(later)
             found[np.uint64(3) + (at & np.uint64(3)), b, np.uint32(group[np.uint64(order[at])])] += mass[at]
         for k in range(len(total)):
             total[k], left[k] = left[k] + found[4, b, k] + found[5, b, k] + found[6, b, k], 0.0
@@ -109,10 +110,10 @@ def uncensored(curve: Floats, masses: Floats, lost: Bools) -> None:
             at = np.uint64(len(lost) - 1 - back)
             later += mass[at]
             curve[b, at] = later
-        for at in range(len(lost)):
-            at_risk, curve[b, at] = curve[b, at], g
-            if lost[at] and at_risk > mass[at]:
-                g *= 1 - mass[at] / at_risk
+        for row in range(len(lost)):
+            at_risk, curve[b, row] = curve[b, row], g
+            if lost[row] and at_risk > mass[row]:
+                g *= 1 - mass[row] / at_risk
 
 
 @kernel

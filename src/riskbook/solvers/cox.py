@@ -88,7 +88,7 @@ class CoxSolution(Solution):
         return Slope(
             dot(observed, coef) - sums.logs,
             observed - first[..., 1:],
-            raw - sums.outer_products(),
+            raw - sums.outer_products,
             raw.diagonal(axis1=-2, axis2=-1),
         )
 
@@ -132,7 +132,7 @@ class CoxSolution(Solution):
         steps, sets = self.steps, self._sets
         scale = 1.0 if self._offset is None else np.exp(self._offset)
         relative = _relative(self._columns, self.centre, self.coef, scale)
-        at_risk, failing, _, terms = sets.sums(self._columns, self.centre, relative * self._outcome.mass)
+        at_risk, failing, _, terms, _ = sets.sums(self._columns, self.centre, relative * self._outcome.mass)
         hazard, rebate, a, b, c = terms
         expected = sets.weigh(relative.copy(), hazard, rebate)
         scores = np.empty(self._columns.shape)

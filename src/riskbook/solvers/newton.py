@@ -64,7 +64,7 @@ def maximise(
         step, pivots = _solve(first.information, first.gradient)
         variance = first.information.diagonal(axis1=1, axis2=2)
         constant, redundant = ~(variance > SINGULAR * first.raw), ~(pivots >= SINGULAR * variance)
-        climbing = ~(constant | redundant).any(axis=1)
+        climbing = (constant | redundant).sum(axis=1) == 0
         if start.ndim == 1 and not climbing[0]:
             _refuse_singular(first.information[0], constant[0], redundant[0], names)
         arrived = _climb(slopes, first, coef, step, climbing, unit, ROUGH if rough else PRECISE, ahead)
@@ -157,8 +157,8 @@ def _refuse_singular(
     information: Floats, constant: Bools, redundant: Bools, names: Sequence[str]
 ) -> NoReturn:
     if constant.any():
-        _refuse_constant(names[constant.argmax()])
-    j, variance = redundant.argmax(), information.diagonal()
+        _refuse_constant(names[int(constant.argmax())])
+    j, variance = int(redundant.argmax()), information.diagonal()
     loadings = lapack.dposv(information[:j, :j], information[:j, j])[1] * np.sqrt(variance[:j] / variance[j])
     others = [name for name, b in zip(names, loadings, strict=False) if abs(b) > 1e-5 and name != INTERCEPT]
     if not others:

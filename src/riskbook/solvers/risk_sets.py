@@ -9,7 +9,7 @@ from riskbook.arrays import Floats, Ints, Number, kernel
 from riskbook.outcome import Outcome, Steps
 from riskbook.vectors import of_replicates, pick, stacked, sums_by
 
-CHUNK = 64
+CHUNK, BLOCK = 64, 256  # rows, and steps, at a time
 
 
 class Lingering(NamedTuple):
@@ -27,20 +27,15 @@ class Sums(NamedTuple):
 
     The `d` tied failures of a step are taken in turn, the risk set losing a share `f = 0, 1/d, ...` of them. With
     `S` what is left and `w` their mean weight, `logs` is the sum of `w ln S`, and `terms` holds by step the sums of
-    `w/S`, `w f/S`, `w/S²`, `w f/S²` and `w f²/S²`.
+    `w/S`, `w f/S`, `w/S²`, `w f/S²` and `w f²/S²`. `outer_products` sums, over failures, that of the risk set's
+    mean predictors.
     """
 
     at_risk: Floats
     failing: Floats
     logs: Number
     terms: Floats
-
-    def outer_products(self) -> Floats:
-        """Sum, over failures, the outer product of the risk set's mean predictors."""
-        s, d = self.at_risk[..., 1:, :], self.failing[..., 1:, :]
-        a, b, c = self.terms[2:, ..., None, :]
-        mixed = (b * s) @ d.mT
-        return (a * s) @ s.mT - mixed - mixed.mT + (c * d) @ d.mT
+    outer_products: Floats
 
 
 class RiskSets:
@@ -72,10 +67,15 @@ class RiskSets:
             staying = np.cumsum(gone[..., :-1], axis=-1) * self._lingering.step[..., None, 1:]
             leaving[..., 1:] += staying
             leaving[..., :-1] -= staying
-        logs, terms = np.empty(batch), np.empty((5, *batch, size))
-        given = stacked(self.count), stacked(self.mass), steps.bounds, self._efron
-        _accumulate(stacked(sums, 2), logs.reshape(-1), terms.reshape(5, -1, size), *given)
-        return Sums(leaving, failing, logs[()], terms)  # those who leave have been summed into those at risk
+        p = columns.shape[-2]
+        logs, terms, outer = np.empty(batch), np.empty((5, *batch, size)), np.zeros((*batch, p, p))
+        found = logs.reshape(-1), terms.reshape(5, -1, size), stacked(outer, 2)
+        _accumulate(
+            stacked(sums, 2), *found, stacked(self.count), stacked(self.mass), steps.bounds, self._efron
+        )
+        return Sums(
+            leaving, failing, logs[()], terms, outer
+        )  # those who leave are now summed into those at risk
 
     def weigh(self, r: Floats, per_step: Floats, rebate: Floats) -> Floats:
         """Multiply `r`, in place, by the sum of `per_step` over each row's steps, less `rebate` where it fails."""
@@ -109,10 +109,11 @@ def _add_by_group(sums: Floats, columns: Floats, centre: Floats, r: Floats, grou
                 total += rs[i]
             if others:
                 for i in range(len(gs)):
-                    g, row = np.uint64(gs[i]), np.uint64(start + i)
-                    sums[b, 0, g] += rs[i]
-                    for j in range(len(x)):
-                        sums[b, j + 1, g] += rs[i] * (x[j, row] - c[j])
+                    sums[b, 0, np.uint64(gs[i])] += rs[i]
+                for j in range(len(x)):
+                    xs, mean = x[j, start : start + CHUNK], c[j]
+                    for i in range(len(gs)):
+                        sums[b, j + 1, np.uint64(gs[i])] += rs[i] * (xs[i] - mean)
             else:
                 sums[b, 0, gs[0]] += total
                 for j in range(len(x)):
@@ -124,7 +125,14 @@ def _add_by_group(sums: Floats, columns: Floats, centre: Floats, r: Floats, grou
 
 @kernel
 def _accumulate(
-    sums: Floats, logs: Floats, terms: Floats, count: Floats, mass: Floats, bounds: Ints, efron: bool
+    sums: Floats,
+    logs: Floats,
+    terms: Floats,
+    outer: Floats,
+    count: Floats,
+    mass: Floats,
+    bounds: Ints,
+    efron: bool,
 ) -> None:
     """Sum those who leave and those who fail, from the last step back, and then go through the ties."""
     steps = bounds[-1]
@@ -137,15 +145,19 @@ def _accumulate(
                     k = np.uint64(bounds[s + 1] - 1 - back)
                     later += at_risk[k] + failing[k]
                     at_risk[k] = later
-        at_risk, failing, total = sums[b, 0, :steps], sums[b, 0, steps:], 0.0
+        at_risk, failing = sums[b, 0, :steps], sums[b, 0, steps:]
         tied, weight = count[b % len(count)], mass[b % len(mass)]
+        total, product, power = 0.0, 1.0, 0.0  # one logarithm serves a run of equal weights
         for step in range(steps):
             t0 = t1 = t2 = t3 = t4 = 0.0
-            d = 0 if weight[step] <= 0 else int(tied[step] + 0.5) if efron else 1
+            d = (int(tied[step] + 0.5) if efron else 1) * (weight[step] > 0)
+            w, share = weight[step] / (d + (d == 0)), 1 / (d + (d == 0))
             for turn in range(d):
-                w, f = weight[step] / d, turn / d
+                f = turn * share
                 left = at_risk[step] - f * failing[step]
-                total += w * np.log(left)
+                if w != power or not 1e-300 < product * left < 1e300:
+                    total, product, power = total + power * np.log(product), 1.0, w
+                product *= left
                 inverse = 1 / left
                 h = w * inverse
                 t0 += h
@@ -155,7 +167,19 @@ def _accumulate(
                 t4 += h * inverse * f * f
             terms[0, b, step], terms[1, b, step], terms[2, b, step] = t0, t1, t2
             terms[3, b, step], terms[4, b, step] = t3, t4
-        logs[b] = total
+        logs[b] = total + power * np.log(product)
+        for start in range(0, steps, BLOCK):
+            size = BLOCK if start + BLOCK < steps else steps - start
+            u, v, w2 = terms[2, b, start:], terms[3, b, start:], terms[4, b, start:]
+            for j in range(outer.shape[1]):
+                s1, d1 = sums[b, j + 1, start:], sums[b, j + 1, steps + start :]
+                for m in range(j + 1):
+                    s2, d2, total = sums[b, m + 1, start:], sums[b, m + 1, steps + start :], 0.0
+                    for i in range(size):
+                        total += (u[i] * s1[i] - v[i] * d1[i]) * s2[i] + (w2[i] * d1[i] - v[i] * s1[i]) * d2[
+                            i
+                        ]
+                    outer[b, j, m] = outer[b, m, j] = outer[b, j, m] + total
 
 
 @kernel
