@@ -1,18 +1,36 @@
-"""Time riskbook and print Markdown tables. `peers` needs R with survival, rms and riskRegression."""
+"""Time riskbook and print Markdown tables, each target beside its measured ratio.
+
+The peers are R with survival, rms, riskRegression and mice; and pyicare, in the Python 3.12 or later that
+ICARE_PYTHON names. A row says so if its peer is absent.
+"""
 
 import argparse
-from importlib import import_module
+import time
+import warnings
 
-from riskbook import progress
+from benchmarks import book, commands, features, peers
+from riskbook import InputWarning, progress
 
-PARTS = ("peers", "features", "commands", "book")
+PARTS = {
+    "usual": peers.usual,
+    "large": peers.large,
+    "start-up": commands.start_up,
+    "features": features.by_size,
+    "scaling": features.scaling,
+    "designs": features.designs,
+    "book": book.builds,
+}
+EXTRAS = {"formats": commands.formats, "sweep": book.sweep}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("parts", nargs="*", help=f"some of {', '.join(PARTS)}; by default all")
+parser.add_argument("parts", nargs="*", help=f"by default {', '.join(PARTS)}; also {', '.join(EXTRAS)}")
 parts = parser.parse_args().parts or PARTS
-if unknown := set(parts) - set(PARTS):
+if unknown := set(parts) - set(PARTS | EXTRAS):
     parser.error(f"there is no part {unknown.pop()}")
 
 progress.QUIET_SECONDS = float("inf")
+warnings.simplefilter("ignore", InputWarning)
 for part in parts:
-    import_module(f"benchmarks.{part}").main()
+    started = time.monotonic()
+    (PARTS | EXTRAS)[part]()
+    print(f"\n<!-- {part} took {time.monotonic() - started:.0f} s -->", flush=True)

@@ -22,7 +22,7 @@ def keep_only_imports(chapter: Path) -> None:
     jupytext.write(notebook, chapter)
 
 
-def builds(folder: Path) -> Iterator[list[str]]:
+def _builds(folder: Path) -> Iterator[list[str]]:
     for name in ("whole", "imports"):
         command(RISKBOOK, "new", folder / name)
     for chapter in (folder / "imports" / "chapters").glob("*.md"):
@@ -39,22 +39,17 @@ def builds(folder: Path) -> Iterator[list[str]]:
     ]
     yield ["Largest process", f"{cold.megabytes:.0f} MB", f"2 GB {verdict(cold.megabytes < 2000)}"]
 
-    (folder / "grid.yml").write_text("seed: [1, 2, 3, 4, 5, 6]\n", encoding="utf-8")
-    for jobs in (1, 2):
-        sweep = (
-            "sweep",
-            "04-nri-idi",
-            "--grid",
-            folder / "grid.yml",
-            "--out",
-            "rows.csv",
-            "--no-cache",
-            "--jobs",
-            jobs,
-        )
-        yield [f"A sweep of 6 runs, `--jobs {jobs}`", duration(command(RISKBOOK, *sweep).seconds), ""]
 
-
-def main() -> None:
+def builds() -> None:
     with tempfile.TemporaryDirectory() as name:
-        table(["Build", "Measured", "Against the target"], builds(Path(name)))
+        table(["Build", "Measured", "Against the target"], _builds(Path(name)))
+
+
+def sweep() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        (grid := Path(name, "grid.yml")).write_text("seed: [1, 2, 3, 4, 5, 6]\n", encoding="utf-8")
+        words = RISKBOOK, "sweep", "04-nri-idi", "--grid", grid, "--out", "rows.csv", "--no-cache", "--jobs"
+        table(
+            ["Jobs", "A sweep of 6 runs"],
+            ([jobs, duration(command(*words, jobs).seconds)] for jobs in (1, 2)),
+        )

@@ -1,4 +1,4 @@
-"""The command line: start-up, and how each command grows from 100,000 rows to 1,000,000."""
+"""What a command costs besides its analysis: starting, compiling and reading."""
 
 import sys
 import tempfile
@@ -9,78 +9,37 @@ from pathlib import Path
 import pyreadstat
 
 import riskbook
-from benchmarks.cohorts import whs_with_risks, women_for_gail
-from benchmarks.timing import FULL, REDUCED, RISKBOOK, best, command, duration, table, verdict
+from benchmarks.timing import RISKBOOK, best, command, duration, table, verdict
 
-OUTCOME = ("--time", "time", "--event", "event")
-COMPARE = (*OUTCOME, "--horizon", 8, "--cuts", "0.04,0.08,0.16")
-COLUMNS = (*COMPARE, "--old-risk", "old", "--new-risk", "new")
-FORMULAS = (*COMPARE, "--old", REDUCED, "--new", FULL)
+README = ("--time", "futime", "--event", "death", "--horizon", 3652, "--cuts", "0.1,0.2,0.4")
+README += ("--old", "age + sex", "--new", "age + sex + log(kappa + lambda)", "--report", "flchain.html")
 
 
-def start_up(folder: Path) -> Iterator[list[str]]:
-    whs_with_risks(2000).to_csv(file := folder / "small.csv", index=False)
-    runs = {
-        '`python -c "import pandas"`': partial(command, sys.executable, "-c", "import pandas"),
-        "`riskbook --help`": partial(command, RISKBOOK, "--help"),
-        "A refused option": partial(
-            command, RISKBOOK, "compare", file, *COLUMNS, "--bootstrap", -1, status=2
-        ),
-        "`compare`, 2,000 rows, no bootstrap": partial(
-            command, RISKBOOK, "compare", file, *FORMULAS, "--bootstrap", 0
-        ),
-        "The same with 1,000 replicates": partial(command, RISKBOOK, "compare", file, *FORMULAS),
-    }
-    for name, run in runs.items():
-        yield [name, duration(min(run().seconds for _ in range(4)))]
-    first = runs["`compare`, 2,000 rows, no bootstrap"](NUMBA_CACHE_DIR=str(folder / "empty cache"))
-    yield ["The first `compare` after installing, which compiles the kernels", duration(first.seconds)]
+def _start_up(folder: Path) -> Iterator[list[str]]:
+    command(RISKBOOK, "example", "flchain", "--out", file := folder / "flchain.csv")
+    compare = partial(command, RISKBOOK, "compare", file, *README)
+    readme = partial(compare, NUMBA_CACHE_DIR=str(folder / "kernels"))
+    first = readme().seconds
+    runs = [
+        partial(command, sys.executable, "-c", "import pandas"),
+        partial(command, RISKBOOK, "--help"),
+        partial(compare, "--bootstrap", -1, status=2),
+        readme,
+    ]
+    rounds = [[run().seconds for run in runs] for _ in range(3)]
+    pandas, helped, refused, warm = map(min, zip(*rounds, strict=True))
+    yield ['`python -c "import pandas"`', duration(pandas), "", ""]
+    for name, seconds, target in (
+        ("`riskbook --help`", helped, 1),
+        ("A refused option", refused, 1),
+        ("The README's `compare --report`", warm, 14),
+        ("What compiling adds to its first run", first - warm, 10),
+    ):
+        ratio = seconds / pandas
+        yield [name, duration(seconds), f"{ratio:.1f}×", f"at most {target}×, {verdict(ratio <= target)}"]
 
 
-def growth(folder: Path) -> Iterator[list[str]]:
-    def commands(n: int) -> dict[str, tuple[object, ...]]:
-        whs_with_risks(n).to_csv(file := folder / f"{n}.csv", index=False)
-        women_for_gail(n).to_csv(women := folder / f"women{n}.csv", index=False)
-        model = folder / f"{n}.json"
-        return {
-            "`simulate whs`": ("simulate", "whs", "--n", n, "--out", "out.csv"),
-            "`simulate nhs`": ("simulate", "nhs", "--n", n, "--out", "out.csv"),
-            "`gail`": ("gail", women, "--out", "out.csv"),
-            "`fit`": ("fit", file, *OUTCOME, "--formula", FULL, "--out", model),
-            "`validate`, 20 replicates": (
-                "validate",
-                file,
-                *OUTCOME,
-                "--horizon",
-                8,
-                "--model",
-                model,
-                "--bootstrap",
-                20,
-            ),
-            "`compare` columns, no bootstrap": ("compare", file, *COLUMNS, "--bootstrap", 0),
-            "`compare` formulas, 20 replicates": ("compare", file, *FORMULAS, "--bootstrap", 20),
-            "The same with `--report`": (
-                "compare",
-                file,
-                *FORMULAS,
-                "--bootstrap",
-                20,
-                "--report",
-                "out.html",
-            ),
-        }
-
-    smaller, larger = commands(100_000), commands(1_000_000)
-    for name in smaller:
-        small, large = command(RISKBOOK, *smaller[name]), command(RISKBOOK, *larger[name])
-        slower, bigger = large.seconds / small.seconds, large.megabytes / small.megabytes
-        met = slower <= 13 and bigger <= 11 and large.megabytes < 2000
-        sizes = (f"{duration(run.seconds)}, {run.megabytes:.0f} MB" for run in (small, large))
-        yield [name, *sizes, f"{slower:.1f}×, {bigger:.1f}×", verdict(met)]
-
-
-def formats(folder: Path) -> Iterator[list[str]]:
+def _formats(folder: Path) -> Iterator[list[str]]:
     df = riskbook.simulate_whs(100_000)
     writers = {
         "csv": partial(df.to_csv, index=False),
@@ -95,8 +54,11 @@ def formats(folder: Path) -> Iterator[list[str]]:
         yield [extension, duration(best(partial(riskbook.read_table, file)))]
 
 
-def main() -> None:
+def start_up() -> None:
     with tempfile.TemporaryDirectory() as name:
-        table(["Start-up", "Time"], start_up(Path(name)))
-        table(["Command", "100,000 rows", "1,000,000 rows", "Growth", "13×, 11×, 2 GB"], growth(Path(name)))
-        table(["Format", "Reading 100,000 rows of 11 columns"], formats(Path(name)))
+        table(["Whole process", "Time", "Ratio to the first", "Target"], _start_up(Path(name)))
+
+
+def formats() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        table(["Format", "Reading 100,000 rows of 11 columns"], _formats(Path(name)))

@@ -1,23 +1,23 @@
-"""Each feature from Python, at three sizes, on designs and data that the kernels were not tuned to."""
+"""Each feature through Python and the command line, on data and designs that the kernels were not tuned to."""
 
-from collections.abc import Callable, Iterator
+import tempfile
+from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 import riskbook
-from benchmarks.cohorts import awkward, women_for_gail
-from benchmarks.timing import CUTS, best, duration, table
-from riskbook.inference.resampling import cross_validate
-from riskbook.measures.catalogue import MEASURES, Measure, Settings
-from riskbook.measures.risk import Risk
-from riskbook.models.regression import Regression
-from riskbook.outcome import Outcome
+from benchmarks.cohorts import awkward, write_csv, write_rates
+from benchmarks.timing import CUTS, RISKBOOK, best, command, duration, table, verdict
 
-SIZES = (500, 25_000, 1_000_000)
+SIZES, TENTH = (500, 10_000, 1_000_000), 100_000
 OLD, NEW, WIDE = (" + ".join(f"x{j}" for j in range(terms)) for terms in (7, 8, 50))
 PLAIN = {"time": "time", "event": "event"}
+JUDGED = PLAIN | {"horizon": 5, "cuts": CUTS, "bootstrap": 2}
+COLUMNS = JUDGED | {"old_risk": "old", "new_risk": "new"}
 DESIGNS: dict[str, tuple[str, dict[str, Any]]] = {
     "plain, 8 terms": (NEW, PLAIN),
     "heavy ties": (NEW, PLAIN | {"time": "whole_years"}),
@@ -27,71 +27,145 @@ DESIGNS: dict[str, tuple[str, dict[str, Any]]] = {
     "competing events": (NEW, {"time": "first_time", "event": "cause", "event_code": 1, "competing_code": 2}),
     "delayed entry": (NEW, PLAIN | {"entry": "entry"}),
     "binary": (NEW, {"event": "event"}),
-    "5 imputations, stacked": (NEW, PLAIN | {"imputation": "copy"}),
     "a spline": (NEW + " - x7 + rcs(x7, 5)", PLAIN),
     "a 30-level factor": (NEW + " + centre", PLAIN),
     "50 terms": (WIDE, PLAIN),
 }
-REPLICATES = dict(zip(SIZES, (100, 40, 2), strict=True))
 
 
-def designs(df: pd.DataFrame) -> Iterator[list[str]]:
+class Feature(NamedTuple):
+    """A function of riskbook, which is also a command, and its keywords. A report's suffix names its method."""
+
+    name: str
+    keywords: dict[str, Any]
+    report: str | None = None
+
+    def in_python(self, df: pd.DataFrame, folder: Path) -> None:
+        found = getattr(riskbook, self.name)(df, **self.keywords)
+        if self.report:
+            getattr(found, f"to_{self.report}")(file := folder / f"report.{self.report}")
+            file.unlink()
+
+    def words(self, file: Path) -> Iterator[object]:
+        yield from (RISKBOOK, self.name, file)
+        for keyword, value in self.keywords.items():
+            if keyword == "models":
+                yield from (f"--model={name}={model}" for name, model in value.items())
+            else:
+                yield f"--{keyword.replace('_', '-')}={','.join(map(str, np.atleast_1d(value)))}"
+        yield from [f"--report=report.{self.report}"] if self.report else []
+        yield from {"fit": ["--out=m.json"], "update": ["--out=m.json"], "predict": ["--out=p.csv"]}.get(
+            self.name, []
+        )
+
+
+def _features(folder: Path) -> dict[str, Feature]:
+    riskbook.save_model(riskbook.fit(awkward(5000, 8), NEW, **PLAIN), model := folder / "model.json")
+    write_rates(folder / "rates.csv", 1000)
+    (registry := folder / "model.yml").write_text(
+        "score: 0.6*x0 + 0.4*x1\nage: age\nrates: rates.csv\n", "utf-8"
+    )
+    ten = {f"m{j}": f"risk({'new' if j % 2 else 'old'})" for j in range(10)}
+    return {
+        "Two risk columns": Feature("compare", COLUMNS),
+        "Three horizons": Feature("validate", JUDGED | {"model": model, "horizon": [2, 4, 6]}),
+        "Ten subgroups": Feature("compare", COLUMNS | {"by": "stratum"}),
+        "Ten models": Feature("compare", JUDGED | {"models": ten}),
+        "Two formulas, cross-validated": Feature("compare", JUDGED | {"old": "x0", "new": "x0 + x1 + x7"}),
+        "`fit`, 5 imputations": Feature("fit", PLAIN | {"formula": "x0 + x1 + gappy", "impute": 5}),
+        "`predict`": Feature("predict", {"model": model, "horizon": [2, 5]}),
+        "`update`": Feature("update", PLAIN | {"model": model, "horizon": 5, "bootstrap": 2}),
+        "Person-years": Feature("validate", PLAIN | {"model": registry}),
+        "HTML report": Feature("compare", COLUMNS, "html"),
+        "Word report": Feature("compare", COLUMNS, "docx"),
+    }
+
+
+def _cohort(n: int) -> pd.DataFrame:
+    df = awkward(n, 8)
+    df = df.assign(age=(55 + 5 * df["x2"]).clip(40, 70).round(), gappy=df["x7"].mask(df["x3"] > 0.5))
+    return df[[*df.columns[:8], "time", "event", "stratum", "old", "new", "age", "gappy"]]
+
+
+def by_size() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder, cohorts = Path(name), {n: _cohort(n) for n in (*SIZES, TENTH)}
+        features, sizes = _features(folder), [f"{n:,} rows" for n in SIZES]
+        for n, df in cohorts.items():
+            write_csv(df, folder / f"{n}.csv")
+
+        def in_python(title: str, feature: Feature) -> list[str]:
+            feature.in_python(cohorts[SIZES[0]], folder)  # loads its kernels
+            return [
+                title,
+                *(duration(best(partial(feature.in_python, cohorts[n], folder), 0.2)) for n in SIZES),
+            ]
+
+        def as_command(title: str, feature: Feature) -> list[str]:
+            runs = {n: command(*feature.words(folder / f"{n}.csv")) for n in cohorts}
+            small, large = runs[TENTH], runs[SIZES[-1]]
+            slower, bigger = large.seconds / small.seconds, large.megabytes / small.megabytes
+            met = verdict(slower <= 13 and bigger <= 11 and large.megabytes < 2000)
+            times = (duration(runs[n].seconds) for n in SIZES)
+            return [title, *times, f"{large.megabytes:.0f}", f"{slower:.1f}×, {bigger:.1f}×", met]
+
+        table(["In Python", *sizes], (in_python(*each) for each in features.items()))
+        header = [
+            "As a command",
+            *sizes,
+            "Peak MB",
+            "Time and memory, against 100,000 rows",
+            "13×, 11×, 2 GB",
+        ]
+        table(header, (as_command(*each) for each in features.items()))
+
+
+def scaling() -> None:
+    df = awkward(10_000).assign(two=lambda df: df.index % 2, twenty=lambda df: df.index % 20)
+    compare = partial(riskbook.compare, df, **JUDGED | {"bootstrap": 50})
+    pair = {"old": "x0", "new": "x0 + x1"}
+    cases = {
+        "Models, 2 and 20": [{"models": {f"m{j}": f"x0 + x{j + 1}" for j in range(k)}} for k in (2, 20)],
+        "Horizons, 1 and 10": [pair | {"horizon": np.linspace(5, 8, k).tolist()} for k in (1, 10)],
+        "Subgroups, 2 and 20": [pair | {"by": by} for by in ("two", "twenty")],
+    }
+
+    def row(title: str, keywords: list[dict[str, Any]]) -> list[str]:
+        few, many = (best(partial(compare, **each)) for each in keywords)
+        return [
+            title,
+            duration(few),
+            duration(many),
+            f"{many / few:.1f}×",
+            f"10×, {verdict(many <= 10 * few)}",
+        ]
+
+    table(
+        ["10,000 rows, 50 replicates", "Few", "Many", "Ratio", "At most"],
+        (row(*each) for each in cases.items()),
+    )
+
+
+def _designs(df: pd.DataFrame) -> Iterator[list[str]]:
     """Times for each design, and their ratio to the plain one's."""
     plain: list[float] = []
     for name, (formula, outcome) in DESIGNS.items():
         horizon = {"horizon": 5} if "time" in outcome else {}
         compare = partial(riskbook.compare, df, cuts=CUTS, **outcome, **horizon)
-        try:
-            model = riskbook.fit(df, formula, **outcome)
-        except riskbook.InputError:  # 30 levels need more events than the smallest cohort has
-            continue
+        model = riskbook.fit(df, formula, **outcome)
         times = [
-            best(work, 0.3)
+            best(work, 0.15)
             for work in (
                 partial(riskbook.fit, df, formula, **outcome),
                 partial(model.predict_risk, df, **horizon),
                 partial(compare, old_risk="old", new_risk="new", bootstrap=0),
-                partial(compare, old=OLD, new=formula, bootstrap=REPLICATES[len(df)]),
+                partial(compare, old=OLD, new=formula, bootstrap=50),
             )
         ]
         plain = plain or times
         yield [name, *(f"{duration(t)} ({t / base:.1f}×)" for t, base in zip(times, plain, strict=True))]
 
 
-def others(df: pd.DataFrame) -> dict[str, Callable[[], Any]]:
-    n, outcome = len(df), Outcome(df.time, df.event, horizon=5)
-    regression = Regression(df.iloc[:, :8].to_numpy(), list(df)[:8], outcome)
-
-    def measure(each: Measure) -> list[Any]:
-        rows = each.rows(outcome, {"old": Risk(df.old), "new": Risk(df.new)}, Settings(CUTS, CUTS, False))
-        return [getattr(found, "se", None) for _, found in rows]
-
-    def predict(counts: Any) -> Any:
-        return regression.risk(regression.refit(outcome.resampled(counts)))
-
-    return {
-        **{f"`{name}`, alone": partial(measure, each) for name, each in MEASURES.items()},
-        "10-fold cross-validation": partial(cross_validate, predict, n, 10, 1),
-        "`gail_risk`": partial(riskbook.gail_risk, women_for_gail(n)),
-        "`simulate_whs`": partial(riskbook.simulate_whs, n),
-        "`simulate_nhs`": partial(riskbook.simulate_nhs, n),
-    }
-
-
-def main() -> None:
-    columns = []
-    for n in SIZES:
-        df = awkward(n)
-        header = [
-            f"{n:,} rows",
-            "Fit",
-            "Predict",
-            "Compare columns",
-            f"Compare formulas, {REPLICATES[n]} replicates",
-        ]
-        table(header, designs(df))
-        columns.append({name: duration(best(work, 0.1)) for name, work in others(df).items()})
-    table(
-        ["Feature", *(f"{n:,} rows" for n in SIZES)],
-        ([name, *(c[name] for c in columns)] for name in columns[0]),
-    )
+def designs() -> None:
+    header = ["25,000 rows", "Fit", "Predict", "Compare columns", "Compare formulas, 50 replicates"]
+    table(header, _designs(awkward(25_000)))

@@ -1,8 +1,11 @@
-# Serves benchmarks/peers.py: reads the name of a job, runs it, and prints seconds, megabytes and the answers.
-suppressMessages({ library(survival); library(rms); library(riskRegression) })
+# Serves benchmarks/peers.py: reads the name of a job, runs it, and prints seconds and the answers.
+# The arguments are a cohort with the columns time and event, a number of replicates, and formulas.
+suppressMessages({ library(survival); library(rms); library(riskRegression); library(mice) })
 arguments <- commandArgs(trailingOnly = TRUE)
 d <- data.table::fread(arguments[1], data.table = FALSE)
-model <- as.formula(paste("Surv(time, event) ~", arguments[2]))
+replicates <- as.integer(arguments[2])
+models <- lapply(paste("Surv(time, event) ~", arguments[-(1:2)]), as.formula)
+model <- tail(models, 1)[[1]]
 x <- model.matrix(terms(model, keep.order = TRUE), d)[, -1]
 y <- Surv(d$time, d$event)
 columns <- as.data.frame(unname(x))  # rms allows no product without its main effects
@@ -22,16 +25,27 @@ jobs <- list(
   },
   validate = function() {
     fit <- cph(reformulate(names(columns), "y"), columns, x = TRUE, y = TRUE)
-    validate(fit, B = as.integer(arguments[3]))["Dxy", "index.orig"] / 2 + 0.5
+    validate(fit, B = replicates)["Dxy", "index.orig"] / 2 + 0.5
+  },
+  bootcv = function() {
+    fits <- lapply(models, function(each) eval(bquote(coxph(.(each), data = d, x = TRUE))))
+    Score(setNames(fits, seq_along(fits)), Hist(time, event) ~ 1, d, times = c(1826, 3652), metrics = c("auc", "brier"),
+          split.method = "bootcv", B = replicates, se.fit = FALSE, progress.bar = NULL)
+    NULL
+  },
+  mice = function() {
+    d$hazard <- nelsonaalen(d, time, event)
+    mice(d[names(d) != "time"], m = 20, maxit = 10, printFlag = FALSE)
+    NULL
   }
 )
 
 input <- file("stdin", "r")
 while (length(job <- readLines(input, 1))) {
-  before <- sum(gc(reset = TRUE)[, 2])
+  gc()
   started <- Sys.time()
-  answer <- jobs[[job]]()
+  capture.output(answer <- jobs[[job]]())
   seconds <- as.numeric(Sys.time() - started, units = "secs")
-  cat(format(c(seconds, sum(gc()[, 6]) - before, answer), digits = 15), "\n")
+  cat(format(c(seconds, answer), digits = 15), "\n")
   flush(stdout())
 }

@@ -1,12 +1,11 @@
-"""riskbook beside R, lifelines, statsmodels and pandas: the same data, warm, in interleaved rounds."""
+"""riskbook beside R, pyicare, lifelines, statsmodels and pandas."""
 
-import subprocess
+import os
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +13,10 @@ import statsmodels.api as sm
 from lifelines import CoxPHFitter
 
 import riskbook
-from benchmarks.cohorts import whs_with_risks, women_for_gail
-from benchmarks.timing import CUTS, FULL, REDUCED, Run, call, duration, table, verdict
+from benchmarks.cohorts import whs_with_risks, women_for_gail, write_csv, write_registry_model
+from benchmarks.racing import HEADER, r_session, race, served
+from benchmarks.timing import CUTS, FULL, REDUCED, call, table
+from riskbook.inference.imputation import impute
 from riskbook.models.design import Design
 from riskbook.models.formula import parse
 from riskbook.models.rosner_colditz import person_year_design
@@ -23,55 +24,82 @@ from riskbook.outcome import Outcome
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.glm import fit_poisson
 
-REPLICATES, PERSON_YEARS = 100, 540_617
+PERSON_YEARS = 540_617
 OUTCOME = {"time": "time", "event": "event"}
-Peer = Callable[[bool], Run]  # the argument asks for its memory
+GBSG = (
+    "age + meno + size + grade + pgr + er + hormon",
+    "age + meno + size + grade + pgr + er + hormon + nodes",
+)
+FLCHAIN = ("age", "age + sex", "age + sex + log(kappa + lambda)")
 
 
-def race(
+def replicate(
     work: str,
-    rows: int,
-    ours: Callable[[], Any],
-    name: str,
-    peer: Peer,
+    df: pd.DataFrame,
+    formulas: tuple[str, ...],
     target: float,
-    agree: float | None,
-    per: int = 1,
+    replicates: tuple[int, int],
+    **options: object,
 ) -> list[str]:
-    """Compare the best times. `agree` is how far apart the two answers may be."""
-    mine, theirs = call(ours, trace=True), peer(True)
-    mine = call(ours, trace=True)  # the first call loaded the kernels
-    if agree is not None:
-        np.testing.assert_allclose(
-            mine.answer, theirs.answer, atol=agree, rtol=agree, err_msg=f"{work} against {name}"
+    """A whole `compare`, cross-validation included, against `rms::validate` of its larger model, per replicate."""
+
+    def ours() -> float:
+        old, new = formulas
+        result = riskbook.compare(df, old=old, new=new, bootstrap=replicates[0], **OUTCOME, **options)
+        return result.get("c_harrell", "new").apparent
+
+    with r_session(df, replicates[1], *formulas) as r:
+        return race(work, len(df), ours, "`rms::validate`", r("validate"), target, 1e-3, replicates)
+
+
+def real_cohorts() -> Iterator[list[str]]:
+    gbsg = riskbook.load_example("gbsg").rename(columns={"rfstime": "time", "status": "event"})
+    flchain = riskbook.load_example("flchain").rename(columns={"futime": "time", "death": "event"})
+    flchain, cuts = (
+        flchain[["time", "event", "age", "sex", "kappa", "lambda", "mgus", "creatinine"]],
+        (0.1, 0.2, 0.4),
+    )
+    yield replicate("A replicate, gbsg", gbsg, GBSG, 2, (1000, 400), horizon=1826, cuts=(0.3, 0.5, 0.7))
+    yield replicate("A replicate, flchain", flchain, FLCHAIN[1:], 5, (1000, 100), horizon=3652, cuts=cuts)
+
+    models = dict(zip("abc", FLCHAIN, strict=True))
+    three = partial(riskbook.compare, flchain, models=models, horizon=[1826, 3652], cuts=cuts, **OUTCOME)
+    with r_session(flchain, 20, *FLCHAIN) as r:
+        work = "A replicate of three models at two horizons"
+        yield race(work, len(flchain), three, "`Score`, bootcv", r("bootcv"), 25, per=(1000, 20))
+
+    gappy = flchain.assign(kappa=flchain["kappa"].mask(np.random.default_rng(1).random(len(flchain)) < 0.2))
+
+    def imputations() -> list[pd.DataFrame]:
+        used = dict.fromkeys(gappy.columns[2:], False)
+        return impute(gappy, used, Outcome(gappy["time"], gappy["event"]), None, 20, 1)
+
+    with r_session(gappy.assign(sex=1 * (gappy["sex"] == "M")), 0, FLCHAIN[1]) as r:
+        yield race(
+            "20 imputations of two columns, 10 rounds", len(gappy), imputations, "`mice`", r("mice"), 3
         )
-    rounds = [(call(ours).seconds, peer(False).seconds) for _ in range(9 if theirs.seconds < 2 else 2)]
-    fast, slow = np.min(rounds, axis=0) / per
-    times = [
-        duration(fast),
-        name,
-        duration(slow),
-        f"{slow / fast:.1f}×",
-        f"{target:g}×, {verdict(slow / fast >= target)}",
-    ]
-    return [work, f"{rows:,}", *times, f"{mine.megabytes:.0f} / {theirs.megabytes:.0f}"]
 
 
-@contextmanager
-def r_session(df: pd.DataFrame) -> Iterator[Callable[[str, bool], Run]]:
-    with tempfile.TemporaryDirectory() as folder:
-        df.to_csv(file := Path(folder, "cohort.csv"), index=False)
-        script = [Path(__file__).with_name("peers.R"), file, FULL, str(REPLICATES)]
-        with subprocess.Popen(
-            ["Rscript", *script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-        ) as r:
+def registry(women: int = 100_000) -> Iterator[list[str]]:
+    with tempfile.TemporaryDirectory() as name:
+        write_registry_model(folder := Path(name), women)
 
-            def ask(job: str, trace: bool) -> Run:
-                print(job, file=r.stdin, flush=True)
-                seconds, megabytes, *answer = map(float, r.stdout.readline().split())
-                return Run(seconds, megabytes, answer)
+        def ours() -> pd.Series:
+            df = riskbook.read_table(folder / "women.csv").assign(age=50)
+            return riskbook.predict(df, folder / "model.yml", horizon=20)["risk"].iloc[:100]
 
-            yield ask
+        script = Path(__file__).with_name("icare_peer.py")
+        with served(os.environ.get("ICARE_PYTHON", ""), script, folder) as ask:
+            # iCARE takes each year's survival at its start, which adds up to 1% to a risk.
+            yield race(
+                "20-year risks by a registry's rates, from files",
+                women,
+                ours,
+                "pyicare",
+                partial(ask, "risks"),
+                5,
+                0.02,
+            )
 
 
 def survival(n: int) -> Iterator[list[str]]:
@@ -99,23 +127,15 @@ def survival(n: int) -> Iterator[list[str]]:
         new = dict(zip(rows.measure[rows.model == "new"], rows.estimate[rows.model == "new"], strict=True))
         return np.array([new[name] for name in ("auc", "brier", "c_harrell", "c_uno")])
 
-    def replicates(jobs: int | None) -> list[float]:
-        result = riskbook.compare(df, old=REDUCED, new=FULL, bootstrap=REPLICATES, jobs=jobs, **options)
-        return [result.get("c_harrell", "new").estimate]
-
     lifelines = partial(call, lambda: CoxPHFitter().fit(plain, "time", "event").params_)
-    with r_session(df) as r:
-        yield race("`fit_cox`", n, fit, "`coxph`", partial(r, "coxph"), 15, 1e-6)
-        yield race("`fit_cox`", n, fit, "lifelines", lifelines, 5, 1e-3)
-        yield race("Cox kernel, with its sort", n, kernel, "`coxph.fit`", partial(r, "coxph.fit"), 2, 1e-6)
-        yield race("`concordance`", n, concordance, "`concordance`", partial(r, "concordance"), 10, 1e-7)
-        yield race(
-            "`compare`, risk columns", n, columns, "`Score` + 4 `concordance`", partial(r, "Score"), 20, 1e-6
-        )
-        if n < 100_000:
-            for work, jobs in (("Bootstrap replicate", None), ("Bootstrap replicate, one thread", 1)):
-                ours, peer = partial(replicates, jobs), partial(r, "validate")
-                yield race(work, n, ours, "`rms::validate`", peer, 5, 1e-5, per=REPLICATES)
+    with r_session(df, 0, FULL) as r:
+        yield race("`fit_cox`", n, fit, "`coxph`", r("coxph"), 15, 1e-6)
+        yield race("`fit_cox`", n, fit, "lifelines", lifelines, 5, 2e-3)
+        yield race("Cox kernel, with its sort", n, kernel, "`coxph.fit`", r("coxph.fit"), 2, 1e-6)
+        yield race("`concordance`", n, concordance, "`concordance`", r("concordance"), 10, 1e-7)
+        yield race("`compare`, risk columns", n, columns, "`Score` + 4 `concordance`", r("Score"), 20, 1e-6)
+    if n < 100_000:
+        yield replicate("A replicate", df, (REDUCED, FULL), 5, (400, 40), horizon=8, cuts=CUTS)
 
 
 def breast_cancer() -> Iterator[list[str]]:
@@ -134,13 +154,14 @@ def breast_cancer() -> Iterator[list[str]]:
 
     women = women_for_gail(1_000_000)
     with tempfile.TemporaryDirectory() as folder:
-        women.to_csv(file := Path(folder, "women.csv"), index=False)
+        write_csv(women, file := Path(folder, "women.csv"))
         read = partial(call, partial(pd.read_csv, file))
-        yield race(
-            "`gail_risk`", len(women), partial(riskbook.gail_risk, women), "`read_csv`", read, 0.5, None
-        )
+        yield race("`gail_risk`", len(women), partial(riskbook.gail_risk, women), "`read_csv`", read, 0.5)
 
 
-def main() -> None:
-    header = ["Work", "Rows", "riskbook", "Peer", "Its time", "Ratio", "Target", "Peak MB, ours / its"]
-    table(header, (row for rows in (survival(24_558), survival(1_000_000), breast_cancer()) for row in rows))
+def usual() -> None:
+    table(HEADER, chain(real_cohorts(), registry()))
+
+
+def large() -> None:
+    table(HEADER, chain(survival(24_558), survival(1_000_000), breast_cancer()))

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,25 +17,20 @@ CUTS = (0.04, 0.08, 0.16)
 
 class Run(NamedTuple):
     seconds: float
-    megabytes: float
+    megabytes: float = float("nan")
     answer: Any = None
 
 
-def call(work: Callable[[], Any], trace: bool = False) -> Run:
-    """Time a call. With `trace`, which slows it, also find the most memory that it allocated."""
-    if trace:
-        tracemalloc.start()
+def call(work: Callable[[], Any]) -> Run:
     started = time.perf_counter()
     answer = work()
-    seconds, peak = time.perf_counter() - started, tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return Run(seconds, peak / 1e6, answer)
+    return Run(time.perf_counter() - started, answer=answer)
 
 
 def best(work: Callable[[], Any], budget: float = 1.0) -> float:
-    """The shortest of the calls that fit in `budget` seconds, and of at least two."""
+    """The shortest of the calls that fit in `budget` seconds, or that of one which does not."""
     times: list[float] = []
-    while len(times) < 2 or sum(times) < budget:
+    while sum(times) < budget:
         times.append(call(work).seconds)
     return min(times)
 

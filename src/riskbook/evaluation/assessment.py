@@ -23,6 +23,7 @@ from riskbook.evaluation.plan import Plan, replicates_each
 from riskbook.evaluation.scores import EVERYONE, Pair, Scores
 from riskbook.evaluation.views import Judged, Prediction, make_view
 from riskbook.inference.refitting import FormulaRegression
+from riskbook.inference.resampling import one_blas_thread
 from riskbook.io.horizon import check_horizon
 from riskbook.io.options import OutcomeOptions
 from riskbook.measures.table import ReclassificationTable, reclassification_table
@@ -73,6 +74,7 @@ class ByHorizon:
         self._replicates = replicates_each(plan.bootstrap, len(cohort.copies))
         self._tracer = Tracer(plan, len(cohort.copies))
 
+    @one_blas_thread()
     def assess(self, groupings: Sequence[list[Subgroup]], within: list[Ints] | None) -> Assessment:
         cohort, found, bound = self._cohort, self._found, {}
         for name, model in self._models.items():

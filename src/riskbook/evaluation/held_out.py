@@ -54,7 +54,7 @@ def predict(
         training = outcome.resampled(fold != number, Role.FOLD)
         return {name: _own(name, learners[name], training, members[number]) for name in distinct.values()}
 
-    parts = in_parallel(without, len(members), len(outcome), jobs, "Cross-validation")
+    parts = in_parallel(without, [1] * len(members), len(outcome), jobs, "Cross-validation")
     predictions = {}
     for name in distinct.values():
         both = np.empty((*parts[0][name].shape[:2], len(outcome)))

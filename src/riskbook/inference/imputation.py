@@ -23,6 +23,7 @@ from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.moments import moments
 from riskbook.solvers.newton import Unfittable
 from riskbook.solvers.predictor import linear_predictor
+from riskbook.vectors import argsort
 
 ROUNDS = 10
 DONORS = 5
@@ -159,7 +160,7 @@ def _predict(terms: Floats, targets: Ints, predictors: Ints, weight: Floats) -> 
 
 def _match(predicted: Floats, weight: Floats, givers: Ints, takers: Ints, rng: np.random.Generator) -> Ints:
     """Draw for each taker, by weight, one of the givers nearest in prediction, with all who tie with those."""
-    givers = givers[np.argsort(predicted[givers], kind="stable")]
+    givers = givers[argsort(predicted[givers])]
     ladder, nearest = predicted[givers], min(DONORS, len(givers))
     first = np.searchsorted((ladder[:-nearest] + ladder[nearest:]) / 2, predicted[takers])
     low, high = (

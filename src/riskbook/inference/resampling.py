@@ -2,9 +2,9 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -45,7 +45,7 @@ def bootstrap_batches(
 
     # Once it has freed a block this large, glibc keeps smaller ones for reuse, and does not map them afresh.
     np.empty(31 * 2**20, np.uint8)
-    return in_parallel(batch, len(batches), n * min(size, replicates), jobs, "Bootstrap")
+    return in_parallel(batch, list(map(len, batches)), n, jobs, "Bootstrap")
 
 
 def bootstrap(
@@ -67,22 +67,36 @@ def stratified_folds(status: np.ndarray, folds: int, seed: Seed) -> Ints:
     return fold
 
 
-def in_parallel(task: Callable[[int], T], count: int, n: int, jobs: int | None, label: str) -> list[T]:
-    """Return `task(0)`, `task(1)` and so on, each of which works on `n` rows."""
-    workers = min(_workers(n, jobs), count)
+def in_parallel(
+    task: Callable[[int], T], sizes: Sequence[int], n: int, jobs: int | None, label: str
+) -> list[T]:
+    """Return `task(0)`, `task(1)` and so on. Each does `sizes[k]` pieces of work on `n` rows.
+
+    At Ctrl-C or an error, the tasks under way finish and no other starts.
+    """
+    workers, numbers = min(_workers(n * max(sizes, default=0), jobs), len(sizes)), range(len(sizes))
+    found: list[T] = []
+
+    def pieces(results: Iterator[T]) -> Iterator[int]:
+        for result, size in zip(results, sizes, strict=True):
+            found.append(result)
+            yield from range(size)
+
     with one_blas_thread():
-        if workers <= 1:
-            return list(track(map(task, range(count)), count, label))
-        threads = ThreadPoolExecutor(workers)
+        threads = ThreadPoolExecutor(max(workers, 1))
         try:
-            return list(track(threads.map(task, range(count)), count, label))
+            results = threads.map(task, numbers) if workers > 1 else map(task, numbers)
+            list(track(pieces(results), sum(sizes), label))
         finally:
             threads.shutdown(cancel_futures=True)
+    return found
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
     """Keep BLAS from using threads of its own, which cost more than they save here, and change the rounding."""
-    return _libraries().limit(limits=1, user_api="blas")
+    with _libraries().limit(limits=1, user_api="blas"):
+        yield
 
 
 @cache

@@ -30,9 +30,11 @@ class Steps:
             sorted_stratum = stratum
         else:
             sorted_stratum = stratum[order]
-        self.exit, self.bounds, self.time = _number(
-            order, time, failed, sorted_stratum, int(stratum.max()) + 1
-        )
+        strata = int(stratum.max()) + 1
+        self.exit, self.bounds = np.empty(len(order), np.int64), np.zeros(strata + 1, np.int64)
+        times = np.full(strata + np.count_nonzero(failed), -np.inf)
+        _number(self.exit, self.bounds, times, np.full(strata, -1.0), order, time, failed, sorted_stratum)
+        self.time = times[: self.bounds[-1]].copy()
         self.failures = order[failed]
         self.ending = self.exit.copy()
         self.ending[self.failures] += len(self)
@@ -44,26 +46,28 @@ class Steps:
 
 @kernel
 def _number(
-    order: Ints, time: Floats, failed: Bools, stratum: Ints, strata: int
-) -> tuple[Ints, Ints, Floats]:
-    passed, latest = np.zeros(strata, np.int64), np.full(strata, -1.0)
-    within = np.empty(len(order), np.int64)
-    for at in range(len(order)):
+    exits: Ints,
+    bounds: Ints,
+    times: Floats,
+    latest: Floats,
+    order: Ints,
+    time: Floats,
+    failed: Bools,
+    stratum: Ints,
+) -> None:
+    """Fill in `exits`, `bounds` and the steps' `times`. `latest` is scratch, for each stratum's last failure."""
+    for at in range(len(order)):  # number the steps within each stratum
         s = stratum[at]
         if failed[at] and time[at] != latest[s]:
-            passed[s] += 1
+            bounds[s + 1] += 1
             latest[s] = time[at]
-        within[at] = passed[s]
-    bounds = np.zeros(strata + 1, np.int64)
-    for s in range(strata):
-        bounds[s + 1] = bounds[s] + passed[s] + 1
-    exit_step, step_time = np.empty(len(order), np.int64), np.full(bounds[strata], -np.inf)
+        exits[order[at]] = bounds[s + 1]
+    for s in range(len(latest)):
+        bounds[s + 1] += bounds[s] + 1
     for at in range(len(order)):
-        step = bounds[stratum[at]] + within[at]
-        exit_step[order[at]] = step
+        exits[order[at]] += bounds[stratum[at]]
         if failed[at]:
-            step_time[step] = time[at]
-    return exit_step, bounds, step_time
+            times[exits[order[at]]] = time[at]
 
 
 @kernel

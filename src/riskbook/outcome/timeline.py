@@ -28,7 +28,8 @@ class Timeline:
         self.status = status
         self.entry = None if entry is None else entry * (1 + TIED)  # after a tied event, rounding or not
         by_time = np.arange(len(time)) if (time[:-1] <= time[1:]).all() else argsort(time)
-        self.order, self.sorted_time, self.sorted_status = _settle_ties(time, status, by_time)
+        self.order, self.sorted_time, self.sorted_status = by_time.copy(), np.empty_like(time), status.copy()
+        _settle_ties(self.order, self.sorted_time, self.sorted_status, time, status, by_time)
         self._aim(horizon)
 
     def at(self, horizon: float) -> "Timeline":
@@ -131,10 +132,11 @@ class Timeline:
 
 
 @kernel
-def _settle_ties(time: Floats, status: NDArray, by_time: Ints) -> tuple[Ints, Floats, NDArray]:
-    n = len(time)
-    order, times, statuses = by_time.copy(), np.empty(n), np.empty(n, np.int8)
-    tie = -1.0
+def _settle_ties(
+    order: Ints, times: Floats, statuses: NDArray, time: Floats, status: NDArray, by_time: Ints
+) -> None:
+    """Fill in the sorted times and statuses, and put each tie in `order` by status."""
+    n, tie = len(time), -1.0
     for at in range(n):
         own = abs(time[np.uint64(by_time[at])])  # no -0.0
         tie = tie if own <= tie * (1 + TIED) else own
@@ -149,9 +151,8 @@ def _settle_ties(time: Floats, status: NDArray, by_time: Ints) -> tuple[Ints, Fl
                 last += 1
             at = first
             for kind in (EVENT, COMPETING, CENSORED):
-                for row in by_time[first:last]:
-                    if status[row] == kind:
-                        order[at], statuses[at] = row, kind
+                for k in range(first, last):
+                    if status[by_time[k]] == kind:
+                        order[at], statuses[at] = by_time[k], kind
                         at += 1
         last += 1
-    return order, times, statuses
