@@ -304,7 +304,7 @@ def test_each_public_function_has_a_typed_signature_and_an_example_that_holds(na
 def test_a_new_measure_needs_only_its_line(df, monkeypatch, tmp_path):
     def yates_slope(outcome, risk):
         cases, controls = outcome.shares
-        return Estimate((cases - controls) @ risk.values)
+        return Estimate(np.vecdot(cases - controls, risk.values))
 
     monkeypatch.setitem(
         MEASURES, "yates_slope", Measure(yates_slope, "Yates slope", (-1, 1), difference=True)
