@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Floats
-from riskbook.columns import numbers
+from riskbook.columns import has_column, numbers
 from riskbook.models import gail
 from riskbook.models.forecast import Forecast
-from riskbook.models.life_history import has_column, range_rules
+from riskbook.models.life_history import range_rules
 from riskbook.models.rate_model import RateModel, Use
 from riskbook.models.rules import Rule, enforce
 from riskbook.outcome.person_time import PersonTime

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Bools, Floats, Ints
-from riskbook.columns import fold, levels, numbers
+from riskbook.columns import fold, has_column, levels, numbers
 from riskbook.errors import InputError
 from riskbook.models.rules import Rule, enforce
 from riskbook.outcome.person_time import PersonTime
@@ -151,10 +151,6 @@ def read_histories(df: pd.DataFrame, *, future: bool | Bools = True) -> Historie
         future_hormones=codes.get("future_hormones", never.astype(np.int64)),
         future_years=x.get("future_years", never),
     )
-
-
-def has_column(df: pd.DataFrame, name: str) -> bool:
-    return fold(name) in map(fold, df.columns)
 
 
 def read_person_years(df: pd.DataFrame) -> PersonYears:

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Bools, Floats
-from riskbook.columns import levels, numbers
+from riskbook.columns import has_column, levels, numbers
 from riskbook.models import gail
 from riskbook.models.baseline import Population, carry, note_case_mix, single_ages
 from riskbook.models.forecast import Forecast
 from riskbook.models.hormone_use import UseModels, predictors
-from riskbook.models.life_history import NONE, REQUIRED, Histories, has_column, read_histories
+from riskbook.models.life_history import NONE, REQUIRED, Histories, read_histories
 from riskbook.models.rate_model import RateModel, Use
 from riskbook.models.registry import Rates, seer_table, shipped_table
 from riskbook.models.rosner_colditz import LogIncidence, coefficient_table

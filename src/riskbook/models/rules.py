@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Bools
-from riskbook.columns import BadRows, column, fold
+from riskbook.columns import BadRows, column, has_column
 from riskbook.errors import InputError
 
 LISTED = 20
@@ -33,7 +33,7 @@ def enforce(df: pd.DataFrame, id_column: str | None, rules: Iterable[Rule]) -> N
     bad = np.logical_or.reduce([rule.broken for rule in broken])
     rows = np.flatnonzero(bad)
     lines = [f"{len(rows):,} of {len(df):,} rows cannot be used. Correct or remove them:"]
-    named = id_column is not None and fold(id_column) in map(fold, df.columns)
+    named = id_column is not None and has_column(df, id_column)
     for row in rows[:LISTED]:
         who = (
             f"{id_column} {_spell(column(df, id_column or '').iloc[row])}"
