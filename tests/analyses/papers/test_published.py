@@ -20,7 +20,7 @@ def test_a_grid_has_both_lines_at_the_printed_precision():
     assert body(beside_published(PAPER, keyed("Table 1", ours), True)) == [
         ["Full model", "published", "", "0.797", "14,416.8"],
         ["reproduced", "", "0.812", "14,000.0"],
-        ["− Age", "published", "&lt;0.001", "0.760", "14,664.3"],
+        ["−\N{NO-BREAK SPACE}Age", "published", "&lt;0.001", "0.760", "14,664.3"],
         ["reproduced", "&lt;0.001", "0.700", "15,000.0"],
     ]
 

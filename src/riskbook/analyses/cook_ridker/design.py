@@ -55,8 +55,14 @@ def enough_cases(cohort: pd.DataFrame, horizon: float) -> tuple[bool, str]:
     """Return the condition and the reason with which a chapter can `require` enough events to fit and measure."""
     cases, events = int(cohort["event"][cohort["time"] <= horizon].sum()), fewest_events(cohort)
     if events < FEWEST_EVENTS:
-        return False, f"women with one of the risk factors have {events} of the {FEWEST_EVENTS} events needed. Raise n_whs."
-    return cases >= FEWEST_CASES, f"the cohort has {cases} of the {FEWEST_CASES} cases needed by the horizon. Raise either."
+        return (
+            False,
+            f"women with one of the risk factors have {events} of the {FEWEST_EVENTS} events needed. Raise n_whs.",
+        )
+    return (
+        cases >= FEWEST_CASES,
+        f"the cohort has {cases} of the {FEWEST_CASES} cases needed by the horizon. Raise either.",
+    )
 
 
 def usable_cuts(edges: ArrayLike) -> tuple[bool, str]:

@@ -112,7 +112,7 @@ def calibration_figure(
 
 def risk_scatter(old: Floats, new: Floats, case: Bools, cuts: Sequence[float], predictor: str) -> Figure:
     """Draw each woman's two risks on logarithmic axes, with the cuts: the paper's Figure 2."""
-    figure, axes = new_figure(height=5.6)
+    figure, axes = new_figure(height=5.0)
     others = np.flatnonzero(~case)[:MOST_POINTS]
     axes.plot(
         old[others],
@@ -135,6 +135,7 @@ def risk_scatter(old: Floats, new: Floats, case: Bools, cuts: Sequence[float], p
     apart = [t for t in (0.001, 0.01, 1) if t >= limits[0] and np.abs(np.log(np.divide(cuts, t))).min() > 0.5]
     axes.set(xticks=[*apart, *cuts], yticks=[*apart, *cuts])
     axes.minorticks_off()
+    axes.tick_params("x", labelrotation=90)  # cuts lie close together
     percent_axis(axes.xaxis, axes.yaxis)
     axes.legend(loc="upper left", markerscale=3, frameon=True, edgecolor="none", framealpha=1)
     return figure

@@ -19,7 +19,7 @@ IN_PROSE = PREDICTORS | {
 
 LABELS = {
     # Subjects
-    **{name: f"− {label}" for name, label in PREDICTORS.items()},
+    **{name: f"−\N{NO-BREAK SPACE}{label}" for name, label in PREDICTORS.items()},
     "full": "Full model",
     "cohort": "Cohort",
     "0-5": "<5%",

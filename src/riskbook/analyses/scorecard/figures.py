@@ -48,7 +48,7 @@ def at_a_glance(card: pd.DataFrame, positions: pd.Series) -> Figure:
     rows = card.assign(x=positions).query("role != 'exact'")
     rows["family"] = rows["quantity"].map(family).where(rows["role"] == "test", "Tuned to (not scored)")
     families = rows.sort_values("role", kind="stable").groupby("family", sort=False)
-    figure, ax = new_figure(height=0.9 + 0.29 * len(families))
+    figure, ax = new_figure(height=1.0 + 0.3 * len(families))
     ax.axvspan(-1, 1, color=BLUE, alpha=0.1, linewidth=0)
     for line, (_, group) in enumerate(families):
         spread = min(0.28, 0.04 * (len(group) - 1))
@@ -64,22 +64,22 @@ def at_a_glance(card: pd.DataFrame, positions: pd.Series) -> Figure:
             colour = inside if marker == "o" else VERMILION
             ax.scatter(x[which].clip(-EDGE, EDGE), y[which], 16, colour, marker=marker, linewidths=0)
     ax.set(xlim=(-EDGE - 0.2, EDGE + 0.2), ylim=(len(families) - 0.4, -0.6))
-    ax.set_xticks([-2, 0, 2], ["Published is lower", "95% range", "Published is higher"])
-    ax.set_yticks(range(len(families)), [name for name, _ in families])
+    ax.set_xticks([-2, 0, 2], ["Lower", "In range", "Higher"])
+    ax.set_xlabel("The published value")
+    ax.set_yticks(range(len(families)), [f"{name} ({g['inside'].sum()}/{len(g)})" for name, g in families])
     ax.tick_params(length=0)
     ax.grid(axis="y")
     ax.spines["left"].set_visible(False)
-    counts = ax.secondary_yaxis("right")
-    counts.set_ticks(range(len(families)), [f"{g['inside'].sum()} of {len(g)}" for _, g in families])
-    counts.tick_params(length=0)
-    counts.spines["right"].set_visible(False)
     return figure
 
 
-def score_table(card: pd.DataFrame, caption: str) -> Table:
-    """List rows of a scorecard, under a heading for each quantity. The verdict is beside the name, to fit a phone."""
-    text = formatted(card)[["Published", "95% range", "Width", "This run"]]
-    head = [cell("td", ""), *(cell("th", name, scope="col") for name in ["Inside", *text.columns, "Role"])]
+def score_table(card: pd.DataFrame, caption: str, brief: bool = False) -> Table:
+    """List rows of a scorecard under a heading for each quantity; if `brief`, without this run's value and the role."""
+    text = formatted(card)[["Published", "95% range", "Width", *([] if brief else ["This run"])]]
+    if not brief:
+        text["Role"] = card["role"]
+    # The verdict stands beside the row's name, so that a phone shows them together.
+    head = [cell("td", ""), *(cell("th", name, scope="col") for name in ["Inside", *text.columns])]
     groups = []
     for (where, quantity), rows in card.groupby(["where", "quantity"], sort=False):
         title = f"{_words(quantity)} ({where})"
@@ -87,9 +87,7 @@ def score_table(card: pd.DataFrame, caption: str) -> Table:
         for row in rows.itertuples():
             values = (cell("td", value) for value in text.loc[row.Index])
             verdict = cell("td", "yes") if row.inside else cell("td", "no", "up")
-            lines.append(
-                [cell("th", _words(row.subject), scope="row"), verdict, *values, cell("td", row.role)]
-            )
+            lines.append([cell("th", _words(row.subject), scope="row"), verdict, *values])
         groups.append(lines)
     return assemble([head], groups, caption)
 
