@@ -40,10 +40,14 @@ CUT_OFF = """article => {
             .map(table => "table " + table.textContent.slice(0, 60)),
     ];
 }"""
-# The height on screen of a 9-point label, in figures drawn 7 inches wide, or narrower for a phone.
+# The height on screen of a 9-point label. A PNG was drawn 7 inches wide, or narrower for a phone; an SVG says how wide.
 SMALL_LABELS = """(article, narrow) => [...article.querySelectorAll(":is(.cell_output, .slider) img")]
     .filter(image => image.checkVisibility())
-    .map(image => [image.alt.slice(0, 60), 9 / 72 * image.clientWidth / (image.closest("picture") ? narrow : 7)])
+    .map(image => {
+        const vector = image.src.startsWith("data:image/svg");
+        const inches = vector ? image.naturalWidth / 96 : image.closest("picture") ? narrow : 7;
+        return [image.alt.slice(0, 60), 9 / 72 * image.clientWidth / inches];
+    })
     .filter(([, pixels]) => pixels < 9.5)"""
 
 pytestmark = [

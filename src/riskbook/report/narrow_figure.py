@@ -77,7 +77,8 @@ def _stack(figure: "Figure") -> float:
         if place := axes.get_subplotspec():
             places.setdefault(place, []).append(axes)
     if all(place.get_gridspec().ncols == 1 for place in places):
-        return figure.get_figheight()
+        square = len(figure.axes) == 1 and figure.axes[0].get_aspect() != "auto"
+        return min(figure.get_figheight(), WIDTH) if square else figure.get_figheight()
     order = sorted(places, key=lambda place: (place.rowspan.start, place.colspan.start))
     if any(len(set(place.get_gridspec().get_height_ratios())) > 1 for place in places):
         order.sort(key=lambda place: place.colspan.start)  # a strip stays under the panel that it belongs to
@@ -133,7 +134,9 @@ def _wrap_labels(figure: "Figure") -> float:
             )  # rows are evenly spaced, so short ones grow too
         labels = [label.get_text() for label in axes.get_xticklabels()]
         if any(" " in label for label in labels):
-            axes.set_xticks(axes.get_xticks(), [wrapped(label, room // len(labels)) for label in labels])
+            axes.set_xticks(
+                axes.get_xticks(), [wrapped(label, room // (len(labels) + 1)) for label in labels]
+            )
         elif (
             isinstance(axes.xaxis.get_major_locator(), FixedLocator | StrCategoryLocator)
             and len(" ".join(labels)) > room - 2

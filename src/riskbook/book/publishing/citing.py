@@ -57,7 +57,8 @@ class _Citer:
     def listed(self, text: str) -> str:
         for block in _lists_in(text):
             works = self.bibliography.entries if "all" in block.options else self.works
-            items = [_item(entry) for entry in sorted(works.values(), key=lambda e: reference(e).casefold())]
+            texts = {entry.key: reference(entry) for entry in works.values()}
+            items = [_item(key, texts[key]) for key in sorted(texts, key=lambda key: texts[key].casefold())]
             text = text.replace(block.source, "\n".join(['<ul class="references">', *items, "</ul>"]))
         return text
 
@@ -78,7 +79,7 @@ class _Citer:
         return "; ".join(links) if textual else f"({'; '.join(links)})"
 
 
-def _item(entry: Entry) -> str:
-    text = re.sub(r"https?://\S+$", r'<a href="\g<0>">\g<0></a>', escape(reference(entry)))
+def _item(key: str, work: str) -> str:
+    text = re.sub(r"https?://\S+$", r'<a href="\g<0>">\g<0></a>', escape(work))
     text = re.sub(r"doi:(\S+)$", r'<a href="https://doi.org/\1">\g<0></a>', text)
-    return f'<li id="cite-{entry.key}">{text}</li>'
+    return f'<li id="cite-{key}">{text}</li>'

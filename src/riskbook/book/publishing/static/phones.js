@@ -140,7 +140,7 @@
       watch(box, () => fitTable(table, box));
     }
     for (const formula of document.querySelectorAll("article div.math > mjx-container")) watch(formula, () => fitFormula(formula));
-    for (const image of document.querySelectorAll("article :is(.cell_output, .slider) img:not(picture img)")) {
+    for (const image of document.querySelectorAll("article :is(.cell_output, .slider) img:not(picture img, .rb-figure img)")) {
       const box = scroller(image);
       watch(box, () => box);
     }
