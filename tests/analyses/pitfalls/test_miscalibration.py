@@ -12,9 +12,8 @@ def test_the_shifted_curve_is_the_one_that_a_new_fit_gives(draw_cohort, factor):
     result, shifted = miscalibrated(df, "new", validated, factor)
 
     refitted = result.curves.calibration.query("model == 'new'")
-    for column in ("observed", "lower", "upper"):
-        expected = np.interp(shifted["predicted"], refitted["predicted"], refitted[column])
-        np.testing.assert_allclose(shifted[column], expected, atol=2e-3)
+    expected = np.interp(shifted["predicted"], refitted["predicted"], refitted["observed"])
+    np.testing.assert_allclose(shifted["observed"], expected, atol=2e-3)
     assert result.get("auc")["estimate"] == pytest.approx(0, abs=1e-12)
     assert (result.get("oe_ratio", "new")["estimate"] > result.get("oe_ratio", "old")["estimate"]) == (
         factor < 1

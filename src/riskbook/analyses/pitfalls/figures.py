@@ -13,11 +13,16 @@ from riskbook.measures.utility import net_benefit
 from riskbook.report.style import BLACK, BLUE, GREY, NEW, OLD, VERMILION, new_figure, percent_axis
 from riskbook.report.tables import format_value
 
-TESTS = {"lr_chisq": "Likelihood ratio", "auc": "Change in AUC", "nri_free": "Continuous NRI", "idi": "IDI"}
+TESTS = {
+    "lr_chisq": "Likelihood ratio",
+    "auc": "Change in AUC",
+    "nri_free": "Category-free NRI",
+    "idi": "IDI",
+}
 
 
 def noise_figure(studies: pd.DataFrame) -> Figure:
-    """Each study's continuous NRI against its change in AUC, and against the change in the real slope."""
+    """Each study's category-free NRI against its change in AUC, and against the change in the real slope."""
     figure, axes = new_figure(1, 2, height=3.2, sharey=True)
     labels = {"auc": "Change in AUC", "steeper": "Change in the real marker's coefficient"}
     for ax, (name, label) in zip(axes, labels.items(), strict=True):
@@ -26,7 +31,7 @@ def noise_figure(studies: pd.DataFrame) -> Figure:
         ax.scatter(studies[name], studies["nri_free"], s=9, color=BLUE, alpha=0.45, linewidths=0)
         ax.set_xlabel(label)
         ax.locator_params(axis="x", nbins=5)
-    axes[0].set(ylabel="Continuous NRI", title="The two measures disagree")
+    axes[0].set(ylabel="Category-free NRI", title="The two measures disagree")
     axes[1].set_title("NRI follows the overfitting")
     return figure
 
@@ -48,16 +53,18 @@ def stretch_figure(stretch: float) -> Figure:
     percent_axis(left.xaxis, left.yaxis, right.xaxis)
     found = changes(outcome, truth, truth if stretch == 1 else copy)
     nri, idi, brier = (format_value(found[name], "+.3f") for name in ("nri_free", "idi", "brier"))
-    figure.suptitle(f"Continuous NRI {nri}      IDI {idi}      Brier score {brier}", fontsize=10)
+    figure.suptitle(f"Category-free NRI {nri},  IDI {idi},\nBrier score {brier}", fontsize=10)
     return figure
 
 
 def category_figure(studies: pd.DataFrame) -> Figure:
-    """The mean NRI by number of categories, below the continuous NRI."""
+    """The mean NRI by number of categories, below the category-free NRI."""
     figure, ax = new_figure(height=3.0)
     by_number = studies.drop(columns="free")
     ax.axhline(studies["free"].mean(), color=GREY, linestyle="--", linewidth=1)
-    ax.annotate("Continuous NRI", (2, studies["free"].mean()), (0, 4), textcoords="offset points", color=GREY)
+    ax.annotate(
+        "Category-free NRI", (2, studies["free"].mean()), (0, 4), textcoords="offset points", color=GREY
+    )
     _means(ax, by_number, color=BLUE)
     ax.set(xscale="log", xlabel="Number of categories", ylabel="NRI", ylim=(0, 1.15 * studies["free"].mean()))
     ax.set_xticks(list(by_number), map(str, by_number))

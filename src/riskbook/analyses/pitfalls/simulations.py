@@ -4,13 +4,17 @@ Each function draws one study from `rng`; `monte_carlo.repeat` runs it many time
 outcome, a marker is standard normal in controls and shifted in cases, so the true risk is logistic.
 """
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtr
 
+from riskbook.api.comparison import compare
 from riskbook.arrays import Bools, Floats
+from riskbook.errors import InputWarning
 from riskbook.measures.accuracy import brier
 from riskbook.measures.discrimination import auc
 from riskbook.measures.estimate import Estimate
@@ -127,7 +131,8 @@ def censoring_study(
     dict
         Keyed by (quantity, method, loss). The method is "paper" or "weighted". "risk", "nri" and "idi" are
         errors relative to the complete cohort's value; "rejects" is the Hosmer–Lemeshow test's verdict on
-        the true model.
+        the true model, and has the method "ten df" too: the paper's statistic, on the degrees of freedom that
+        suit risks that were not fitted.
     """
     time, *risks = draw_follow_up(rng, n)
     old, new = map(Risk, risks)
@@ -152,8 +157,9 @@ def censoring_study(
         }
         for (quantity, method), value in estimates.items():
             results[quantity, method, loss] = value / truth[quantity] - 1
-        # Nothing was fitted, so the paper's statistic keeps all ten degrees of freedom.
-        results["rejects", "paper", loss] = _rejects(Estimate(hl_paper(outcome, new).estimate, df=10))
+        paper = hl_paper(outcome, new)
+        results["rejects", "paper", loss] = _rejects(paper)
+        results["rejects", "ten df", loss] = _rejects(Estimate(paper.estimate, df=10))
         results["rejects", "weighted", loss] = _rejects(hl(outcome, new))
     return results
 
@@ -172,6 +178,32 @@ def nested_study(rng: Generator, shifts: Sequence[float] = (0,) * 5, n: int = 10
         "idi": idi_paper(outcome, old, new),
     }
     return {name: 1.0 if test.p is None else test.p for name, test in tests.items()}
+
+
+def interval_study(
+    rng: Generator, n: int = 500, noise: int = 10, replicates: int = 30
+) -> dict[str, float | bool]:
+    """Add `noise` useless markers in `n` people, and estimate the gain in AUC by `compare`.
+
+    The `true` gain is that of the same two fits in the population, where a score's AUC is known exactly. `apparent`
+    and `estimate` each say whether they hold it within 1.96 standard errors.
+    """
+    case, markers = draw(rng, n, [SHIFT, *[0.0] * noise])
+    names = [f"m{number}" for number in range(noise + 1)]
+    df = pd.DataFrame(markers, columns=names).assign(case=case)
+    resampling = {"folds": 5, "bootstrap": replicates, "seed": int(rng.integers(2**32)), "jobs": 1}
+    with warnings.catch_warnings(action="ignore", category=InputWarning):  # now and then a resample separates
+        result = compare(
+            df, event="case", old=names[0], new=" + ".join(names), measures=["auc"], **resampling
+        )  # type: ignore[arg-type]
+    coef, gain = result.fits["new"].coef[names].to_numpy(), result.get("auc")
+    true = ndtr(SHIFT * coef[0] / np.linalg.norm(coef) / np.sqrt(2)) - ndtr(SHIFT / np.sqrt(2))
+    values = {name: gain[name] for name in ("apparent", "estimate")}
+    return {
+        "true": true,
+        **values,
+        **{f"{name} covers": bool(abs(v - true) <= 1.96 * gain["se"]) for name, v in values.items()},
+    }
 
 
 def _fit_nested(case: Bools, markers: Floats) -> tuple[GlmSolution, GlmSolution]:
