@@ -196,23 +196,21 @@ def decile_table(deciles: pd.DataFrame, caption: str) -> Table:
 def calibration_table(corrected: Findings, printed: PrintedCalibration, caption: str) -> Table:
     """Show the engine's calibration of one model beside that of the printed procedure."""
     found = corrected.measures.query("group == 'all'").set_index("measure")
-    rows = found.loc["oe_ratio", "estimate"], found.loc["calibration_intercept"], found.loc["hl"]
     columns = {
-        "Corrected": rows,
-        "As printed": (
-            printed.oe_ratio,
-            printed.alpha,
-            {"estimate": printed.hl.statistic, "p": printed.hl.p},
+        "Corrected": (
+            found.loc["oe_ratio", "estimate"],
+            found.loc["calibration_intercept"],
+            found.loc["hl", "p"],
         ),
+        "As printed": (printed.oe_ratio, printed.alpha, printed.hl.p),
     }
     table = {
         name: {
             "Observed over expected": f"{ratio:.3f}",
             "α (standard error)": with_se(alpha["estimate"], alpha["se"]),
             "P for α = 0": format_p(alpha["p"]),
-            "Hosmer–Lemeshow χ²": f"{hl['estimate']:.1f}",
-            "P for that χ²": format_p(hl["p"]),
+            "P, Hosmer–Lemeshow": format_p(p),
         }
-        for name, (ratio, alpha, hl) in columns.items()
+        for name, (ratio, alpha, p) in columns.items()
     }
-    return show(pd.DataFrame(table), caption)
+    return show(pd.DataFrame(table), caption, note="Pooled over the imputations.")
