@@ -51,7 +51,7 @@ def sums_by(group: ArrayLike, values: Floats, groups: int) -> Floats:
     return sums
 
 
-@kernel
+@kernel(allocates=False)
 def _add_by(sums: Floats, group: NDArray, values: Floats) -> None:
     for b in range(len(sums)):
         g, v = b % len(group), b % len(values)

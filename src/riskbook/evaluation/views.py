@@ -10,7 +10,7 @@ from riskbook.arrays import Floats, Ints
 from riskbook.errors import Undefined
 from riskbook.evaluation.groups import Subgroup
 from riskbook.evaluation.plan import Plan
-from riskbook.evaluation.scores import DIFFERENCE, Key, Pair
+from riskbook.evaluation.scores import DIFFERENCE, EVERYONE, Key, Pair
 from riskbook.io.horizon import thin_until
 from riskbook.measures.catalogue import MEASURES, Measure
 from riskbook.measures.estimate import Estimate
@@ -77,7 +77,7 @@ def make_view(group: Subgroup, horizon: float | None, at: int, outcome: Outcome,
     if group.rows is not None:
         outcome, within = outcome.among(group.rows), None if within is None else within[group.rows]
     bands = None if within is None else Within(outcome, within)
-    return View(group, horizon, at, outcome, bands, None if group.rows is None else _too_small(outcome))
+    return View(group, horizon, at, outcome, bands, None if group.name == EVERYONE else _too_small(outcome))
 
 
 def _too_small(outcome: Outcome) -> str | None:

@@ -49,7 +49,7 @@ def compare_with_later(these: Side, others: Side, weight: Floats, n_levels: int)
     return lead, total
 
 
-@kernel
+@kernel(allocates=False)
 def _number(levels: NDArray, orders: Ints, risks: Floats, event: Bools) -> int:
     most = 0
     for b in range(len(levels)):
@@ -67,7 +67,7 @@ def _number(levels: NDArray, orders: Ints, risks: Floats, event: Bools) -> int:
     return most + 1
 
 
-@kernel
+@kernel(allocates=False)
 def _sweep(
     lead: Floats,
     total: Floats,

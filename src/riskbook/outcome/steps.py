@@ -44,7 +44,7 @@ class Steps:
         return len(self.time)
 
 
-@kernel
+@kernel(allocates=False)
 def _number(
     exits: Ints,
     bounds: Ints,

@@ -131,7 +131,7 @@ class Timeline:
         return Steps(self.order, self.sorted_time, self.sorted_censored_early, None, None)
 
 
-@kernel
+@kernel(allocates=False)
 def _settle_ties(
     order: Ints, times: Floats, statuses: NDArray, time: Floats, status: NDArray, by_time: Ints
 ) -> None:

@@ -96,7 +96,7 @@ def _sums_by_group(columns: Floats, centre: Floats, r: Floats, group: Ints, grou
     return sums
 
 
-@kernel
+@kernel(allocates=False)
 def _add_by_group(sums: Floats, columns: Floats, centre: Floats, r: Floats, group: Ints) -> None:
     """Rows may come in any order. In time order, most chunks lie in one group and are summed as vectors."""
     for b in range(len(sums)):
@@ -123,7 +123,7 @@ def _add_by_group(sums: Floats, columns: Floats, centre: Floats, r: Floats, grou
                     sums[b, j + 1, gs[0]] += total
 
 
-@kernel
+@kernel(allocates=False)
 def _accumulate(
     sums: Floats,
     logs: Floats,
@@ -182,7 +182,7 @@ def _accumulate(
                     outer[b, j, m] = outer[b, m, j] = outer[b, j, m] + total
 
 
-@kernel
+@kernel(allocates=False)
 def _weigh(
     r: Floats, so_far: Floats, per_step: Floats, rebate: Floats, ending: Ints, entry: Ints, bounds: Ints
 ) -> None:
