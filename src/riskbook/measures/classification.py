@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from riskbook.arrays import Bools, Number
+from riskbook.arrays import Bools, Floats, Number
 from riskbook.measures.estimate import Estimate, provided
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import Outcome
@@ -42,7 +42,7 @@ def npv(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
 
 
 @shared
-def _positives(risk: Risk, outcome: Outcome, threshold: float) -> tuple[Bools, Number, Number]:
+def _positives(risk: Risk, outcome: Outcome, threshold: float) -> tuple[Bools, Floats, Number, Number]:
     """Who is positive, and the shares of the cases and of the controls who are."""
     positive = risk.values >= threshold
     ones = positive.astype(float)
@@ -56,6 +56,11 @@ def _people(outcome: Outcome, of_cases: Number, of_controls: Number) -> tuple[Nu
 
 def _share(outcome: Outcome, value: Number, these: Bools, among: Bools) -> Estimate:
     value = np.minimum(np.maximum(value, 0.0), 1.0)
-    return Estimate(
-        value, lambda: outcome.weighted_influence(among * (these - value) / dot(outcome.weighted_mass, among))
-    )
+
+    def influence() -> Floats:
+        derivative = among.astype(float)
+        derivative *= 1 / dot(outcome.weighted_mass, derivative)
+        derivative *= these - value
+        return outcome.weighted_influence(derivative)
+
+    return Estimate(value, influence)

@@ -89,7 +89,7 @@ def _pair(events: Side, comparators: Side, weight: Floats, n_levels: int, sign: 
 @shared
 def _sides(risk: Risk, line: Timeline) -> tuple[Side, Side]:
     """The events, and everyone."""
-    everyone = Side(line.order, line.outlasts, pick(levels(risk, line)[0], line.order))
+    everyone = Side(line.order, line.outlasts, line.sort(levels(risk, line)[0]))
     return everyone.only(line.events_in_order), everyone
 
 

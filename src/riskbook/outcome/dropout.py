@@ -43,15 +43,15 @@ class Dropout:
         For each such knot: the run of `timeline.cases` near it, how near each is, and in time order every row's
         mass times its 1/G there, or at its own time if that is sooner.
         """
-        cases, order = self._line.cases, self._line.order
+        cases, sort = self._line.cases, self._line.sort
         reached = pick(self.baseline, cases)
         spacing = per_row(
             reached.max(axis=-1, where=pick(self._mass, cases) > 0, initial=1e-12) / (KNOTS - 1)
         )
-        place, own = reached / spacing, pick(self._mass * self.inverse, order)
+        place, own = reached / spacing, sort(self._mass * self.inverse)
         earliest, latest = (extreme(np.atleast_2d(place), axis=0) for extreme in (np.min, np.max))
-        growth = np.exp(np.minimum(self.relative[order] * spacing, STEEPEST))
-        stages, weight = [], pick(self._mass, order)
+        growth = np.exp(np.minimum(sort(self.relative) * spacing, STEEPEST))
+        stages, weight = [], sort(self._mass)
         for knot in range(KNOTS):
             near = slice(np.searchsorted(latest, knot - 1, "right"), np.searchsorted(earliest, knot + 1))
             stages.append((near, np.maximum(1 - np.abs(place[..., near] - knot), 0), weight))

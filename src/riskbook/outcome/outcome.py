@@ -153,7 +153,7 @@ class Outcome:
 
     @lazy
     def sorted_mass(self) -> Floats:
-        return pick(self.mass, self.timeline.order)
+        return self.timeline.sort(self.mass)
 
     @lazy
     def observed_risk(self) -> Number:
@@ -192,7 +192,7 @@ class Outcome:
             return _ratio(*map(above, self._weighted_counts(band, bands))), mass
         sweep = line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon, *line.entries
         risk = np.zeros(bands)
-        product_limit.risks_above(risk, np.zeros(bands), *sweep, band[line.order])
+        product_limit.risks_above(risk, np.zeros(bands), *sweep, line.sort(band))
         return risk, mass
 
     def _weighted_counts(self, group: NDArray, groups: int) -> list[NDArray]:
@@ -296,11 +296,12 @@ class Outcome:
         direct = self.censoring_weight * derivative
         if self.dropout is not None:
             return self.influence(direct + self.dropout.derivative(self.mass * direct))
-        through_g, term = np.zeros(len(self)), (self.mass * direct)[line.order]
+        through_g, term = np.zeros(len(self)), line.sort(self.mass * direct)
         product_limit.censoring_derivative(
             through_g, np.zeros(len(self)), self.sorted_mass, line.sorted_censored_early, term
         )
-        return self.influence(direct + line.unsort(through_g))
+        direct += line.unsort(through_g)
+        return self.influence(direct)
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:

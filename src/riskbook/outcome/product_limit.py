@@ -123,12 +123,13 @@ def censoring_derivative(own: Floats, passed_on: Floats, mass: Floats, lost: Boo
     `own` gets the derivatives. It and the scratch `passed_on` start as zeros.
     """
     later_mass = later_terms = so_far = 0.0
-    for at in range(len(mass) - 1, -1, -1):
+    for back in range(len(mass)):
+        at = np.uint64(len(mass) - 1 - back)
         if lost[at] and later_mass > 0:
             own[at] = later_terms / (later_mass + mass[at])
             passed_on[at] = own[at] - later_terms / later_mass
         later_mass += mass[at]
         later_terms += term[at]
-    for at in range(len(mass)):
-        own[at] += so_far
-        so_far += passed_on[at]
+    for row in range(len(mass)):
+        own[row] += so_far
+        so_far += passed_on[row]

@@ -53,14 +53,21 @@ class Timeline:
     def __len__(self) -> int:
         return len(self.order)
 
+    def sort(self, values: NDArray) -> NDArray:
+        """Put values for each row in time order. They are not copied if they are in it already."""
+        return values if self._place is None else values.take(self.order, axis=-1)
+
     def unsort(self, values: NDArray) -> NDArray:
         """Return values given in time order to the order of the rows."""
-        return values.take(self._place, axis=-1)
+        return values if self._place is None else values.take(self._place, axis=-1)
 
     @lazy
-    def _place(self) -> Ints:
-        place = np.empty_like(self.order)
-        place[self.order] = np.arange(len(self))
+    def _place(self) -> Ints | None:
+        """Each row's place in time order; None if that is the order of the rows."""
+        if np.array_equal(self.order, places := np.arange(len(self))):
+            return None
+        place = np.empty_like(places)
+        place[self.order] = places
         return place
 
     @lazy
