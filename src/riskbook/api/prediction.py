@@ -69,7 +69,7 @@ def predict(
     if not len(people):
         raise InputError("The table has no rows.")
 
-    sieve = _Sieve(people)
+    sieve = _Sieve(_with_factors(people, fixed.columns))
 
     def find_gaps(rows: pd.DataFrame) -> dict[str, np.ndarray]:
         refuse_placeholders(rows, fixed.columns, missing)
@@ -132,6 +132,15 @@ class _Sieve:
 
     def _keep(self, rows: np.ndarray) -> None:
         self._rows, self.kept = self._rows[rows], self.kept[rows]
+
+
+def _with_factors(df: pd.DataFrame, used: dict[str, bool]) -> pd.DataFrame:
+    """Turn text that is read only as labels into factors, once, for every check that follows."""
+    df = df.copy(deep=False)
+    for series in (columns.column(df, name) for name, labels in used.items() if labels):
+        if series.dtype == object or isinstance(series.dtype, pd.StringDtype):
+            df[series.name] = columns.levels(df, str(series.name))
+    return df
 
 
 def _rows(count: int) -> str:
