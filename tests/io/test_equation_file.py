@@ -39,7 +39,7 @@ def test_caps_bands_and_levels_by_hand(load):
 
 
 def test_a_logistic_equation(load):
-    model = load("score: -1 + 2*x\nlink: logit")
+    model = load("score: +2*x + +0 + -1\nlink: logit")
     assert_allclose(model.predict_risk(pd.DataFrame({"x": [0.5, 1]})), [0.5, 1 / (1 + np.exp(-1))])
 
 

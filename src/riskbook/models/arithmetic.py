@@ -69,7 +69,9 @@ def columns_in(node: ast.expr) -> list[tuple[str, bool]]:
             return [(name, False)]
         case ast.Constant(int() | float() as number) if abs(number) < 1e300:
             return []
-        case ast.UnaryOp(ast.USub() | ast.Not(), operand):
+        case ast.BinOp(_, ast.Pow(), ast.UnaryOp(ast.UAdd())):
+            pass  # this is `a:b`, which belongs between terms
+        case ast.UnaryOp(ast.UAdd() | ast.USub() | ast.Not(), operand):
             return columns_in(operand)
         case ast.Compare(left, [ast.In() | ast.NotIn()], [right]) if listed_numbers(right):
             return columns_in(left)
@@ -109,6 +111,8 @@ def _evaluate(node: ast.expr, df: pd.DataFrame, levels_of: LevelReader) -> Any:
             return columns.numbers(df, name)
         case ast.Constant(int() | float() as number):
             return np.float64(number)
+        case ast.UnaryOp(ast.UAdd(), operand):
+            return _evaluate(operand, df, levels_of)
         case ast.UnaryOp(ast.USub(), operand):
             return -_evaluate(operand, df, levels_of)
         case ast.UnaryOp(_, operand):
@@ -174,11 +178,11 @@ def _listed(node: ast.expr) -> list[Any]:
             pass
         case _:
             items = [node]
-    if all(
-        isinstance(item.operand if isinstance(item, ast.UnaryOp) else item, ast.Constant) for item in items
-    ):
-        return [ast.literal_eval(item) for item in items]
-    return []
+    try:
+        values = [ast.literal_eval(item) for item in items]
+    except (ValueError, TypeError):
+        return []
+    return values if all(isinstance(value, str | int | float) for value in values) else []
 
 
 def _label_test(node: ast.AST) -> tuple[str, list[str], bool] | None:
