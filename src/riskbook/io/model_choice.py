@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from riskbook.errors import InputError
 from riskbook.inference.refitting import FormulaModel
+from riskbook.io.shipped import NAMES
 from riskbook.models.candidate import Candidate
 from riskbook.models.formula import parse
 from riskbook.models.given import Given
@@ -16,7 +17,6 @@ from riskbook.models.given import Given
 ModelChoice: TypeAlias = str | os.PathLike[str] | Candidate | tuple[Any, Sequence[str]] | Any
 
 MOST_MODELS = 200
-SHIPPED = ("reynolds", "gail", "rosner-colditz")
 RESERVED = ("difference", "treat all", "treat none")
 _GIVEN = re.compile(r"\s*(risk|survival|score)\s*\((.*)\)\s*", re.DOTALL)
 _ARGUMENT = re.compile(r"(?:`[^`]*`|\([^()]*\)|[^,])+")
@@ -83,4 +83,4 @@ def _named(choice: ModelChoice) -> tuple[str, ModelChoice]:
 def _is_stored(text: str) -> bool:
     """Whether text names a shipped model or a file. `os.path` takes a formula that is too long for a path calmly."""
     is_file = bool(set(text) & set("./\\")) and os.path.isfile(text)  # noqa: PTH113
-    return is_file or text in SHIPPED or text.lower().endswith((".json", ".yml", ".yaml"))
+    return is_file or text in NAMES or text.lower().endswith((".json", ".yml", ".yaml"))
