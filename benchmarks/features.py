@@ -68,7 +68,7 @@ def _features(folder: Path) -> dict[str, Feature]:
     ten = {f"m{j}": f"risk({'new' if j % 2 else 'old'})" for j in range(10)}
     return {
         "Two risk columns": Feature("compare", COLUMNS),
-        "Three horizons": Feature("validate", JUDGED | {"model": model, "horizon": [2, 4, 6]}),
+        "Three horizons": Feature("validate", PLAIN | {"model": model, "horizon": [2, 4, 6], "bootstrap": 2}),
         "Ten subgroups": Feature("compare", COLUMNS | {"by": "stratum"}),
         "Ten models": Feature("compare", JUDGED | {"models": ten}),
         "Two formulas, cross-validated": Feature("compare", JUDGED | {"old": "x0", "new": "x0 + x1 + x7"}),

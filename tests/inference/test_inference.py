@@ -1,4 +1,6 @@
 import math
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from riskbook.inference.intervals import Z, interval
-from riskbook.inference.resampling import bootstrap
+from riskbook.inference.resampling import bootstrap, bootstrap_batches, in_parallel
 
 
 def test_bootstrap_recovers_the_error_of_a_mean_with_any_number_of_threads():
@@ -28,3 +30,23 @@ def test_intervals_are_symmetric_on_the_scale_of_their_range():
 def test_an_interval_holds_its_estimate_and_stays_in_range(estimate, se):
     lower, upper = interval(estimate, se, 0, 1)
     assert 0 <= lower <= estimate + 1e-12 <= upper + 2e-12 <= 1 + 2e-12
+
+
+def test_a_replicate_is_the_same_in_a_batch_of_any_size():
+    few, many = (np.vstack(bootstrap_batches(np.copy, 50, count, 3, 2)) for count in (5, 300))
+    assert (many.sum(axis=1) == 50).all() and len(many) == 300
+    np.testing.assert_array_equal(few, many[:5])
+
+
+def test_an_interruption_starts_no_further_task_and_leaves_no_thread():
+    started, threads = [], threading.active_count()
+
+    def task(number):
+        started.append(number)
+        if not number:
+            raise KeyboardInterrupt
+        time.sleep(0.01)
+
+    with pytest.raises(KeyboardInterrupt):
+        in_parallel(task, [1] * 1000, 10, 2, "Work")
+    assert len(started) < 1000 and threading.active_count() == threads

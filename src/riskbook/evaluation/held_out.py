@@ -1,7 +1,7 @@
 """Risks from models that never saw the people whom they predict for."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,10 +9,12 @@ from riskbook.arrays import Floats, Ints
 from riskbook.cohort import Cohort, Copy
 from riskbook.errors import InputError
 from riskbook.evaluation.groups import read_groups
+from riskbook.evaluation.learning import learn_from_each
 from riskbook.evaluation.plan import Plan
 from riskbook.evaluation.views import Prediction
-from riskbook.inference.resampling import in_parallel, stratified_folds
+from riskbook.inference.resampling import in_batches, in_parallel, stratified_folds
 from riskbook.models.candidate import Learner
+from riskbook.models.regression import Regression
 from riskbook.outcome import Outcome, Role
 from riskbook.solvers.newton import Unfittable
 
@@ -50,11 +52,20 @@ def predict(
     members = [np.flatnonzero(fold == number) for number in range(fold.max() + 1)]
     distinct = {id(learner): name for name, learner in learners.items()}
 
-    def without(number: int) -> dict[str, Floats]:
-        training = outcome.resampled(fold != number, Role.FOLD)
-        return {name: _own(name, learners[name], training, members[number]) for name in distinct.values()}
+    quick = all(isinstance(learner, Regression) for learner in learners.values())
+    batches = in_batches(len(members), len(outcome)) if quick else list(np.arange(len(members))[:, None])
 
-    parts = in_parallel(without, [1] * len(members), len(outcome), jobs, "Cross-validation")
+    def without(number: int) -> list[dict[str, Floats]]:
+        found: list[dict[str, Floats]] = [{} for _ in batches[number]]
+        training = 1.0 * (fold != batches[number][:, None])
+        for name in distinct.values():
+            fits = learn_from_each(learners[name], outcome, training, Role.FOLD)
+            for part, left_out, risks in zip(found, batches[number], fits, strict=True):
+                part[name] = _own(name, risks, members[left_out])
+        return found
+
+    done = in_parallel(without, list(map(len, batches)), len(outcome), jobs, "Cross-validation")
+    parts = [part for batch in done for part in batch]
     predictions = {}
     for name in distinct.values():
         both = np.empty((*parts[0][name].shape[:2], len(outcome)))
@@ -64,15 +75,13 @@ def predict(
     return {name: predictions[distinct[id(learner)]] for name, learner in learners.items()}
 
 
-def _own(name: str, learner: Learner, training: Outcome, rows: Ints) -> Floats:
+def _own(name: str, by_horizon: Sequence[Floats] | Unfittable, rows: Ints) -> Floats:
     """The risks and the ranks of `rows`, by horizon."""
-    try:
-        by_horizon = learner(training)
-    except Unfittable as error:
+    if isinstance(by_horizon, Unfittable):
         raise InputError(
             f"The model {name!r} cannot be cross-validated, because it cannot be fitted without one of the folds. "
-            f"{error} Or give --folds 0, for apparent values."
-        ) from None
+            f"{by_horizon} Or give --folds 0, for apparent values."
+        )
     found = np.empty((2, len(by_horizon), len(rows)))
     for at, risks in enumerate(by_horizon):
         own, everyone = risks[rows], np.sort(risks)

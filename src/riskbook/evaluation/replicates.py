@@ -6,12 +6,12 @@ import numpy as np
 
 from riskbook.arrays import Floats
 from riskbook.cohort import Copy
+from riskbook.evaluation.learning import learn_from_each
 from riskbook.evaluation.scores import Key
 from riskbook.evaluation.views import Answers, Judged, Prediction
 from riskbook.measures.estimate import Estimate
 from riskbook.models.candidate import Learner
-from riskbook.models.regression import Regression
-from riskbook.outcome import Outcome
+from riskbook.outcome import Outcome, Role
 from riskbook.solvers.newton import Unfittable
 from riskbook.vectors import pick
 
@@ -38,10 +38,7 @@ class Replicates:
 
     def __call__(self, counts: Floats) -> tuple[Floats, list[str]]:
         counts = pick(counts, self._copy.order)  # drawn by row, however the sort broke ties
-        everyone = self._copy.outcome.replicate(counts)
-        refits = {
-            name: _refit(learner, self._copy.outcome, everyone) for name, learner in self._learners.items()
-        }
+        refits = {name: _refit(each, self._copy.outcome, counts) for name, each in self._learners.items()}
         predictions = {name: prediction for name, (prediction, _) in refits.items()}
         parts: list[dict[Key, Floats]] = [{}, {}, {}]
         for ((view, _, full, held_out), fixed, refitted), cohort in zip(
@@ -72,22 +69,10 @@ def _values(answers: Answers, added: Floats) -> dict[Key, Floats]:
     return {key: found.estimate + added for key, found in answers.items() if isinstance(found, Estimate)}
 
 
-def _refit(learner: Learner, cohort: Outcome, resampled: Outcome) -> tuple[Prediction, dict[int, str]]:
-    """Return a model's risks after each resample, and the reasons of those that failed, which get the cohort's.
-
-    A regression takes the whole batch. Other learners take one resample at a time, as does one that failed in
-    the batch, so that it says why.
-    """
-    if isinstance(learner, Regression):
-        risks = learner(resampled)
-    else:
-        risks = [np.full(resampled.count.shape, np.nan) for _ in learner(cohort)]
-    failed = {}
-    for b in np.flatnonzero(np.isnan(risks[0][:, 0])).tolist():
-        try:
-            found = learner(cohort.replicate(resampled.count[b]))
-        except Unfittable as error:
-            found, failed[b] = learner(cohort), str(error)
-        for batch, one in zip(risks, found, strict=True):
-            batch[b] = one
-    return Prediction(risks), failed
+def _refit(learner: Learner, cohort: Outcome, counts: Floats) -> tuple[Prediction, dict[int, str]]:
+    """Return a model's risks after each resample, and the reasons of those that failed, which get the cohort's."""
+    found = list(learn_from_each(learner, cohort, counts, Role.REPLICATE))
+    failed = {b: str(each) for b, each in enumerate(found) if isinstance(each, Unfittable)}
+    stand_in = learner(cohort) if failed else []
+    risks = [stand_in if isinstance(each, Unfittable) else each for each in found]
+    return Prediction([np.array(by_horizon) for by_horizon in zip(*risks, strict=True)]), failed

@@ -21,6 +21,13 @@ MOST_THREADS = 8  # by default; each holds its own copies of the row-length arra
 BATCH_ROWS, MOST_IN_BATCH = 2**18, 128  # enough to hide the interpreter, few enough for the processor's cache
 
 
+def in_batches(count: int, n: int) -> list[Ints]:
+    """Split the numbers below `count` into batches of equal size, for work on `n` rows."""
+    batches = math.ceil(count / min(max(BATCH_ROWS // n, 1), MOST_IN_BATCH))
+    batches += batches % 2 * (batches > 1)  # an even number keeps two cores busy to the end
+    return np.array_split(np.arange(count), min(batches, count)) if count else []
+
+
 def bootstrap_batches(
     statistic: Callable[[Floats], T], n: int, replicates: int, seed: Seed, jobs: int | None = None
 ) -> list[T]:
@@ -29,11 +36,7 @@ def bootstrap_batches(
     Each replicate has its own random stream, and the batches do not depend on `jobs`, so nor does the result.
     Arithmetic raises no warning: a replicate that has no value gets NaN.
     """
-    size = min(max(BATCH_ROWS // n, 1), MOST_IN_BATCH)
-    pairs = math.ceil(
-        replicates / size / 2
-    )  # an even number of equal batches keeps two cores busy to the end
-    batches = np.array_split(range(replicates), min(2 * pairs, replicates)) if replicates else []
+    batches = in_batches(replicates, n)
 
     def batch(number: int) -> T:
         counts = np.empty((len(batches[number]), n))

@@ -33,7 +33,7 @@ class Side(NamedTuple):
 def levels(risk: Risk, timeline: Timeline) -> tuple[NDArray[np.int32], int]:
     """Rank the risks, and count the ranks. Rows that lie between the same two events' risks share one."""
     level = np.empty(risk.values.shape, np.int32)
-    return level, _number(stacked(level), stacked(risk.order), stacked(risk.sorted), timeline.event)
+    return level, int(_number(stacked(level), stacked(risk.order), stacked(risk.sorted), timeline.event))
 
 
 def compare_with_later(these: Side, others: Side, weight: Floats, n_levels: int) -> tuple[Floats, Floats]:
