@@ -3,8 +3,8 @@
 (() => {
   const phone = matchMedia("screen and (max-width: 576px)");
   const SMALLEST_FORMULA = 0.72;
-  const LONG_TEXT = 24; // characters
   const MOST_ROWS_IN_PARTS = 20;
+  const isLong = (cell) => cell.tagName === "TD" && cell.textContent.length > 24;
   const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
 
   // The box in which an element scrolls: the one that the page gave it, or a new one.
@@ -34,13 +34,14 @@
   function asCards(table) {
     const cards = table.cloneNode(true);
     const cells = placed(cards);
+    const wordy = new Set(cells.filter(({ cell }) => isLong(cell)).map(({ columns }) => columns[0]));
     for (const { cell, columns, inHead } of cells) {
       if (inHead || cell.tagName === "TH" || !columns[0]) continue;
       const headings = cells.filter((above) => above.inHead && above.columns.includes(columns[0]) && above.cell.textContent.trim());
       const label = Object.assign(document.createElement("span"), { className: "rb-label" });
       label.innerHTML = headings.map((above) => (above.cell.querySelector("p") ?? above.cell).innerHTML).join(": ");
       cell.classList.toggle("rb-empty", !cell.textContent.trim() && !cell.querySelector("svg, img"));
-      cell.classList.toggle("rb-long", cell.textContent.length > LONG_TEXT);
+      cell.classList.toggle("rb-long", wordy.has(columns[0]));
       cell.prepend(label);
     }
     cards.classList.replace("rb-tight", "rb-cards");
@@ -87,7 +88,7 @@
     table.classList.remove("rb-tight", "rb-replaced");
     if (phone.matches && overflows(box)) table.classList.add("rb-tight");
     if (!phone.matches || !overflows(box)) return box;
-    const wordy = [...table.querySelectorAll("td")].some((cell) => cell.textContent.length > LONG_TEXT);
+    const wordy = [...table.querySelectorAll("td")].some(isLong);
     const byRow = (wordy || table.rows.length > MOST_ROWS_IN_PARTS) && !table.querySelector("tbody [rowspan]");
     table.classList.add("rb-replaced");
     const copies = byRow ? asCards(table) : inParts(table, box);
