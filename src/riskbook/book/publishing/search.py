@@ -14,7 +14,8 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from sphinx.application import Sphinx
 
-_UNSEARCHED = "style, script, .headerlink, .cell_input, details.hide, .solution.dropdown, div.math, .slider-frame[hidden]"
+_FOLDED = "details.hide, .solution.dropdown, .slider-frame[hidden]"
+_UNSEARCHED = f"style, script, .headerlink, .cell_input, div.math, {_FOLDED}"
 _HEADING = ":is(h1, h2, h3, h4, h5, h6)"
 _BLOCKS = ["p", "li", "th", "td", "dt", "dd", "caption", "figcaption", "pre"]
 _TEX = re.compile(r"\\(?:text|mathrm|operatorname|hat|bar|left|right)\b|\\[(),;!]|[\\{}]")
