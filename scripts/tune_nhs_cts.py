@@ -15,8 +15,8 @@ import pandas as pd
 from riskbook.analyses.papers.published import KEY, decimals, published
 from riskbook.analyses.rosner import PAPER, Study
 from riskbook.analyses.rosner.description import BAND_STARTS, incidence_by_age
-from riskbook.analyses.rosner.discrimination import paper_strata
 from riskbook.analyses.rosner.nhs_cts import COHORTS, N_NHS, mechanism, read_recipe
+from riskbook.analyses.rosner.paper_c import paper_strata
 from riskbook.analyses.rosner.reproduction import QUOTED, coefficient_values, cohort_values, imputation_values
 from riskbook.io.output import write_csv
 from riskbook.models.life_history import read_histories, read_person_years

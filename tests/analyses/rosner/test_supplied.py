@@ -24,7 +24,9 @@ def test_coefficients_are_read_in_any_order(written):
     assert supplied_model(written(table[::-1])).coef.tolist() == pytest.approx(table["coefficient"].tolist())
 
 
-@pytest.mark.parametrize(("by", "message"), [(0, "all get the same risk"), (1000, "standard deviation")])
+@pytest.mark.parametrize(
+    ("by", "message"), [(0, "all get the same risk"), (5, "standard deviation"), (1000, "log")]
+)
 def test_coefficients_that_cannot_be_judged_are_refused_by_the_parameter(by, message, written):
     with pytest.raises(InputError, match=f"coefficients=.*{message}"):
         supplied_model(written(scaled(coefficient_table(), "coefficient", by)))

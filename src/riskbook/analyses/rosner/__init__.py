@@ -2,7 +2,6 @@
 
 from riskbook.analyses.rosner.calibration import calibrate_as_printed
 from riskbook.analyses.rosner.description import adjusted_log_rate_ratio, incidence_by_age, risk_factors
-from riskbook.analyses.rosner.discrimination import gail_score, rosner_glynn
 from riskbook.analyses.rosner.examples import incidence_curve, woman
 from riskbook.analyses.rosner.figures import (
     c_by_subgroup,
@@ -16,9 +15,10 @@ from riskbook.analyses.rosner.figures import (
     score_densities,
     use_over_time,
 )
-from riskbook.analyses.rosner.hormone_use import ever_use_c, share_on_hormones
+from riskbook.analyses.rosner.imputation_checks import ever_use_c, share_on_hormones
 from riskbook.analyses.rosner.imputed_model import ImputedModel
 from riskbook.analyses.rosner.nhs_cts import N_CTS, mechanism, read_recipe
+from riskbook.analyses.rosner.paper_c import gail_score, rosner_glynn
 from riskbook.analyses.rosner.reproduction import (
     calibration_values,
     coefficient_values,

@@ -15,10 +15,10 @@ from riskbook.analyses.rosner.description import (
     incidence_by_age,
     risk_factors,
 )
-from riskbook.analyses.rosner.discrimination import ALL, SUBGROUPS, gail_score, paper_strata
 from riskbook.analyses.rosner.examples import woman
-from riskbook.analyses.rosner.hormone_use import ever_use_c
+from riskbook.analyses.rosner.imputation_checks import ever_use_c
 from riskbook.analyses.rosner.nhs_cts import COHORTS, N_NHS
+from riskbook.analyses.rosner.paper_c import ALL, SUBGROUPS, gail_score, paper_strata
 from riskbook.analyses.rosner.study import IMPUTATIONS, PAPER, Study, pool_fits, pooled
 from riskbook.arrays import Floats
 from riskbook.errors import Undefined

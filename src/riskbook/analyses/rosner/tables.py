@@ -8,8 +8,8 @@ import pandas as pd
 from riskbook.analyses.papers.beside import beside_published
 from riskbook.analyses.rosner.calibration import PrintedCalibration
 from riskbook.analyses.rosner.description import AGE_GROUPS
-from riskbook.analyses.rosner.discrimination import SUBGROUPS
-from riskbook.analyses.rosner.hormone_use import use_model_table
+from riskbook.analyses.rosner.imputation_checks import use_model_table
+from riskbook.analyses.rosner.paper_c import SUBGROUPS
 from riskbook.analyses.rosner.study import PAPER, Study
 from riskbook.evaluation.findings import Findings
 from riskbook.models.rosner_colditz import coefficient_table
