@@ -32,10 +32,10 @@ class Design(NamedTuple):
 
 
 DESIGNS = (
-    Design("Rates 20% too high", 0.8, 1.0),
+    Design("Rates too high", 0.8, 1.0),
     Design("Relative risks too far apart", 1.2, 0.7),
     Design("The same, in a nested sample with weights", 1.2, 0.7, nested=True),
-    Design("Rates 20% too high, case mix from the cases", 0.8, 1.0, population=False),
+    Design("Rates too high, case mix from the cases", 0.8, 1.0, population=False),
 )
 
 
