@@ -56,10 +56,12 @@ def _on_risks(findings: Findings, rows: Sequence[tuple]) -> Iterator[str]:
                 "they must be risks, not survival probabilities, and the event must be coded as you meant."
             )
         if not 1 / ABSURD_RATIO <= (ratio := own.get("oe_ratio", 1)) <= ABSURD_RATIO:
-            yield warning(
-                f"Observed risk is {ratio:.3g} times the mean risk of {which}. Check that its risks are for this "
-                "horizon, in the same unit of time, and that a column of them holds fractions, not percentages."
+            suspects = (
+                "its risks are for this outcome, horizon and unit of time, and that a column of them is not in percent"
+                if findings.deciles is None
+                else "its rates are for this disease and these people, and that follow-up is in years"
             )
+            yield warning(f"Observed risk is {ratio:.3g} times what {which} expects. Check that {suspects}.")
 
 
 def _on_censoring(findings: Findings) -> Iterator[str]:
