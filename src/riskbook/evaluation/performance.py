@@ -1,7 +1,8 @@
 """Every measure of every model in one copy of a cohort: apparent, held out, and in the bootstrap."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -43,27 +44,39 @@ class Performance:
             else:
                 seen = view.see(full)
                 self.judged.append(Judged(view, questions, seen, seen | view.see(first or {})))
-        apparent = self._answer(each.full for each in self.judged)
-        held_out = apparent if first is None else self._answer(each.held_out for each in self.judged)
+        apparent = self._answer(
+            (each.full for each in self.judged), partial(self._needs_error, first is None)
+        )
+        held_out = apparent
+        if first is not None:
+            held_out = self._answer((each.held_out for each in self.judged), partial(self._needs_error, True))
         repeats = {key: [found.estimate] for key, found in held_out.items() if isinstance(found, Estimate)}
         for predictions in splits:
-            for key, found in self._answer(
-                each.full | each.view.see(predictions) for each in self.judged
-            ).items():
+            again = self._answer(
+                (each.full | each.view.see(predictions) for each in self.judged), lambda _: False
+            )
+            for key, found in again.items():
                 if isinstance(found, Estimate) and key in repeats:
                     repeats[key].append(found.estimate)
         self._spread: dict[Key, float] = {}
         for key in held_out | apparent:
             self._record(key, apparent.get(key), held_out.get(key), repeats.get(key, []), first is not None)
 
-    def _answer(self, seen: Iterable[Mapping[str, Seen]]) -> Answers:
+    def _answer(self, seen: Iterable[Mapping[str, Seen]], with_error: Callable[[Key], bool]) -> Answers:
         answers: Answers = {}
         for each, risks in zip(self.judged, seen, strict=True):
-            answers |= each.questions.answer(each.view.outcome, risks)
+            answers |= each.questions.answer(each.view.outcome, risks, with_error)
         return answers
 
     def _refits(self, key: Key) -> bool:
         return any(self._models[name].refits for name in key.models)
+
+    def _validated(self, key: Key) -> bool:
+        return self._refits(key) and MEASURES[key.measure].rule == "held out"
+
+    def _needs_error(self, held_out: bool, key: Key) -> bool:
+        """A validated row has the error of its held-out risks, and only beside the bootstrap's."""
+        return not self._validated(key) or (held_out and self._plan.bootstrap > 0)
 
     def _slow(self, key: Key) -> bool:
         return any(self._models[name].slow for name in key.models)
@@ -78,7 +91,7 @@ class Performance:
     ) -> None:
         """Choose a row's estimate, and its standard error with the risks held fixed if that is analytic."""
         rule, refits = MEASURES[key.measure].rule, self._refits(key)
-        validated = refits and rule == "held out"
+        validated = self._validated(key)
         # A flexible model's full fit may separate everyone, and still have held-out values. A formula's cannot.
         found = held_out if validated and (isinstance(apparent, Estimate) or self._slow(key)) else apparent
         if not isinstance(found, Estimate):
@@ -96,7 +109,7 @@ class Performance:
             )
         elif refits and split and rule == "paper":
             value = value._replace(held_out=mean)
-        if (self._plan.bootstrap or not validated) and found.se is not None:
+        if found.se is not None:
             value = value._replace(se=found.se)
         self.scores.values[key] = value
 

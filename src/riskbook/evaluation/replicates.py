@@ -8,7 +8,7 @@ from riskbook.arrays import Floats
 from riskbook.cohort import Copy
 from riskbook.evaluation.learning import learn_from_each
 from riskbook.evaluation.scores import Key
-from riskbook.evaluation.views import Answers, Judged, Prediction
+from riskbook.evaluation.views import Judged, Prediction
 from riskbook.measures.estimate import Estimate
 from riskbook.models.candidate import Learner
 from riskbook.outcome import Outcome, Role
@@ -46,9 +46,10 @@ class Replicates:
         ):
             resampled, seen = view.outcome.replicate(view.own(counts)), full | view.see(predictions, full)
             absent = np.where(resampled.total > 0, 0, np.nan)  # a resample may miss a whole subgroup
-            parts[0] |= _values(fixed.answer(resampled, held_out), absent)
-            parts[1] |= _values(refitted.answer(resampled, seen), absent)
-            parts[2] |= _values(refitted.answer(cohort, seen), absent)
+            asked = (fixed, resampled, held_out), (refitted, resampled, seen), (refitted, cohort, seen)
+            for part, (questions, outcome, risks) in zip(parts, asked, strict=True):
+                answers = questions.answer(outcome, risks, with_error=lambda _: False).items()
+                part |= {key: each.estimate + absent for key, each in answers if isinstance(each, Estimate)}
 
         keys = [self._fixed, self._refitted, self._refitted]
         nothing = np.full(len(counts), np.nan)
@@ -62,11 +63,6 @@ class Replicates:
                 table[spoilt[:, None], list(failed)] = np.nan
                 failures |= failed
         return table, list(failures.values())
-
-
-def _values(answers: Answers, added: Floats) -> dict[Key, Floats]:
-    """Keep only the numbers, so that the vectors behind them are freed before the next view."""
-    return {key: found.estimate + added for key, found in answers.items() if isinstance(found, Estimate)}
 
 
 def _refit(learner: Learner, cohort: Outcome, counts: Floats) -> tuple[Prediction, dict[int, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -121,20 +122,28 @@ class Questions:
         needed.update(side for sides in differences.values() for side in sides)
         return Questions([call for call in self.calls if needed.intersection(call.keys)], differences)
 
-    def answer(self, outcome: Outcome, seen: Mapping[str, Seen]) -> Answers:
+    def answer(
+        self, outcome: Outcome, seen: Mapping[str, Seen], with_error: Callable[[Key], bool] = lambda _: True
+    ) -> Answers:
+        """Take one measure at a time, and keep only its numbers, so that its vectors make room for the next."""
         answers: Answers = {}
-        for measure, models, options, keys in self.calls:
-            function: Callable[..., Any] = measure.function  # type: ignore[assignment]
-            try:
-                found = function(outcome, *[seen[name][measure.ranks] for name in models], **options)
-            except Undefined as reason:
-                answers.update(dict.fromkeys(keys, str(reason)))
-            else:
-                answers.update(zip(keys, found if len(keys) > 1 else [found], strict=True))
-        for key, (first, second) in self.differences.items():
-            of, against = answers.get(first), answers.get(second)
-            if isinstance(of, Estimate) and isinstance(against, Estimate):
-                answers[key] = of - against
+        for name, calls in groupby(self.calls, lambda call: call.measure.name):
+            found: Answers = {}
+            for measure, models, options, keys in calls:
+                function: Callable[..., Any] = measure.function  # type: ignore[assignment]
+                try:
+                    value = function(outcome, *[seen[model][measure.ranks] for model in models], **options)
+                except Undefined as reason:
+                    found.update(dict.fromkeys(keys, str(reason)))
+                else:
+                    found.update(zip(keys, value if len(keys) > 1 else [value], strict=True))
+            for key, sides in self.differences.items():
+                of, against = map(found.get, sides) if key.measure == name else (None, None)
+                if isinstance(of, Estimate) and isinstance(against, Estimate):
+                    found[key] = of - against
+            while found:
+                each = found.pop(key := next(iter(found)))
+                answers[key] = each if isinstance(each, str) else each.settled(with_error(key))
         return answers
 
 
