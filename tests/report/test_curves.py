@@ -88,7 +88,7 @@ def test_the_forest_plot_and_the_plot_against_horizon_draw_the_tables_numbers(an
     assert [label.get_text() for label in forest.get_yticklabels()] == ["Everyone", "g: a", "g: b", "g: c"]
     trend = line(curves.horizon_plot(result, models=["b"]).axes[0], "b")
     np.testing.assert_allclose(trend, rows.query("group == 'all'")[["horizon", "estimate"]])
-    with pytest.raises(InputError, match="no horizon 4. It has 3, 5"):
+    with pytest.raises(InputError, match=r"no horizon 4\. It has 3, 5"):
         curves.roc_plot(result, horizon=4)
 
 

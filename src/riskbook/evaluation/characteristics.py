@@ -11,8 +11,8 @@ from pandas.api.types import union_categoricals
 from riskbook import columns
 from riskbook.arrays import Bools, Floats, Ints
 from riskbook.cohort import Cohort
+from riskbook.models.design import FEWEST
 
-FEWEST = 5  # people, for a level to be named or a count to be given
 FEWEST_FOR_QUARTILES = 10
 RARE = "(rare levels)"
 

@@ -27,7 +27,7 @@ PUBLISHED, REPRODUCED = BLACK, BLUE
 WIDTH = 7.0  # inches: at the page's 700 px, 10-point labels are about the size of the text
 
 # Figures keep a white ground, so they read in a dark theme too.
-STYLE: dict[str, Any] = {
+STYLE: dict[Any, Any] = {
     "figure.figsize": (WIDTH, 4.0),
     "figure.dpi": 160,
     "figure.facecolor": "white",

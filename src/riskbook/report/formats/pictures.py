@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from riskbook.errors import InputError
 
@@ -32,12 +32,17 @@ def picture(draw: Callable[[], "Figure"], format: str) -> Picture:
     from riskbook.report.style import STYLE
 
     file = io.BytesIO()
-    editable = {"svg.fonttype": "none", "svg.hashsalt": "riskbook", "pdf.fonttype": 42, "text.usetex": False}
+    editable: dict[Any, Any] = {
+        "svg.fonttype": "none",
+        "svg.hashsalt": "riskbook",
+        "pdf.fonttype": 42,
+        "text.usetex": False,
+    }
     with mpl.rc_context(STYLE | editable), warnings.catch_warnings():
         if format == "svg":  # its viewer's fonts draw the text
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = draw()
         figure.set_figwidth(min(figure.get_figwidth(), PANEL_WIDTH))
-        options = {"pil_kwargs": {"compression": "tiff_lzw"}} if format == "tiff" else {}
+        options: dict[str, Any] = {"pil_kwargs": {"compression": "tiff_lzw"}} if format == "tiff" else {}
         figure.savefig(file, format=format, dpi=DOTS, metadata=_UNDATED[format], **options)
     return Picture(file.getvalue(), figure.get_figwidth())

@@ -35,7 +35,7 @@ def _setting(words: Words) -> Iterator[str]:
     when = "" if words.last is None else f" {words.within(words.last)}"
     start = f", for people who reach {words.time(people.risk_from)} {words.free}" * bool(people.risk_from)
     yield f"The outcome was {words.event}{marked}{when}{start * (not words.over_person_years)}."
-    which = " who had entered by then" * (everyone.people < people.analysed)
+    which = " who had entered by then" * (words.last is not None and everyone.people < people.analysed)
     if everyone.person_years and not words.weighted:
         which = f", followed for {everyone.person_years:,.0f} person-years,"
     cases = f"{'was' if everyone.cases == 1 else 'were'} {counted(everyone.cases, 'case')}"

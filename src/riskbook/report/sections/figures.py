@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from riskbook.models.design import FEWEST
 from riskbook.report.document import Plot
 from riskbook.report.prose import capital
 from riskbook.report.sections.subgroups import leading_measures
@@ -34,11 +35,17 @@ def calibration_figures(words: Words) -> Iterator[Plot]:
     for horizon in words.horizons if len(words.horizons) * len(words.models) <= MOST_MODELS else [words.last]:
         if not (models := _drawn(words, horizon, curves.deciles, curves.calibration)):
             continue
-        caption = f"Observed against predicted risk of {words.outcome(horizon)}. Above the dotted line, risks are too low."
+        caption = (
+            f"Observed against predicted risk of {words.outcome(horizon)}. "
+            "Above the dotted line, risks are too low."
+        )
         if not curves.calibration.empty:
             band = ", with a pointwise 95% band" * bool(curves.calibration["lower"].notna().any())
             caption += f" The curve runs from the 1st to the 99th percentile of risk{band}."
-        caption += " Points are deciles of risk, where those hold at least five people. Bars show where people's risks lie."
+        caption += (
+            f" Points are deciles of risk, where those hold at least {FEWEST} people. "
+            "Bars show where people's risks lie."
+        )
         yield Plot(
             "calibration", caption + _basis(words, models), _calibration_panels(words, models, horizon)
         )

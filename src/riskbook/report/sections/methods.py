@@ -1,16 +1,14 @@
 """The methods in a paper's words: only what was done, for the design and the options that were used."""
 
 from collections.abc import Iterable, Iterator
-from importlib import metadata
 
 from riskbook import columns
-from riskbook.evaluation.censoring import AUTO, BY_RISK, EVIDENCE, INDEPENDENT
-from riskbook.evaluation.curves import BAND_REPLICATES
 from riskbook.inference.imputation import ROUNDS
 from riskbook.io.options import Codes
 from riskbook.report.document import Paragraph
-from riskbook.report.prose import capital, counted, listing, percent
+from riskbook.report.prose import capital, listing, percent
 from riskbook.report.references import Citations
+from riskbook.report.sections.estimation import censoring, estimators, link, uncertainty
 from riskbook.report.sections.performance import PAPER, topics
 from riskbook.report.wording import Words
 
@@ -36,8 +34,8 @@ def methods(words: Words, cite: Citations) -> list[Paragraph]:
         "Data.": [*_outcome(words), *_people(words, cite)],
         "Models.": [*_models(words, cite)],
         "Measures.": [*_measures(words, cite)],
-        "Estimators.": [*_estimators(words, cite), *_censoring(words)],
-        "Uncertainty.": [*_uncertainty(words, cite)],
+        "Estimators.": [*estimators(words, cite), *censoring(words)],
+        "Uncertainty.": [*uncertainty(words, cite)],
     }
     return [Paragraph(" ".join(map(capital, part)), lead) for lead, part in parts.items() if part]
 
@@ -79,7 +77,8 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
         yield f"Only rows with {listing(conditions)} were used."
     if left_out := people.given - people.analysed:
         yield (
-            f"Of {people.given:,} {'such ' * words.selected}people, {left_out:,} had a missing value and {'was' if left_out == 1 else 'were'} "
+            f"Of {people.given:,} {'such ' * words.selected}people, {left_out:,} had a missing value and "
+            f"{'was' if left_out == 1 else 'were'} "
             f"excluded from every analysis, leaving {people.analysed:,}."
         )
     else:
@@ -103,7 +102,8 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
         yield f"The data held {people.imputations} imputations, numbered by {words.column(options.imputation)}.{filled}"
     yield (
         f"Each imputation was analysed in full. Estimates were pooled by Rubin's rules{cite('rubin1987')}, "
-        f"{'χ² tests by the D2 method, ' * any(row.df is not None for row in words.rows)}and curves and tables by their mean."
+        f"{'χ² tests by the D2 method, ' * any(row.df is not None for row in words.rows)}"
+        "and curves and tables by their mean."
     )
 
 
@@ -127,7 +127,7 @@ def _models(words: Words, cite: Citations) -> Iterator[str]:
             if any(getattr(findings.fits.get(name), "has_competing", False) for name in names):
                 yield "Cumulative incidence came from two cause-specific models, one for each kind of event."
         elif kind == "update":
-            yield f"{who} {were} made by recalibrating those risks to these people, on the {_scale(words)} scale."
+            yield f"{who} {were} made by recalibrating those risks to these people, on the {link(words)} scale."
         elif kind == "score":
             yield f"{who} gave only a score, in which higher is worse, and so {were} judged on discrimination alone."
         elif findings.origins[names[0]].refits:
@@ -158,127 +158,10 @@ def _measures(words: Words, cite: Citations) -> Iterator[str]:
     if thresholds := sorted({row.threshold for row in words.rows} - {None}):
         yield f"The {'threshold was' if len(thresholds) == 1 else 'thresholds were'} {_percents(thresholds)}."
     if groupings := list(dict.fromkeys(words.grouping(g.by) for g in words.findings.groups if g.by)):
-        yield f"The same models, with no refitting, were judged in subgroups by {listing([f'“{g}”' for g in groupings])}."
-
-
-def _estimators(words: Words, cite: Citations) -> Iterator[str]:
-    """Name the estimators that the design chose."""
-    if words.over_person_years:
-        yield f"A person's expected cases were the model's rates summed over their own follow-up{cite('rosner2013')}."
-        return
-    if words.timed:
-        method = "Aalen–Johansen" if words.competing else "Kaplan–Meier"
-        key = "aalen1978" if words.competing else "kaplan1958"
-        plain = [
-            horizon
-            for horizon in words.horizons
-            if words.findings.censoring.get(horizon or 0, INDEPENDENT) == INDEPENDENT
-        ]
-        when = (
-            ""
-            if plain == words.horizons
-            else f" {listing([words.within(h) for h in plain if h is not None])}"
-        )
-        truncated = ", with left-truncated risk sets" * (words.options.entry is not None)
-        if plain:
-            yield f"Observed risk{when} was estimated by the {method} method{cite(key)}{truncated}."
-    if words.competing:
-        yield f"People with a competing event counted as free of the event for good{cite('wolbers2009')}."
-    scale = _scale(words)
-    family = "Fine–Gray" if words.competing else "Cox" if words.timed else "logistic"
-    if words.has("calibration_slope"):
-        source = cite("fine1999") if words.competing else ""
-        cut = ", with follow-up cut at the horizon" * words.timed
-        yield f"The calibration slope was the coefficient of the {scale} of predicted risk in a {family} model{source}{cut}."
-    if words.has("ici"):
         yield (
-            f"The smooth calibration curve came from a {family} model with a three-knot restricted cubic spline in "
-            f"the {scale} of predicted risk{cite('austin2020' if words.timed else 'austin2019')}."
+            "The same models, with no refitting, were judged in subgroups by "
+            f"{listing([f'“{g}”' for g in groupings])}."
         )
-
-
-def _censoring(words: Words) -> Iterator[str]:
-    ways: dict[str, list[float]] = {}
-    for horizon, way in words.findings.censoring.items():
-        ways.setdefault(way, []).append(horizon)
-    if words.options.entry is not None:
-        yield "Entry and censoring were assumed to be independent of risk."
-        return
-    if ways and not words.over_person_years:
-        yield (
-            "Measures that divide people into cases and controls weighted them by the inverse of their probability "
-            "of remaining uncensored."
-        )
-    for way, horizons in ways.items():
-        when = f"For risks {listing([words.within(horizon) for horizon in horizons])}, " * (len(ways) > 1)
-        tested = words.plan.censoring == AUTO
-        if way == INDEPENDENT:
-            why = f", as a test of its dependence on predicted risk did not reach P<{EVIDENCE:g}" * tested
-            yield f"{when}that probability came from the reverse Kaplan–Meier curve{why}."
-            yield "This assumes that censoring was independent of the outcome."
-        else:
-            terms = "the models' predictions" if way == BY_RISK else way
-            why = f", on which it clearly depended (P<{EVIDENCE:g})" * tested
-            yield f"{when}that probability came from a Cox model of censoring on {terms}{why}."
-            yield f"Observed risk{', the cumulative incidence,' * words.competing} was estimated with the same weights."
-
-
-def _uncertainty(words: Words, cite: Citations) -> Iterator[str]:
-    findings, plan, done = words.findings, words.plan, words.findings.resampling
-    in_all = ", shared among the imputations" * words.imputed
-    resamples = f"{counted(done.used, 'bootstrap resample')}{in_all}"
-    slow = [name for name in words.refitted if findings.origins[name].slow]
-    quick = [name for name in words.refitted if name not in slow]
-    if words.cross_validated and isinstance(plan.folds, str):
-        yield (
-            f"The performance of {words.several(words.refitted)} was cross-validated by leaving out each of the "
-            f"{done.folds} groups of {words.column(plan.folds)} in turn."
-        )
-    elif words.cross_validated:
-        repeats = f" and averaged over {done.repeats} splits" * (done.repeats > 1)
-        yield (
-            f"The performance of {words.several(words.refitted)} was estimated from held-out risks, by "
-            f"{done.folds}-fold cross-validation stratified by outcome{repeats}{in_all}."
-        )
-    elif words.refitted:
-        yield f"The performance of {words.several(words.refitted)} is apparent: it was not cross-validated."
-    if words.refitted and not plan.bootstrap:
-        yield "No bootstrap was run, so that performance has no intervals: any that ignored the fitting would be too narrow."
-    elif quick:
-        who = "" if quick == words.refitted else f" of {words.several(quick)}"
-        yield (
-            f"Each standard error{who} was the larger of two: one from refitting in {resamples}, and one with the "
-            f"{'held-out ' * words.cross_validated}risks held fixed."
-        )
-        if done.failed:
-            yield f"Another {counted(done.failed, 'resample')} could not be fitted, and {'was' if done.failed == 1 else 'were'} left out."
-        if any(row.corrected is not None for row in words.rows):
-            yield f"The same resamples gave Harrell's correction for optimism{cite('harrell1996')}."
-    if slow and plan.bootstrap and words.cross_validated:
-        yield (
-            f"{words.several(slow)} could not be refitted so often; there the standard error combined that of the "
-            "held-out risks with the spread between splits."
-        )
-    if fixed := [name for name in words.models if name not in words.refitted]:
-        whose = f"For {words.several(fixed)}, " * bool(words.refitted)
-        if done.used:
-            yield f"{whose}standard errors were analytic where a formula exists, and otherwise from {resamples}."
-        else:
-            lacking = any(row.lower is None and row.df is None and row.model in fixed for row in words.rows)
-            yield f"{whose}standard errors were analytic{'; measures with no formula have no interval' * lacking}."
-    if any(row.lower is not None for row in words.rows):
-        yield "Intervals are 95% Wald intervals, formed so as to stay within each measure's range."
-    if findings.curves.calibration["lower"].notna().any():
-        band = min(BAND_REPLICATES, plan.bootstrap)
-        yield f"The calibration band is pointwise, from {'at least ' * words.imputed}{band} resamples with the risks held fixed."
-    if any(pair.nested for pair in findings.contrasts):
-        yield f"Between nested models, differences in performance have no valid test, and so no P value{cite('pepe2013')}."
-    seeded = f", with the random seed {plan.seed}" * bool(done.used or done.folds or words.options.impute)
-    yield f"The analysis was run in riskbook {metadata.version('riskbook')}{seeded}."
-
-
-def _scale(words: Words) -> str:
-    return "complementary log-log" if words.timed else "logit"
 
 
 def _percents(risks: Iterable[float]) -> str:

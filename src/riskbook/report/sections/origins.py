@@ -16,8 +16,10 @@ def title(words: Words) -> str:
         work = f"Comparison of {'two' if len(words.models) == 2 else len(words.models)} risk models"
     elif words.cross_validated:
         work = "Internal validation of a risk model"
+    elif words.refitted or words.made_here:
+        work = "Apparent performance of a risk model"
     else:
-        work = f"{'Apparent performance' if words.refitted or words.made_here else 'External validation'} of a risk model"
+        work = "External validation of a risk model"
     return work if words.event == UNNAMED else f"{work} for {words.outcome(words.last)}"
 
 
@@ -26,7 +28,10 @@ def standing(words: Words) -> Iterator[str]:
     fixed = [name for name in words.models if name not in words.refitted]
     if fixed and words.made_here:
         which = "it" if len(fixed) == 1 else "at least one of them"
-        yield f"{_described(words, fixed)} held fixed. But {which} was fitted to these people, so that is no validation."
+        yield (
+            f"{_described(words, fixed)} held fixed. But {which} was fitted to these people, "
+            "so that is no validation."
+        )
     elif fixed:
         yield (
             f"{_described(words, fixed)} made elsewhere and held fixed. That is an external validation, provided "

@@ -193,7 +193,10 @@ def _baseline(model: Model, context: Context) -> Iterator[Block]:
 
 def _recipe(model: Model) -> Iterator[str]:
     if not model.timed:
-        yield "In a logistic model, let L be the intercept plus the sum of coefficient × term. Risk is 1 / (1 + exp(−L))."
+        yield (
+            "In a logistic model, let L be the intercept plus the sum of coefficient × term. "
+            "Risk is 1 / (1 + exp(−L))."
+        )
     else:
         yield "Let L be the sum of coefficient × (term − centre). The baseline is that of a person at the centre."
         if model.has_competing:
