@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from pybtex.backends.plaintext import Backend
 from pybtex.database import BibliographyData, Entry, Person
 from pybtex.database.input.bibtex import Parser
 from pybtex.exceptions import PybtexError
@@ -81,4 +82,6 @@ def _initialled(person: Person) -> str:
 
 
 def _plain(latex: str) -> str:
-    return " ".join(Text.from_latex(latex).render_as("text").split())
+    return " ".join(
+        Text.from_latex(latex).render(Backend()).split()
+    )  # by name, it is sought on the disk each time
