@@ -20,7 +20,7 @@ PARTS = {
     "designs": features.designs,
     "book": book.builds,
 }
-EXTRAS = {"formats": commands.formats, "sweep": book.sweep}
+EXTRAS = {"formats": commands.formats, "sweep": book.sweep, "sort": features.sort}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"by default {', '.join(PARTS)}; also {', '.join(EXTRAS)}")

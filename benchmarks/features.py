@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -169,3 +170,21 @@ def _designs(df: pd.DataFrame) -> Iterator[list[str]]:
 def designs() -> None:
     header = ["25,000 rows", "Fit", "Predict", "Compare columns", "Compare formulas, 50 replicates"]
     table(header, _designs(awkward(25_000)))
+
+
+def sort() -> None:
+    """Does the hand-written sorting order earn its place?"""
+
+    def numpys(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        order = np.argsort(values, kind="stable")
+        return order, np.take_along_axis(values, order, -1)
+
+    df, formulas = awkward(10_000), {"old": "x0", "new": "x0 + x1"}
+    compare = partial(riskbook.compare, df, **JUDGED | formulas | {"bootstrap": 100, "jobs": 1})
+    own = best(compare, 4)
+    with patch("riskbook.measures.risk.sort", numpys):
+        theirs = best(compare, 4)
+    table(
+        ["Sorting order", "100 replicates of 10,000 rows"],
+        [["Ours", duration(own)], ["NumPy's", duration(theirs)]],
+    )

@@ -42,7 +42,7 @@ def npv(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
 
 
 @shared
-def _positives(risk: Risk, outcome: Outcome, threshold: float) -> tuple[Bools, Floats, Number, Number]:
+def _positives(risk: Risk, outcome: Outcome, threshold: float) -> tuple[Bools, Number, Number]:
     """Who is positive, and the shares of the cases and of the controls who are."""
     positive = risk.values >= threshold
     ones = positive.astype(float)

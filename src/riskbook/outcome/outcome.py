@@ -296,11 +296,16 @@ class Outcome:
         direct = self.censoring_weight * derivative
         if self.dropout is not None:
             return self.influence(direct + self.dropout.derivative(self.mass * direct))
-        through_g, term = np.zeros(len(self)), line.sort(self.mass * direct)
-        product_limit.censoring_derivative(
-            through_g, np.zeros(len(self)), self.sorted_mass, line.sorted_censored_early, term
-        )
-        direct += line.unsort(through_g)
+        # Those who reach the horizon bear on G alike, and go in as one last row.
+        early = line.order[: np.searchsorted(line.sorted_time, line.horizon)]
+        mass, term = self.sorted_mass[: len(early)], self.mass[early] * direct[early]
+        mass = np.append(mass, self.sorted_mass[len(early) :].sum())
+        term = np.append(term, dot(self.mass, direct) - term.sum())
+        lost = np.append(line.sorted_censored_early[: len(early)], False)
+        through_g = np.zeros(len(mass))
+        product_limit.censoring_derivative(through_g, np.zeros(len(mass)), mass, lost, term)
+        direct += through_g[-1]
+        direct[early] += through_g[:-1] - through_g[-1]
         return self.influence(direct)
 
 
