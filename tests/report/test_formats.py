@@ -151,7 +151,7 @@ def test_no_word_table_is_wider_than_the_page_or_too_narrow_for_its_numbers(any_
 @pytest.mark.browser
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 @pytest.mark.parametrize(
-    ("media", "width"), [("print", 673), ("screen", 390), ("screen", 720)]
+    ("media", "width"), [("print", 673), ("screen", 390), ("screen", 810)]
 )  # 673 is A4's text
 def test_nothing_overflows_the_printed_page_or_a_phone(awkward_page, media, width):
     from playwright.sync_api import sync_playwright

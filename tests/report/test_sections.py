@@ -89,7 +89,8 @@ def read(result, notes=True):
     document = contents.full(result)
     sections = [section for section in document.sections if notes or section.title != "Notes"]
     captions = [block.caption for block in document.blocks if isinstance(block, Plot)]
-    captions += [column.heading for block in document.blocks for column in getattr(block, "columns", ())]
+    columns = [column for block in document.blocks for column in getattr(block, "columns", ())]
+    captions += [text for column in columns for text in (*column.over, column.heading)]  # which may wrap
     return " ".join(
         " ".join([document.title, plain_text(document._replace(sections=sections), 999), *captions]).split()
     )

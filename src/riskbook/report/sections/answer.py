@@ -164,7 +164,8 @@ def _calibration(words: Words) -> Iterator[str]:
         yield f"{measures[name][0]} {_values(words, found, 2)}."
     if rows:
         yield f"The ideal value is 1{' for each' * (len(rows) > 1)}."
-    if any(model in found for found in rows.values() for model in words.refitted):
+    mixed = not isinstance(words.plan.folds, str)  # folds by centre, say, do test the level
+    if mixed and any(model in found for found in rows.values() for model in words.refitted):
         yield "A model is nearly always right on average in the cohort that it was fitted to."
 
 

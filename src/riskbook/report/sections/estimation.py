@@ -114,7 +114,7 @@ def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
             yield f"The same resamples gave Harrell's correction for optimism{cite('harrell1996')}."
     if slow and plan.bootstrap and words.cross_validated:
         yield (
-            f"{words.several(slow)} could not be refitted so often; there the standard error combined that of the "
+            f"For {words.several(slow)}, which the bootstrap did not refit, each standard error combined that of the "
             "held-out risks with the spread between splits."
         )
     if fixed := [name for name in words.models if name not in words.refitted]:

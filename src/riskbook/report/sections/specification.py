@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from riskbook.columns import fold
 from riskbook.models.fitted import Model
 from riskbook.models.printed import PrintedModel
 from riskbook.models.rate_equation import RateEquation
@@ -142,7 +143,7 @@ def _term(name: str, titles: Mapping[str, str]) -> str:
 
 
 def _glossary(model: Any, context: Context) -> Iterator[str]:
-    titled = [name for name in model.columns if name in context.titles]
+    titled = [name for name in model.columns if fold(context.titles.get(name, name)) != fold(name)]
     if titled:
         yield f"Columns: {'; '.join(f'{name} is {context.titles[name]}' for name in titled)}."
     coded = getattr(model, "labels", {})
