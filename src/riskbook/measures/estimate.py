@@ -79,7 +79,7 @@ class Estimate:
 
     def settled(self, with_error: bool) -> "Estimate":
         """The numbers alone, without the vectors that lie behind the standard error."""
-        se = self.se if with_error else None
+        se = self.se if with_error and isinstance(self.estimate, float) else None  # a batch has none
         return Estimate(self.estimate, None if se is None else lambda: se, self.df, self.caveat)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
