@@ -47,7 +47,7 @@ def wrapped(text: str, width: int) -> str:
     return textwrap.fill(printable(text), width, max_lines=3, placeholder=" …").replace("$", r"\$")
 
 
-def legend(ax: Axes, corner: str | None = None) -> None:
+def legend(ax: Axes, corner: Any = None) -> None:
     """Put the legend in a `corner` if it has one and is small, and otherwise under the figure."""
     handles = [
         line for line in ax.lines if not str(line.get_label()).startswith("_child")

@@ -87,7 +87,10 @@ def decile_tables(words: Words) -> Iterator[Grid]:
     sums = ["person_years", "observed", "expected"]
     for model, deciles in words.findings.deciles.groupby("model", sort=False):
         decimals = 1 if (deciles["observed"] % 1).any() else 0
-        lines = [*deciles[["decile", *sums]].itertuples(index=False), ("Total", *deciles[sums].sum())]
+        lines: list[Any] = [
+            *deciles[["decile", *sums]].itertuples(index=False),
+            ("Total", *deciles[sums].sum()),
+        ]
         rows = [
             Row(
                 str(name),
