@@ -6,6 +6,7 @@ ICARE_PYTHON names. A row says so if its peer is absent.
 
 import argparse
 import time
+import traceback
 import warnings
 
 from benchmarks import book, commands, features, peers
@@ -30,7 +31,14 @@ if unknown := set(parts) - set(PARTS | EXTRAS):
 
 progress.QUIET_SECONDS = float("inf")
 warnings.simplefilter("ignore", InputWarning)
+failed = []
 for part in parts:
     started = time.monotonic()
-    (PARTS | EXTRAS)[part]()
+    try:
+        (PARTS | EXTRAS)[part]()
+    except Exception:  # the other parts are still worth having
+        traceback.print_exc()
+        failed.append(part)
     print(f"\n<!-- {part} took {time.monotonic() - started:.0f} s -->", flush=True)
+if failed:
+    raise SystemExit(f"These parts failed: {', '.join(failed)}.")

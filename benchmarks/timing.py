@@ -54,7 +54,7 @@ def command(*arguments: object, status: int = 0, folder: Path | None = None, **e
         )
     seconds, kilobytes, code = map(float, done.stdout.split())
     if code != status:
-        raise SystemExit(f"{arguments} exited with {code:.0f}:\n{done.stderr}")
+        raise RuntimeError(f"{arguments} exited with {code:.0f}:\n{done.stderr}")
     return Run(seconds, kilobytes / 1e3)
 
 
