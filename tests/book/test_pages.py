@@ -192,7 +192,7 @@ def test_the_index_opens_the_book_and_search_works_from_a_folder(visit):
         ("hosmer–lemeshow", "book/glossary.html#term-", 3),
         ("O/E", "chapters/10-calibration.html#", 5),
         ("censoring weights", "book/glossary.html#term-", 3),
-        ("leakier", "chapters/04-nri-idi.html#ex-", 1),
+        ("leakier follow-up", "chapters/04-nri-idi.html#ex-", 1),
         ("reclassif", "chapters/03-reclassification.html", 10),
         ("--event-code", "book/manual/", 1),
     ],
@@ -203,6 +203,7 @@ def test_search_ranks_the_passage_high_shows_an_excerpt_and_opens_there(visit, q
     page = visit("search.html", PHONE)
     page.locator(".bd-search-container input[name=q]").fill(query)
     page.keyboard.press("Enter")
+    page.wait_for_url(re.compile(r"\?q="))
     results = page.locator("#search-results li")
     expect(results.first).to_be_visible()
     assert not overflows(page)
@@ -214,6 +215,7 @@ def test_search_ranks_the_passage_high_shows_an_excerpt_and_opens_there(visit, q
     assert results.nth(rank).locator("p.context").inner_text()
     if "#" in place:
         results.nth(rank).locator("a").click()
+        page.wait_for_url(links[rank])
         page.wait_for_selector("body[data-fitted]", state="attached")
         expect(page.locator(":target")).to_be_in_viewport()
 
