@@ -27,30 +27,47 @@ _HOMES = {
     "simulate_cts": "analyses.rosner.nhs_cts",
 }
 
-__all__ = ['InputError', 'InputWarning', 'Outcome', 'Result', 'compare', 'validate', 'concordance', 'fit', 'fit_cox', 'fit_logistic', 'predict', 'update', 'load_model', 'save_model', 'read_table', 'load_example', 'gail_risk', 'simulate_whs', 'simulate_nhs', 'simulate_cts', 'measures']
+__all__ = [
+    "InputError",
+    "InputWarning",
+    "Outcome",
+    "Result",
+    "compare",
+    "concordance",
+    "fit",
+    "fit_cox",
+    "fit_logistic",
+    "gail_risk",
+    "load_example",
+    "load_model",
+    "measures",
+    "predict",
+    "read_table",
+    "save_model",
+    "simulate_cts",
+    "simulate_nhs",
+    "simulate_whs",
+    "update",
+    "validate",
+]
 
 if TYPE_CHECKING:
     from riskbook import measures
-    from riskbook.errors import InputError
-    from riskbook.errors import InputWarning
-    from riskbook.outcome import Outcome
-    from riskbook.api.result import Result
-    from riskbook.api.comparison import compare
-    from riskbook.api.validation import validate
-    from riskbook.api.ranking import concordance
-    from riskbook.api.fitting import fit
-    from riskbook.api.fitting import fit_cox
-    from riskbook.api.fitting import fit_logistic
-    from riskbook.api.prediction import predict
-    from riskbook.api.updating import update
-    from riskbook.io.model_file import load_model
-    from riskbook.io.model_file import save_model
-    from riskbook.io.tables import read_table
-    from riskbook.io.examples import load_example
-    from riskbook.models.gail import gail_risk
     from riskbook.analyses.cook_ridker.whs import simulate_whs
-    from riskbook.analyses.rosner.nhs_cts import simulate_nhs
-    from riskbook.analyses.rosner.nhs_cts import simulate_cts
+    from riskbook.analyses.rosner.nhs_cts import simulate_cts, simulate_nhs
+    from riskbook.api.comparison import compare
+    from riskbook.api.fitting import fit, fit_cox, fit_logistic
+    from riskbook.api.prediction import predict
+    from riskbook.api.ranking import concordance
+    from riskbook.api.result import Result
+    from riskbook.api.updating import update
+    from riskbook.api.validation import validate
+    from riskbook.errors import InputError, InputWarning
+    from riskbook.io.examples import load_example
+    from riskbook.io.model_file import load_model, save_model
+    from riskbook.io.tables import read_table
+    from riskbook.models.gail import gail_risk
+    from riskbook.outcome import Outcome
 else:
 
     def __getattr__(name: str) -> Any:

@@ -337,3 +337,12 @@ def test_those_who_enter_after_the_horizon_are_in_no_count(df):
     )
     assert joined.table.persons.sum() == joined.groups[0].people == len(early)
     pd.testing.assert_frame_equal(joined.measures, alone.measures)
+
+
+def test_a_files_words_for_the_outcome_and_the_groups_reach_the_report(df, tmp_path):
+    words = {"event": "relapse", "z": "Menopausal status"}
+    df.to_stata(tmp_path / "cohort.dta", variable_labels=words, value_labels={"z": {0: "before", 1: "after"}})
+    result = riskbook.validate(
+        riskbook.read_table(tmp_path / "cohort.dta"), risk="new", horizon=5, by="z", bootstrap=0, **OUTCOME
+    )
+    assert all(text in " ".join(repr(result).split()) for text in ("relapse", "Menopausal status: after"))

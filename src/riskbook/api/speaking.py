@@ -23,7 +23,9 @@ def spelt_out(function: F) -> F:
     signature = inspect.signature(function)
     *own, packed = signature.parameters.values()
     names = get_args(packed.annotation)[0].__annotations__
-    spelt = signature.replace(parameters=[*own, *(_SHARED[n].replace(kind=packed.KEYWORD_ONLY) for n in names)])
+    spelt = signature.replace(
+        parameters=[*own, *(_SHARED[n].replace(kind=packed.KEYWORD_ONLY) for n in names)]
+    )
 
     @functools.wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:

@@ -14,13 +14,19 @@ from riskbook.cli.options import Outcome, Source, grouped, option
 def compare(
     *,
     model: Annotated[list[str] | None, option("NAME=MODEL", f"Once for each model. {MODEL}")] = None,
-    reference: Annotated[str | None, option("NAME", "The model to contrast the others with.  [default: the first]")] = None,
-    each_term: Annotated[str | None, option("FORMULA", "Contrast this with each model that lacks one term.")] = None,
+    reference: Annotated[
+        str | None, option("NAME", "The model to contrast the others with.  [default: the first]")
+    ] = None,
+    each_term: Annotated[
+        str | None, option("FORMULA", "Contrast this with each model that lacks one term.")
+    ] = None,
     old: Annotated[str | None, option("MODEL", 'Or just two models. The old one: "age + smoker".')] = None,
     new: Annotated[str | None, option("MODEL", 'The new one: "age + smoker + log(sbp)".')] = None,
     old_risk: Annotated[str | None, option("COL", "The old model's risks, in place of --old.")] = None,
     new_risk: Annotated[str | None, option("COL", "The new model's risks, in place of --new.")] = None,
-    cuts: Annotated[list[str] | None, option("P,P", "Risks that divide the categories, such as 0.05,0.1,0.2.")] = None,
+    cuts: Annotated[
+        list[str] | None, option("P,P", "Risks that divide the categories, such as 0.05,0.1,0.2.")
+    ] = None,
     outcome: Outcome,
     analysis: Analysis,
     output: Output,

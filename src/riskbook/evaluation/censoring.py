@@ -79,7 +79,7 @@ def _by_risk(outcome: Outcome, terms: Floats, tested: bool) -> Floats | None:
 def _evidence(fit: CoxSolution, outcome: Outcome) -> float:
     """The likelihood-ratio statistic. Under weights the robust Wald must agree; alone, a few could sway it."""
     ratio = max(2 * (fit.loglik - fit.null_loglik), 0) / outcome.mass[outcome.censored_early].mean()
-    return min(ratio, fit.coef @ np.linalg.pinv(fit.covariance) @ fit.coef) if fit.robust else ratio
+    return min(ratio, float(fit.coef @ np.linalg.pinv(fit.covariance) @ fit.coef)) if fit.robust else ratio
 
 
 def _by_formula(outcome: Outcome, x: Floats, names: list[str]) -> Floats:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from riskbook.arrays import Ints
 from riskbook.cohort import Cohort
+from riskbook.columns import title
 from riskbook.errors import InputError
 from riskbook.evaluation import censoring, notes
 from riskbook.evaluation.assessment import Assessment, ByHorizon
@@ -75,7 +76,7 @@ def evaluate(
         fits=found.fits,
         participants=count_participants(cohort, found.groups),
         characteristics=describe(cohort, predictors(models), max(plan.horizons, default=None)),
-        titles=cohort.titles | plan.label,
+        titles=_titles(cohort, plan),
         censoring=found.censoring,
         resampling=found.resampling,
         omissions=list(
@@ -92,6 +93,14 @@ def evaluate(
         notes.in_order([*found.notes, *cohort.notes, *said[0], *notes.on(findings, declared, failures)])
     )
     return findings
+
+
+def _titles(cohort: Cohort, plan: Plan) -> dict[str, str]:
+    """The file's words for each column in use, groupings too, unless the user has given others."""
+    groupings = (name for text in plan.by for name in columns_of(cohort.rows, text))
+    return (
+        {name: text for name in groupings if (text := title(cohort.rows, name))} | cohort.titles | plan.label
+    )
 
 
 def _over_person_years(

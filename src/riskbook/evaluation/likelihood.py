@@ -36,7 +36,7 @@ def nestings(regressions: Mapping[str, Regression], pairs: Sequence[Pair]) -> di
     found = {}
     for pair in pairs:
         if regressions.keys() >= set(pair):
-            small, large = sorted(pair[::-1], key=lambda name: regressions[name].x.shape[1])
+            small, large = sorted(pair, key=lambda name: regressions[name].x.shape[1])
             if embedding(regressions[small], regressions[large]) is not None:
                 found[pair] = small, large
     return found
@@ -53,7 +53,9 @@ def add_rows(
     rows: dict[Key, Value | str] = {}
     for measure in ("r2", "bic"):
         for name, model in regressions.items():
-            rows[Key(measure, name)] = Value(getattr(model.fit, measure)) if model.outcome.weight is None else WEIGHTED
+            rows[Key(measure, name)] = (
+                Value(getattr(model.fit, measure)) if model.outcome.weight is None else WEIGHTED
+            )
     for pair in (pair for pair in pairs if regressions.keys() >= set(pair)):
         test = Key("lr_chisq", DIFFERENCE, *pair)
         if pair not in nested:

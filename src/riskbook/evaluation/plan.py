@@ -127,7 +127,9 @@ def make_plan(
     return Plan(
         horizons=_times(horizon, "--horizon", MOST_HORIZONS),
         cuts=edges,
-        thresholds=edges or THRESHOLDS if thresholds is None else _risks(thresholds, "--thresholds", MOST_THRESHOLDS),
+        thresholds=edges or THRESHOLDS
+        if thresholds is None
+        else _risks(thresholds, "--thresholds", MOST_THRESHOLDS),
         by=groupings,
         within=within,
         censoring=censoring,
@@ -164,7 +166,9 @@ def _times(given: Numbers | None, option: str, most: int) -> tuple[float, ...]:
     if not times or not all(0 < time < math.inf for time in times):
         raise InputError(f"{option} must be a positive number, or several, not {','.join(words)[:100]!r}.")
     if len(set(times)) < len(times) or len(times) > most:
-        raise InputError(f"{option} {','.join(words)[:100]} must have no value twice, and at most {most} values.")
+        raise InputError(
+            f"{option} {','.join(words)[:100]} must have no value twice, and at most {most} values."
+        )
     return times
 
 
@@ -174,7 +178,9 @@ def _risks(given: Numbers, option: str, most: int) -> tuple[float, ...]:
     try:
         risks = [float(f"{word[:-1].strip()}e-2" if word.endswith("%") else word) for word in words]
     except ValueError:
-        raise InputError(f"{option} has {','.join(words)[:100]!r}, which is no list of numbers. {remedy}") from None
+        raise InputError(
+            f"{option} has {','.join(words)[:100]!r}, which is no list of numbers. {remedy}"
+        ) from None
     inside = tuple(risk for risk in risks if 0 < risk < 1)  # the ends, 0 and 1, go without saying
     if not all(0 <= risk <= 1 for risk in risks):
         problem = "has a value outside 0 to 1"
@@ -207,6 +213,8 @@ def _labels(given: Mapping[str, str] | Sequence[str] | str | None) -> dict[str, 
     for item in _texts(given, "--label"):
         name, equals, text = (part.strip() for part in item.partition("="))
         if not (name and equals and text) or name in labels:
-            raise InputError(f'--label takes a column and its words, once each: "death=death from any cause", not {item!r}.')
+            raise InputError(
+                f'--label takes a column and its words, once each: "death=death from any cause", not {item!r}.'
+            )
         labels[name] = text
     return labels

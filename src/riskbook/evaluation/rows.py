@@ -28,7 +28,9 @@ def measures_frame(
     place = {name: at for at, name in enumerate(declared)}
     keys = [key for key in scores[0].values if all(key in each.values for each in scores[1:])]
     keys.sort(key=lambda key: (view[key.group, key.horizon][0], place[key.measure], key.threshold or 0))
-    numbers = np.array([[each.values[key][:-1] for key in keys] for each in scores], float).reshape(len(scores), -1, 6)
+    numbers = np.array([[each.values[key][:-1] for key in keys] for each in scores], float).reshape(
+        len(scores), -1, 6
+    )
     pooled = pool(numbers[:, :, 0], numbers[:, :, 1])
     estimate, _, df, apparent, corrected, held_out = numbers.mean(axis=0).T
     with np.errstate(all="ignore"):
@@ -43,7 +45,9 @@ def measures_frame(
         elif not math.isnan(se):
             paper = measure.rule == "paper"  # its error ignores any fitting, and is kept only for its test
             if not (paper and any(origins[name].refits for name in key.models)):
-                lower[at], upper[at] = interval(estimate[at], se, *measure.range_of(key.model), critical[at], measure.folded)
+                lower[at], upper[at] = interval(
+                    estimate[at], se, *measure.range_of(key.model), critical[at], measure.folded
+                )
             if se > 0 and _tested(key, measure) and (paper or (key.of, key.against) not in nested):
                 p[at] = against_zero[at]
         if key.measure == "net_benefit" and key.model != DIFFERENCE:
@@ -51,7 +55,10 @@ def measures_frame(
 
     names = {field: [key[at] for key in keys] for at, field in enumerate(Key._fields)}
     return pd.DataFrame(
-        {name: np.array(values, float if name in ("horizon", "threshold") else object) for name, values in names.items()}
+        {
+            name: np.array(values, float if name in ("horizon", "threshold") else object)
+            for name, values in names.items()
+        }
         | {"estimate": estimate, "se": pooled.se, "lower": lower, "upper": upper, "p": p, "df": df}
         | {"apparent": apparent, "corrected": corrected, "held_out": held_out, "treat_all": treat_all}
         | {"caveat": np.array([_caveat(key, scores) for key in keys], object)}

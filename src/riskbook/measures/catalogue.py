@@ -10,7 +10,14 @@ from riskbook.measures import goodness_of_fit as fit
 from riskbook.measures import reclassification as moves
 
 Topic = Literal[
-    "discrimination", "accuracy", "calibration", "classification", "utility", "reclassification", "likelihood", "paper"
+    "discrimination",
+    "accuracy",
+    "calibration",
+    "classification",
+    "utility",
+    "reclassification",
+    "likelihood",
+    "paper",
 ]
 Rule = Literal["held out", "test", "paper", "likelihood"]
 

@@ -6,6 +6,7 @@ outcome, a marker is standard normal in controls and shifted in cases, so the tr
 
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -191,11 +192,11 @@ def interval_study(
     case, markers = draw(rng, n, [SHIFT, *[0.0] * noise])
     names = [f"m{number}" for number in range(noise + 1)]
     df = pd.DataFrame(markers, columns=names).assign(case=case)
-    resampling = {"folds": 5, "bootstrap": replicates, "seed": int(rng.integers(2**32)), "jobs": 1}
+    resampling: Any = {"folds": 5, "bootstrap": replicates, "seed": int(rng.integers(2**32)), "jobs": 1}
     with warnings.catch_warnings(action="ignore", category=InputWarning):  # now and then a resample separates
         result = compare(
             df, event="case", old=names[0], new=" + ".join(names), measures=["auc"], **resampling
-        )  # type: ignore[arg-type]
+        )
     coef, gain = result.fits["new"].coef[names].to_numpy(), result.get("auc")
     true = ndtr(SHIFT * coef[0] / np.linalg.norm(coef) / np.sqrt(2)) - ndtr(SHIFT / np.sqrt(2))
     values = {name: gain[name] for name in ("apparent", "estimate")}
