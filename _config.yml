@@ -11,6 +11,7 @@ parse:
 sphinx:
   extra_extensions:
     - riskbook.book.publishing.extension
+    - riskbook.book.direct_build
     - riskbook.cli.reference
     - sphinx_exercise
     - sphinx_multitoc_numbering

@@ -4,8 +4,6 @@
 it, and folds everything away.
 """
 
-import base64
-from collections.abc import Iterable, Mapping
 from typing import Any
 
 from IPython import get_ipython
@@ -13,6 +11,7 @@ from IPython.display import display
 from IPython.utils.capture import capture_output
 
 from riskbook.book.checking import remember_origin
+from riskbook.book.publishing.folding import folded, worked
 from riskbook.book.publishing.myst import blocks
 from riskbook.book.roles import expressions_in, filled
 
@@ -44,21 +43,3 @@ def follow_the_run(**origin: Any) -> None:
 
     for magic in (prose, solution):
         shell.register_magic_function(magic, "cell")
-
-
-def folded(parts: Iterable[str]) -> str:
-    """A solution's Markdown, hidden until the reader asks for it."""
-    return "\n\n".join(["<details><summary>Show the solution</summary>", *filter(None, parts), "</details>"])
-
-
-def worked(code: str, outputs: Iterable[Mapping[str, Any]]) -> str:
-    """Code and its outputs, each a mapping from media type to content, as Markdown."""
-    return "\n\n".join([f"```python\n{code}\n```", *filter(None, map(_markdown, outputs))])
-
-
-def _markdown(output: Mapping[str, Any]) -> str:
-    if image := output.get("image/png"):
-        text = image if isinstance(image, str) else base64.b64encode(image).decode("ascii")
-        return f'<img src="data:image/png;base64,{text.strip()}" alt="The solution\'s figure" width="672">'
-    plain = output.get("text/plain", "").rstrip()
-    return output.get("text/markdown") or output.get("text/html") or (plain and f"```text\n{plain}\n```")

@@ -1,23 +1,18 @@
 """The book's Sphinx extension, named in `_config.yml`."""
 
 import sys
-from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from riskbook.book.build import build
-from riskbook.book.errors import BuildError
 from riskbook.book.publishing import cross_references, facades, phones, search
-from riskbook.book.source import Book
-from riskbook.errors import InputError, command_line
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("riskbook_targets", "", "")
-    app.connect("builder-inited", _build_if_unstaged, priority=0)
+    app.connect("builder-inited", _refuse_unstaged, priority=1)
     app.connect("config-inited", _add_static_files)
     app.connect("html-page-context", phones.offer_narrow_figures)
     app.add_directive("riskbook-facade", facades.Facade)
@@ -31,19 +26,12 @@ def setup(app: Sphinx) -> dict[str, Any]:
     return {"parallel_read_safe": True, "parallel_write_safe": False}
 
 
-def _build_if_unstaged(app: Sphinx) -> None:
-    """Under plain `jupyter-book build`, no chapter has run. Do the whole of `riskbook build` in its place."""
-    if app.config.riskbook_targets:
-        return
-    if app.builder.name != "html":
-        sys.exit(f"This book has no {app.builder.name} form. For a PDF, use `riskbook build --pdf`.")
-    try:
-        with chdir(app.srcdir), command_line():
-            build(Book(Path(app.srcdir)), Path(app.outdir).parent)
-    except (BuildError, InputError) as error:
-        sys.exit(f"Error: {error}")
-    print(Path(app.outdir).with_name("html") / "index.html")
-    sys.exit(0)
+def _refuse_unstaged(app: Sphinx) -> None:
+    if not app.config.riskbook_targets:
+        sys.exit(
+            "The chapters must run before they are rendered. Use `riskbook build`, or add "
+            "riskbook.book.direct_build to extra_extensions in _config.yml."
+        )
 
 
 def _add_static_files(app: Sphinx, config: Config) -> None:

@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from riskbook.book import live
+from riskbook.book.publishing import folding
 from riskbook.book.publishing.editions import SOLUTION, tags
 from riskbook.book.publishing.myst import Block, blocks
 from riskbook.book.roles import split_at_values, with_roles, with_values
@@ -102,11 +102,11 @@ def _solution_cell(cells: Iterable[NotebookNode], markdown: "_Markdown") -> Note
         if cell.cell_type == "code":
             source.append(f"```{{code-cell}}\n{cell.source}\n```")
             outputs = [_still(output).get("data") or {"text/plain": output.text} for output in cell.outputs]
-            shown.append(live.worked(cell.source, outputs))
+            shown.append(folding.worked(cell.source, outputs))
         if text := markdown.text_of(cell).removeprefix(_SOLUTION_HEADING).strip():
             source.append(with_roles(text))
             shown.append(with_values(text))
-    return _live_cell(SOLUTION, "\n\n".join(source), live.folded(shown))
+    return _live_cell(SOLUTION, "\n\n".join(source), folding.folded(shown))
 
 
 def _still(output: NotebookNode) -> NotebookNode:
