@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.analyses.cook_ridker import whs
-from riskbook.analyses.cook_ridker.design import CUTS, PAPER, WOMEN
+from riskbook.analyses.cook_ridker.protocol import CUTS, PAPER, WOMEN
 from riskbook.analyses.cook_ridker.reproduction import TUNED, tuned_values
 from riskbook.analyses.cook_ridker.study import run_study
 from riskbook.analyses.papers.published import KEY, decimals, published

@@ -19,8 +19,8 @@ _HOMES = {
     "update": "api.updating",
     "load_model": "io.model_file",
     "save_model": "io.model_file",
-    "read_table": "io.tables",
-    "load_example": "io.examples",
+    "read_table": "io.reading",
+    "load_example": "io.public_cohorts",
     "gail_risk": "models.gail",
     "simulate_whs": "analyses.cook_ridker.whs",
     "simulate_nhs": "analyses.rosner.nhs_cts",
@@ -63,9 +63,9 @@ if TYPE_CHECKING:
     from riskbook.api.updating import update
     from riskbook.api.validation import validate
     from riskbook.errors import InputError, InputWarning
-    from riskbook.io.examples import load_example
     from riskbook.io.model_file import load_model, save_model
-    from riskbook.io.tables import read_table
+    from riskbook.io.public_cohorts import load_example
+    from riskbook.io.reading import read_table
     from riskbook.models.gail import gail_risk
     from riskbook.outcome import Outcome
 else:

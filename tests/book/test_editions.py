@@ -5,8 +5,8 @@ import pytest
 from jupytext import writes
 from jupytext.myst import myst_to_notebook
 
-from riskbook.book.errors import BuildError
 from riskbook.book.execution import run_chapter
+from riskbook.book.faults import BuildError
 from riskbook.book.parameters import declared
 from riskbook.book.publishing.citing import cite_in_chapter
 from riskbook.book.publishing.editions import edition_of, tags

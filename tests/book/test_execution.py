@@ -7,8 +7,8 @@ import nbformat
 import numpy as np
 import pytest
 
-from riskbook.book.errors import BuildError
 from riskbook.book.execution import run_chapter
+from riskbook.book.faults import BuildError
 from riskbook.book.parameters import literal_assignments
 from riskbook.errors import InputError
 

@@ -13,7 +13,7 @@ import pytest
 import riskbook
 from riskbook.cli import main
 from riskbook.cli.analysis import Analysis
-from riskbook.cli.options import Outcome
+from riskbook.cli.shared import OutcomeFlags
 from riskbook.evaluation.plan import make_plan
 from riskbook.io.options import DataKeywords, OutcomeOptions
 
@@ -38,7 +38,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 def test_every_keyword_that_describes_the_data_is_an_option():
     assert (
-        {f.name for f in fields(Outcome)}
+        {f.name for f in fields(OutcomeFlags)}
         == {f.name for f in fields(OutcomeOptions)}
         == set(DataKeywords.__annotations__)
     )

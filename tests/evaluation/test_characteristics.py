@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from riskbook.evaluation.characteristics import FEWEST, RARE, describe
-from riskbook.io.cohort import read_cohort
+from riskbook.io.intake import read_cohort
 from riskbook.io.options import OutcomeOptions
 
 

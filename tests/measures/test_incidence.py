@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from riskbook.measures.incidence import log_rate_ratio
+from riskbook.measures.rate_ratio import log_rate_ratio
 
 
 def test_the_rate_ratio_of_doll_and_hills_doctors():

@@ -13,7 +13,8 @@ from PIL import Image
 
 from riskbook.errors import InputError
 from riskbook.measures.catalogue import MEASURES
-from riskbook.report import contents, views
+from riskbook.report import contents
+from riskbook.report import exports as views
 from riskbook.report.document import (
     GAP,
     PAGE_WIDTH,

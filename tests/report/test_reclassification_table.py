@@ -1,7 +1,7 @@
 import re
 
+from riskbook.analyses.cook_ridker.crossing import figure1
 from riskbook.analyses.cook_ridker.figures import cut_labels
-from riskbook.analyses.cook_ridker.reclassification import figure1
 from riskbook.report.prose import category_labels
 from riskbook.report.reclassification_table import show_table, show_tables
 

@@ -7,7 +7,8 @@ import pytest
 
 import riskbook
 from riskbook.measures.catalogue import MEASURES, PERSON_YEARS, Measure
-from riskbook.report import contents, digits, views
+from riskbook.report import contents, digits
+from riskbook.report import exports as views
 from riskbook.report.document import Grid, Plot
 from riskbook.report.formats.terminal import plain_text
 

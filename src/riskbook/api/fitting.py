@@ -7,7 +7,7 @@ from riskbook.api.speaking import announce, spelt_out
 from riskbook.errors import InputError
 from riskbook.evaluation.plan import make_plan
 from riskbook.inference.refitting import FormulaModel
-from riskbook.io.cohort import outcome_options, read_cohort
+from riskbook.io.intake import outcome_options, read_cohort
 from riskbook.io.options import DataKeywords
 from riskbook.models.fitted import Model
 from riskbook.models.formula import parse

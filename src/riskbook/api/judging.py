@@ -17,11 +17,11 @@ from riskbook.evaluation.engine import evaluate, needed_columns
 from riskbook.evaluation.groups import columns_of
 from riskbook.evaluation.plan import Plan, make_plan
 from riskbook.evaluation.scores import Pair
-from riskbook.io.cohort import outcome_options, read_cohort
+from riskbook.io.intake import outcome_options, read_cohort
 from riskbook.io.missing import refuse_placeholders
 from riskbook.io.model_choice import ModelChoice, read_model
 from riskbook.io.options import OutcomeOptions
-from riskbook.io.tables import as_frame
+from riskbook.io.reading import as_frame
 from riskbook.models.given import Given
 
 Risks = str | Sequence[str] | ArrayLike  # a column, one for each horizon, or the values themselves

@@ -14,7 +14,7 @@ from riskbook.evaluation.plan import Numbers, make_plan
 from riskbook.io.missing import declare_missing, refuse_placeholders
 from riskbook.io.model_choice import ModelChoice, read_model
 from riskbook.io.options import MissingCodes
-from riskbook.io.tables import as_frame
+from riskbook.io.reading import as_frame
 from riskbook.models.design import gaps
 from riskbook.models.fixed import FixedModel
 from riskbook.models.units import HOURS_IN, convert

@@ -128,37 +128,37 @@ class Result(Findings):
 
     def to_html(self, path: str | Path) -> None:
         """Write the report as one page that needs no network: ``result.to_html("study.html")``."""
-        from riskbook.report import views
+        from riskbook.report import exports
 
-        views.write_html(self, path)
+        exports.write_html(self, path)
 
     def to_docx(self, path: str | Path) -> None:
         """Write the report for Word, with real tables: ``result.to_docx("study.docx")``."""
-        from riskbook.report import views
+        from riskbook.report import exports
 
-        views.write_docx(self, path)
+        exports.write_docx(self, path)
 
     def save_tables(self, folder: str | Path, force: bool = False) -> None:
         """Write each of the report's tables as CSV: ``result.save_tables("tables")``."""
-        from riskbook.report import views
+        from riskbook.report import exports
 
-        views.write_tables(self, folder, force)
+        exports.write_tables(self, folder, force)
 
     def save_figures(self, folder: str | Path, format: str = "svg", force: bool = False) -> None:
         """Write each of the report's figures as a file: ``result.save_figures("figures", "pdf")``."""
-        from riskbook.report import views
+        from riskbook.report import exports
 
-        views.write_figures(self, folder, format, force)
+        exports.write_figures(self, folder, format, force)
 
     def _repr_html_(self) -> str:
-        from riskbook.report import views
+        from riskbook.report import exports
 
-        return views.notebook(self)
+        return exports.notebook(self)
 
     def __repr__(self) -> str:
-        from riskbook.report import views
+        from riskbook.report import exports
 
-        return views.text(self)
+        return exports.text(self)
 
 
 def _present(row: dict[Any, Any]) -> dict[str, Any]:

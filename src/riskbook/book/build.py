@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from riskbook.book.build_folder import building_in
-from riskbook.book.errors import BuildError
+from riskbook.book.faults import BuildError
 from riskbook.book.fingerprint import digest
 from riskbook.book.imports import upgrade_step
 from riskbook.book.jobs import jobs_for

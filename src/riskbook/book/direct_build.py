@@ -7,7 +7,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 
 from riskbook.book.build import build
-from riskbook.book.errors import BuildError
+from riskbook.book.faults import BuildError
 from riskbook.book.source import Book
 from riskbook.errors import InputError, command_line
 

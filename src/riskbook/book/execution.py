@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 from rich.text import Text
 
-from riskbook.book.errors import BuildError
+from riskbook.book.faults import BuildError
 from riskbook.book.kernel import cores, private_kernel
 from riskbook.book.parameters import checked, declared, spelt_out, with_defaults
 from riskbook.book.roles import expressions_of, filled, prose_of

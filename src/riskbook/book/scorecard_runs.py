@@ -6,7 +6,7 @@ import pandas as pd
 from platformdirs import user_cache_path
 
 from riskbook.analyses.scorecard.scoring import FIRST_SEED, scored
-from riskbook.book.errors import BuildError
+from riskbook.book.faults import BuildError
 from riskbook.book.fingerprint import library_digest
 from riskbook.book.jobs import Job
 from riskbook.book.sweep.runs import run_many

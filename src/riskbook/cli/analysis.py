@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from riskbook.cli.options import option
+from riskbook.cli.shared import option
 from riskbook.evaluation.plan import make_plan
 
 MODEL = "A formula; risk(COL), survival(COL) or score(COL); a model or equation file; reynolds, gail or rosner-colditz."

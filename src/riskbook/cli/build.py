@@ -37,7 +37,7 @@ def build(
     Builds the book that the current folder is in, if there is one, else the one that comes with riskbook.
     """
     from riskbook.book.build import build
-    from riskbook.book.errors import BuildError
+    from riskbook.book.faults import BuildError
     from riskbook.book.parameters import read_settings
     from riskbook.book.source import Book
 

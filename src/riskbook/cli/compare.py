@@ -6,7 +6,7 @@ import riskbook
 from riskbook.cli.analysis import MODEL, Analysis
 from riskbook.cli.app import app
 from riskbook.cli.delivery import Output
-from riskbook.cli.options import Outcome, Source, grouped, option
+from riskbook.cli.shared import OutcomeFlags, Source, grouped, option
 
 
 @app.command()
@@ -27,7 +27,7 @@ def compare(
     cuts: Annotated[
         list[str] | None, option("P,P", "Risks that divide the categories, such as 0.05,0.1,0.2.")
     ] = None,
-    outcome: Outcome,
+    outcome: OutcomeFlags,
     analysis: Analysis,
     output: Output,
     source: Source,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from riskbook.cli.options import Force, Json, Source, option
+from riskbook.cli.shared import Force, Json, Source, option
 from riskbook.errors import WARNING, InputError
 from riskbook.io.output import check_output
 
@@ -68,15 +68,15 @@ class Output:
 
     def deliver(self, result: "Result") -> None:
         """Write the files, and then print the result."""
-        from riskbook.report import contents, views
+        from riskbook.report import contents, exports
 
         result = replace(result, **self._data)
         for path in self.report or ():
             getattr(views, _WRITERS[path.suffix.lower()])(result, path)
         if self.tables is not None:
-            views.write_tables(result, self.tables, force=self.force)
+            exports.write_tables(result, self.tables, force=self.force)
         if self.figures is not None:
-            views.write_figures(result, self.figures, self.figure_format, force=self.force)
+            exports.write_figures(result, self.figures, self.figure_format, force=self.force)
         if self.json:
             print(json.dumps(result.to_dict(self.curves), indent=2, allow_nan=False))
             print_notes(result.notes)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from riskbook.cli.app import app
-from riskbook.cli.options import Force
+from riskbook.cli.shared import Force
 
 
 @app.command()
@@ -17,8 +17,8 @@ def example(
     force: Force = False,
 ) -> None:
     """Write a real, public cohort as CSV."""
-    from riskbook.io.examples import load_example
     from riskbook.io.output import write_table
+    from riskbook.io.public_cohorts import load_example
 
     cohort = load_example(name)
     write_table(out, cohort, kind="public cohort", force=force)

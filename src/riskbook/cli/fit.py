@@ -8,7 +8,7 @@ import typer
 import riskbook
 from riskbook.cli.app import app
 from riskbook.cli.delivery import print_model
-from riskbook.cli.options import Force, Outcome, Source, grouped, option
+from riskbook.cli.shared import Force, OutcomeFlags, Source, grouped, option
 from riskbook.io.output import check_output
 
 
@@ -20,7 +20,7 @@ def fit(
         str, typer.Option("--formula", metavar="FORMULA", help='Such as "age + log(sbp) + C(grade)".')
     ],
     out: Annotated[Path, option("MODEL.json", "The model file to write. It holds no patient's row.")],
-    outcome: Outcome,
+    outcome: OutcomeFlags,
     seed: Annotated[int, option("S", "For --impute: the same seed gives the same model.")] = 1,
     force: Force = False,
     source: Source,

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from riskbook.cli.app import app
-from riskbook.cli.options import Force, Source, grouped, option
+from riskbook.cli.shared import Force, Source, grouped, option
 from riskbook.errors import InputError
 from riskbook.io.output import check_output, write_table
 

@@ -8,7 +8,7 @@ import typer
 import riskbook
 from riskbook.cli.app import app
 from riskbook.cli.delivery import print_notes
-from riskbook.cli.options import Force, Source, grouped, option
+from riskbook.cli.shared import Force, Source, grouped, option
 from riskbook.errors import InputError
 from riskbook.io.output import check_output, write_table
 

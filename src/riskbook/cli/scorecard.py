@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from riskbook.cli.app import app
-from riskbook.cli.options import Force
+from riskbook.cli.shared import Force
 from riskbook.cli.sweep import Jobs, NoCache, Scheduler
 from riskbook.errors import InputError
 
@@ -61,7 +61,7 @@ def scorecard(
     cards = []
     for name in papers:
         if cohorts:
-            from riskbook.book.errors import BuildError
+            from riskbook.book.faults import BuildError
             from riskbook.book.scorecard_runs import draw_cohorts, save_cohorts
 
             print(f"Drawing {cohorts:,} cohorts for {name}", file=sys.stderr)

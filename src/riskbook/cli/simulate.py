@@ -8,10 +8,10 @@ import typer
 
 import riskbook
 from riskbook.cli.app import app
-from riskbook.cli.options import Force
+from riskbook.cli.shared import Force
 
 
-class Cohort(StrEnum):
+class Synthetic(StrEnum):
     whs = "whs"
     nhs = "nhs"
     cts = "cts"
@@ -20,7 +20,7 @@ class Cohort(StrEnum):
 @app.command()
 def simulate(
     cohort: Annotated[
-        Cohort,
+        Synthetic,
         typer.Argument(help="Women's Health Study, Nurses' Health Study or California Teachers Study."),
     ],
     out: Annotated[Path, typer.Option(metavar="FILE.csv", dir_okay=False, help="The CSV file to write.")],

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from riskbook.cli.app import app
-from riskbook.cli.options import Force
+from riskbook.cli.shared import Force
 
 Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Runs side by side. By default, one a core, up to 6.")

@@ -9,7 +9,7 @@ import riskbook
 from riskbook.cli.analysis import Analysis
 from riskbook.cli.app import app
 from riskbook.cli.delivery import Output, print_model
-from riskbook.cli.options import Outcome, Source, grouped, option
+from riskbook.cli.shared import OutcomeFlags, Source, grouped, option
 from riskbook.io.output import check_output
 
 
@@ -29,7 +29,7 @@ def update(
     slope: Annotated[
         bool, typer.Option("--slope", help="Rescale the risks too, to a calibration slope of 1.")
     ] = False,
-    outcome: Outcome,
+    outcome: OutcomeFlags,
     analysis: Analysis,
     output: Output,
     source: Source,

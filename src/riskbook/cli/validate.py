@@ -6,7 +6,7 @@ import riskbook
 from riskbook.cli.analysis import MODEL, Analysis
 from riskbook.cli.app import app
 from riskbook.cli.delivery import Output
-from riskbook.cli.options import Outcome, Source, grouped, option
+from riskbook.cli.shared import OutcomeFlags, Source, grouped, option
 
 
 @app.command()
@@ -15,7 +15,7 @@ def validate(
     *,
     risk: Annotated[str | None, option("COL", "Predicted risks: a column for each horizon.")] = None,
     model: Annotated[str | None, option("[NAME=]MODEL", f"In place of --risk. {MODEL}")] = None,
-    outcome: Outcome,
+    outcome: OutcomeFlags,
     analysis: Analysis,
     output: Output,
     source: Source,

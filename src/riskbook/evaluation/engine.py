@@ -57,7 +57,7 @@ def evaluate(
         else None
     )
     if options.timed and not plan.horizons:
-        declared, found = PERSON_YEARS, _over_person_years(cohort, models, pairs, groupings, within, plan)
+        declared, found = PERSON_YEARS, _by_person_years(cohort, models, pairs, groupings, within, plan)
     else:
         declared, found = MEASURES, ByHorizon(cohort, models, pairs, options, plan).assess(groupings, within)
 
@@ -103,7 +103,7 @@ def _titles(cohort: Cohort, plan: Plan) -> dict[str, str]:
     )
 
 
-def _over_person_years(
+def _by_person_years(
     cohort: Cohort,
     models: Mapping[str, Candidate],
     pairs: Sequence[Pair],
@@ -111,9 +111,9 @@ def _over_person_years(
     within: list[Ints] | None,
     plan: Plan,
 ) -> Assessment:
-    from riskbook.evaluation import person_years
+    from riskbook.evaluation import over_person_years
 
-    said = person_years.check(cohort, models, plan, plan.extrapolate)
-    scores, groups, deciles = person_years.assess(cohort, models, pairs, groupings, plan, within)
+    said = over_person_years.check(cohort, models, plan, plan.extrapolate)
+    scores, groups, deciles = over_person_years.assess(cohort, models, pairs, groupings, plan, within)
     fits = {name: kept for name, model in models.items() if (kept := model.summarise([], cohort))}
     return Assessment(scores, groups, said, fits=fits, deciles=deciles)

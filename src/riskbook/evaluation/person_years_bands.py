@@ -12,7 +12,7 @@ from riskbook.outcome.person_time import ALWAYS, PersonTime, Window
 AGES, PERIODS = (70.0,), (5.0,)  # those of the 2013 paper's Table 5
 
 
-class Part(NamedTuple):
+class Stretch(NamedTuple):
     """The follow-up that a group's people spend within some ages and some period."""
 
     group: Subgroup
@@ -24,7 +24,7 @@ class Part(NamedTuple):
         return people if self.ages == self.period == ALWAYS else people.within(self.ages, self.period)
 
 
-def bands(time: PersonTime, ages: Sequence[float], periods: Sequence[float]) -> list[Part]:
+def bands(time: PersonTime, ages: Sequence[float], periods: Sequence[float]) -> list[Stretch]:
     """Return the bands of age, the periods, and their cross. Each is named for what the cohort has of it."""
     youngest, oldest = math.floor((time.age + time.start).min()), math.floor(time.last_age.max()) + 1
     by_age = {
@@ -42,10 +42,10 @@ def bands(time: PersonTime, ages: Sequence[float], periods: Sequence[float]) -> 
         return Subgroup(name, ", ".join(levels), ", ".join(levels.values()))
 
     return [
-        *(Part(group(attained_age=age), ages=by_age[age]) for age in by_age),
-        *(Part(group(follow_up=period), period=by_period[period]) for period in by_period),
+        *(Stretch(group(attained_age=age), ages=by_age[age]) for age in by_age),
+        *(Stretch(group(follow_up=period), period=by_period[period]) for period in by_period),
         *(
-            Part(group(follow_up=period, attained_age=age), by_age[age], by_period[period])
+            Stretch(group(follow_up=period, attained_age=age), by_age[age], by_period[period])
             for period, age in product(by_period, by_age)
         ),
     ]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.errors import InputError
-from riskbook.io.tables import read_table
+from riskbook.io.reading import read_table
 from riskbook.models.baseline import Population
 from riskbook.models.gail_model import Gail
 from riskbook.models.hormone_use import UseModels

@@ -10,12 +10,21 @@ from riskbook.models.units import convert
 from riskbook.models.updated import UpdatedModel
 from riskbook.report.document import Block, Document, Items, Paragraph, assembled
 from riskbook.report.references import Citations
-from riskbook.report.sections import figures, origins, participants, subgroups
+from riskbook.report.sections import illustrations as figures
+from riskbook.report.sections import origins, subgroups
+from riskbook.report.sections import people as participants
 from riskbook.report.sections.answer import FEW, answer
 from riskbook.report.sections.closing import checklist, settings_table
+from riskbook.report.sections.measure_tables import (
+    FIT,
+    PAPER,
+    optimism_table,
+    topic_tables,
+    topic_title,
+    topics,
+)
 from riskbook.report.sections.methods import methods
 from riskbook.report.sections.movement import movement_tables
-from riskbook.report.sections.performance import FIT, PAPER, optimism_table, topic_tables, topic_title, topics
 from riskbook.report.sections.specification import Context, overview, recipe, specification
 from riskbook.report.wording import Words
 

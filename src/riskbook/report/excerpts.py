@@ -8,8 +8,8 @@ from riskbook.evaluation.findings import Findings
 from riskbook.report import contents
 from riskbook.report.document import Block, Paragraph, within_page
 from riskbook.report.formats.markup import Fragment, fragment
+from riskbook.report.sections.measure_tables import measure_tables, rows_of
 from riskbook.report.sections.movement import movement_tables
-from riskbook.report.sections.performance import measure_tables, rows_of
 from riskbook.report.sections.subgroups import subgroup_tables
 from riskbook.report.wording import Words
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import riskbook
-from riskbook.analyses.cook_ridker.design import CUTS
+from riskbook.analyses.cook_ridker.protocol import CUTS
 from riskbook.analyses.cook_ridker.reproduction import TUNED
 from riskbook.analyses.cook_ridker.study import run_study
 

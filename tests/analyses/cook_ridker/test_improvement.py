@@ -3,8 +3,8 @@ import pytest
 
 import riskbook
 from riskbook.analyses.cook_ridker import improvement
-from riskbook.analyses.cook_ridker.design import CUTS
-from riskbook.analyses.cook_ridker.reclassification import figure1
+from riskbook.analyses.cook_ridker.crossing import figure1
+from riskbook.analyses.cook_ridker.protocol import CUTS
 from riskbook.analyses.cook_ridker.study import run_study
 
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from riskbook.analyses.cook_ridker import reclassification
-from riskbook.analyses.cook_ridker.design import CUTS, PAPER
+from riskbook.analyses.cook_ridker import crossing
+from riskbook.analyses.cook_ridker.protocol import CUTS, PAPER
 from riskbook.analyses.cook_ridker.study import run_study
 from riskbook.analyses.papers.published import printed
 
@@ -12,7 +12,7 @@ VALUES = printed(PAPER)
 
 
 def test_figure_1_gives_the_sbp_row_of_table_2():
-    ours = reclassification.percentages(reclassification.figure1(), CUTS)
+    ours = crossing.percentages(crossing.figure1(), CUTS)
     assert len(ours) == 4
     assert {name: f"{value:.1f}" for name, value in ours.items()} == {
         name: VALUES["Table 2", name, "sbp"] for name in ours
@@ -20,32 +20,30 @@ def test_figure_1_gives_the_sbp_row_of_table_2():
 
 
 def test_figure_1_merged_gives_the_shares_of_the_appendix_table():
-    ours = reclassification.percentages(reclassification.figure1().merged([0.05, 0.2]), [0.05, 0.2])
+    ours = crossing.percentages(crossing.figure1().merged([0.05, 0.2]), [0.05, 0.2])
     for name in ("reclassified_pct", "reclassified_5_20_pct"):
         assert f"{ours[name]:.1f}" == VALUES["Appendix Table", name, "sbp"]
 
 
 def test_figure_1_has_the_published_totals():
-    table = reclassification.figure1()
+    table = crossing.figure1()
     assert [table.persons.sum(), table.cases.sum(), table.controls.sum()] == [24558, 560, 23611]
 
 
 def test_margins_and_the_worked_cell_are_on_the_displayed_scale(study):
     old, new = (1 - (1 - study.risk(name)) ** 1.25 for name in ("sbp", "full"))
-    margins = reclassification.margins(study)
+    margins = crossing.margins(study)
     assert margins.loc["0-5", "reduced_model_share_pct"] == pytest.approx(100 * np.mean(old < 0.05))
     assert margins.loc["20+", "full_model_share_pct"] == pytest.approx(100 * np.mean(new >= 0.2))
 
     inside = (old < 0.05) & (new >= 0.05) & (new < 0.1)
-    cell = reclassification.first_step_up(study).loc["sbp"]
+    cell = crossing.first_step_up(study).loc["sbp"]
     assert cell["cell_women"] == inside.sum()
     assert cell["cell_full_risk_pct"] == pytest.approx(100 * new[inside].mean(), abs=0.01)
 
 
 def test_too_few_cells_give_no_test(study):
-    assert (
-        reclassification.cell_calibration(run_study(study.cohort, [0.95], ["rc_paper"])).isna().all(axis=None)
-    )
+    assert crossing.cell_calibration(run_study(study.cohort, [0.95], ["rc_paper"])).isna().all(axis=None)
 
 
 @settings(derandomize=True, max_examples=8, deadline=None)
@@ -53,5 +51,5 @@ def test_too_few_cells_give_no_test(study):
 def test_removing_a_cut_never_moves_more_women(study, percents):
     cuts = np.sort(percents) / 100
     studies = (run_study(study.cohort, some, ["r2"]) for some in (cuts, cuts[1:]))
-    more, fewer = (reclassification.movement(one)["reclassified_pct"] for one in studies)
+    more, fewer = (crossing.movement(one)["reclassified_pct"] for one in studies)
     assert (fewer <= more).all()

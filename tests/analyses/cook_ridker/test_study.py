@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from lifelines import CoxPHFitter
 
-from riskbook.analyses.cook_ridker.design import CUTS, TERMS
+from riskbook.analyses.cook_ridker.protocol import CUTS, TERMS
 from riskbook.analyses.cook_ridker.study import run_study
 
 

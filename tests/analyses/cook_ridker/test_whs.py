@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import riskbook
 from riskbook.analyses.cook_ridker import whs
-from riskbook.analyses.cook_ridker.design import CUTS, FORMULA, PAPER
+from riskbook.analyses.cook_ridker.protocol import CUTS, FORMULA, PAPER
 from riskbook.analyses.cook_ridker.reproduction import TUNED, tuned_values
 from riskbook.analyses.cook_ridker.study import run_study
 from riskbook.analyses.papers.published import KEY, decimals, published

@@ -15,8 +15,8 @@ from riskbook.analyses.rosner import (
     reproduce,
     rosner_glynn,
 )
+from riskbook.analyses.rosner.exhibits import c_by_group
 from riskbook.analyses.rosner.paper_c import SUBGROUPS, paper_strata
-from riskbook.analyses.rosner.tables import c_by_group
 
 ROWS = published(PAPER).set_index(KEY)
 

@@ -5,7 +5,7 @@ import pytest
 from riskbook.analyses.papers.labels import LABELS
 from riskbook.analyses.papers.published import published
 from riskbook.analyses.rosner import PAPER
-from riskbook.analyses.rosner.tables import PUBLISHED_LABELS, with_se
+from riskbook.analyses.rosner.exhibits import PUBLISHED_LABELS, with_se
 
 
 @pytest.mark.parametrize(

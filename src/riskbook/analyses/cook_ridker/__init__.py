@@ -5,18 +5,15 @@ its units.
 """
 
 from riskbook.analyses.cook_ridker.categories import merged_improvement, misfit
-from riskbook.analyses.cook_ridker.cohort import baseline, follow_up, hazard_ratios
-from riskbook.analyses.cook_ridker.design import (
-    FORMULA,
-    PAPER,
-    TERMS,
-    at_paper_settings,
-    enough_cases,
-    extrapolate,
-    fewest_events,
-    usable_cuts,
-    without,
+from riskbook.analyses.cook_ridker.crossing import (
+    cell_calibration,
+    figure1,
+    first_step_up,
+    margins,
+    movement,
+    tally,
 )
+from riskbook.analyses.cook_ridker.description import baseline, follow_up, hazard_ratios
 from riskbook.analyses.cook_ridker.figures import (
     by_predictor_figure,
     calibration_figure,
@@ -38,13 +35,16 @@ from riskbook.analyses.cook_ridker.improvement import (
     nri_table,
     yates_slopes,
 )
-from riskbook.analyses.cook_ridker.reclassification import (
-    cell_calibration,
-    figure1,
-    first_step_up,
-    margins,
-    movement,
-    tally,
+from riskbook.analyses.cook_ridker.protocol import (
+    FORMULA,
+    PAPER,
+    TERMS,
+    at_paper_settings,
+    enough_cases,
+    extrapolate,
+    fewest_events,
+    usable_cuts,
+    without,
 )
 from riskbook.analyses.cook_ridker.reproduction import reproduce
 from riskbook.analyses.cook_ridker.study import Study

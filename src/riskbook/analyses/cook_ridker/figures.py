@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from riskbook.analyses.cook_ridker.reclassification import category_names, moved_from
+from riskbook.analyses.cook_ridker.crossing import category_names, moved_from
 from riskbook.analyses.papers.labels import PREDICTORS
 from riskbook.arrays import Bools, Floats
 from riskbook.measures.discrimination import roc_curve

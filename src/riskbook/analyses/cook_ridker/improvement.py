@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.cook_ridker.design import FORMULA, TERMS
+from riskbook.analyses.cook_ridker.protocol import FORMULA, TERMS
 from riskbook.analyses.cook_ridker.study import Study
 from riskbook.api.comparison import compare
 from riskbook.arrays import Floats

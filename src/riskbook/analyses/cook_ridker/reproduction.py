@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.cook_ridker import categories, cohort, improvement, reclassification, traditional
-from riskbook.analyses.cook_ridker.design import CUTS, PAPER, WOMEN
+from riskbook.analyses.cook_ridker import categories, crossing, description, improvement, traditional
+from riskbook.analyses.cook_ridker.protocol import CUTS, PAPER, WOMEN
 from riskbook.analyses.cook_ridker.study import Study, run_study
 from riskbook.analyses.cook_ridker.whs import simulate_whs
 from riskbook.analyses.papers.published import KEY, keyed, published
@@ -33,7 +33,7 @@ def reproduce(seed: int, n_whs: int = WOMEN) -> pd.Series:
         ("text", pd.DataFrame({"nri_pct_cross_validated": 100 * held_out})),
     ]
     for where, source in (("Table 2", study), ("Appendix Table", three)):
-        for table in (reclassification.movement, reclassification.cell_calibration, improvement.nri_table):
+        for table in (crossing.movement, crossing.cell_calibration, improvement.nri_table):
             tables.append((where, table(source)))
     values = pd.concat([tuned_values(study), exact_values(), *(keyed(*table) for table in tables)])
     return values.reindex(pd.MultiIndex.from_frame(published(PAPER)[KEY]))
@@ -44,20 +44,16 @@ def tuned_values(study: Study) -> pd.Series:
     c_index = study.values("c_harrell").loc["full", "estimate"]
     return pd.concat(
         [
-            keyed("text", cohort.follow_up(study.cohort, study.horizon)),
+            keyed("text", description.follow_up(study.cohort, study.horizon)),
             keyed("Table 1", traditional.overall_fit(study)),
             keyed("Table 1", pd.DataFrame({"c_index": c_index}, index=["full"])),
-            keyed("Figure 1", reclassification.margins(study)[["full_model_share_pct"]]),
+            keyed("Figure 1", crossing.margins(study)[["full_model_share_pct"]]),
         ]
     )
 
 
 def exact_values() -> pd.Series:
     """Return what follows by arithmetic from the published Figure 1."""
-    table = reclassification.figure1()
-    values = (
-        reclassification.tally(table)
-        | improvement.net_improvement(table)
-        | categories.merged_improvement(table)
-    )
+    table = crossing.figure1()
+    values = crossing.tally(table) | improvement.net_improvement(table) | categories.merged_improvement(table)
     return keyed("Figure 1", pd.DataFrame(values, index=["sbp"]))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from riskbook.analyses.cook_ridker.design import TERMS
+from riskbook.analyses.cook_ridker.protocol import TERMS
 from riskbook.arrays import Floats
 from riskbook.io.model_file import load_model
 

@@ -8,7 +8,7 @@ from typing import Literal
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from riskbook.analyses.cook_ridker.design import DISPLAY_HORIZON, FORMULA, HORIZON, TERMS, extrapolate
+from riskbook.analyses.cook_ridker.protocol import DISPLAY_HORIZON, FORMULA, HORIZON, TERMS, extrapolate
 from riskbook.api.comparison import compare
 from riskbook.api.fitting import fit_cox
 from riskbook.api.result import Result

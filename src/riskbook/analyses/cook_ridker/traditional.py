@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pandas as pd
 
-from riskbook.analyses.cook_ridker.design import extrapolate
+from riskbook.analyses.cook_ridker.protocol import extrapolate
 from riskbook.analyses.cook_ridker.study import MODELS, REDUCED, Study
 from riskbook.errors import Undefined
 from riskbook.measures.discrimination import c_harrell

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from riskbook.analyses.cook_ridker import reynolds
-from riskbook.analyses.cook_ridker.design import TERMS, WOMEN
+from riskbook.analyses.cook_ridker.protocol import TERMS, WOMEN
 from riskbook.arrays import Floats
 from riskbook.errors import InputError
 from riskbook.resources import locate

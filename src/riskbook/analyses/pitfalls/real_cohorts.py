@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from riskbook.io.examples import load_example
+from riskbook.io.public_cohorts import load_example
 from riskbook.report.tables import format_value
 
 SIZES = ["<=20", "20-50", ">50"]

@@ -3,6 +3,17 @@
 from riskbook.analyses.rosner.calibration import calibrate_as_printed
 from riskbook.analyses.rosner.description import adjusted_log_rate_ratio, incidence_by_age, risk_factors
 from riskbook.analyses.rosner.examples import incidence_curve, woman
+from riskbook.analyses.rosner.exhibits import (
+    TERM_NAMES,
+    beside_paper,
+    c_table,
+    calibration_table,
+    coefficients_table,
+    decile_table,
+    incidence_table,
+    risk_factor_table,
+    use_table,
+)
 from riskbook.analyses.rosner.figures import (
     c_by_subgroup,
     chain_trace,
@@ -30,17 +41,6 @@ from riskbook.analyses.rosner.reproduction import (
 )
 from riskbook.analyses.rosner.study import PAPER, Study, at_paper_settings, pool_fits
 from riskbook.analyses.rosner.supplied import supplied_model, supplied_rates
-from riskbook.analyses.rosner.tables import (
-    TERM_NAMES,
-    beside_paper,
-    c_table,
-    calibration_table,
-    coefficients_table,
-    decile_table,
-    incidence_table,
-    risk_factor_table,
-    use_table,
-)
 from riskbook.analyses.rosner.truth import Truth
 from riskbook.measures.stratified import Strata
 from riskbook.models.hormone_use import impute, kept, outcome_chain, predictors

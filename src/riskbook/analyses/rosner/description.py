@@ -5,7 +5,7 @@ import pandas as pd
 
 from riskbook.analyses.rosner.study import Study
 from riskbook.measures.estimate import Estimate
-from riskbook.measures.incidence import log_rate_ratio
+from riskbook.measures.rate_ratio import log_rate_ratio
 from riskbook.models.life_history import INCH, NONE, Histories, PersonYears
 
 AGE_GROUPS = {"47_59": (47, 59), "60_74": (60, 74)}

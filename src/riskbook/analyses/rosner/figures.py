@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FormatStrFormatter, NullLocator
 from scipy import special
 
-from riskbook.analyses.rosner.tables import COHORT_NAMES, TERM_NAMES, c_by_group
+from riskbook.analyses.rosner.exhibits import COHORT_NAMES, TERM_NAMES, c_by_group
 from riskbook.arrays import Floats
 from riskbook.evaluation.findings import Findings
 from riskbook.report.style import (

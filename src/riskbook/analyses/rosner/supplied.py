@@ -6,7 +6,7 @@ import pandas as pd
 from riskbook.analyses.rosner.life_courses import AGES
 from riskbook.analyses.rosner.nhs_cts import YEARS, simulate_nhs
 from riskbook.errors import InputError
-from riskbook.io.tables import read_table
+from riskbook.io.reading import read_table
 from riskbook.models.life_history import read_histories
 from riskbook.models.registry import Rates, seer_table
 from riskbook.models.rosner_colditz import LogIncidence

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from riskbook.analyses.papers.labels import LABELS
-from riskbook.analyses.rosner.tables import PUBLISHED_LABELS
+from riskbook.analyses.rosner.exhibits import PUBLISHED_LABELS
 from riskbook.analyses.scorecard.text import formatted
 from riskbook.report.style import BLUE, GREY, VERMILION, new_figure
 from riskbook.report.tables import Table, assemble, cell

@@ -9,7 +9,7 @@ from html import escape
 from nbformat import NotebookNode
 from pybtex.database import BibliographyData, Entry
 
-from riskbook.book.errors import BuildError
+from riskbook.book.faults import BuildError
 from riskbook.book.publishing.myst import Block, blocks
 from riskbook.book.roles import prose_of
 from riskbook.book.source import REFERENCES

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from riskbook.book.errors import BuildError
 from riskbook.book.execution import messages
+from riskbook.book.faults import BuildError
 from riskbook.book.publishing.myst import Block, blocks
 
 SOLUTION, TEACHER, ATTEMPT = "solution", "teacher", "attempt"  # tags

@@ -14,7 +14,7 @@ from bs4 import BeautifulSoup, Tag
 from docutils.nodes import make_id
 from pypdf import PdfReader, PdfWriter
 
-from riskbook.book.errors import BuildError
+from riskbook.book.faults import BuildError
 from riskbook.book.source import pages_of
 from riskbook.errors import InputError
 

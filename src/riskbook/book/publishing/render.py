@@ -18,7 +18,7 @@ from nbformat import NotebookNode
 from pybtex.database import BibliographyData
 from rich.text import Text
 
-from riskbook.book.errors import BuildError
+from riskbook.book.faults import BuildError
 from riskbook.book.publishing.citing import cite_in_page
 from riskbook.book.publishing.editions import ATTEMPT, tags
 from riskbook.book.publishing.outline import chapter_numbers, left_out

@@ -3,8 +3,8 @@
 from collections.abc import Generator
 from typing import Any, NamedTuple
 
-from riskbook.book.errors import BuildError
 from riskbook.book.execution import run_chapter
+from riskbook.book.faults import BuildError
 from riskbook.book.jobs import Job
 from riskbook.book.parameters import Parameters
 from riskbook.errors import InputError

@@ -9,7 +9,7 @@ from riskbook.report.document import Paragraph
 from riskbook.report.prose import capital, listing, percent
 from riskbook.report.references import Citations
 from riskbook.report.sections.estimation import censoring, estimators, link, uncertainty
-from riskbook.report.sections.performance import PAPER, topics
+from riskbook.report.sections.measure_tables import PAPER, topics
 from riskbook.report.wording import Words
 
 _OPENINGS = {

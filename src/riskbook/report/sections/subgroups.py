@@ -11,8 +11,7 @@ from riskbook.evaluation.findings import Group
 from riskbook.report import digits
 from riskbook.report.document import Band, Column, Grid, Row
 from riskbook.report.prose import percent
-from riskbook.report.sections.participants import WITHHELD, WITHHELD_NOTE
-from riskbook.report.sections.performance import (
+from riskbook.report.sections.measure_tables import (
     FIT,
     PAPER,
     label,
@@ -21,6 +20,7 @@ from riskbook.report.sections.performance import (
     topic_title,
     topics,
 )
+from riskbook.report.sections.people import WITHHELD, WITHHELD_NOTE
 from riskbook.report.wording import Words
 
 MOST_IN_FULL = 12  # subgroups, for every measure of each to be printed

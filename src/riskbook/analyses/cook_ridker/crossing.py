@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.cook_ridker.design import CUTS, PAPER, TERMS
+from riskbook.analyses.cook_ridker.protocol import CUTS, PAPER, TERMS
 from riskbook.analyses.cook_ridker.study import Study
 from riskbook.measures.table import ReclassificationTable
 from riskbook.resources import locate

@@ -45,14 +45,14 @@ class Source:
     )
 
     def read(self, text: Callable[[str], bool] | None = None) -> "pd.DataFrame":
-        from riskbook.io.tables import read_table
+        from riskbook.io.reading import read_table
 
         settings = asdict(self)
         return read_table(settings.pop("file"), **settings, text=text)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class OutcomeFlags:
     """The keywords of `OutcomeOptions`."""
 
     event: Annotated[str, option("COL", "The event: 0/1, yes/no, true/false, or see --event-code.")]

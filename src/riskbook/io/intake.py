@@ -16,8 +16,8 @@ from riskbook.io.horizon import check_events, thin_until
 from riskbook.io.missing import declare_missing, is_vouched_for, refuse_placeholders, refuse_selective_gaps
 from riskbook.io.options import OutcomeOptions
 from riskbook.io.people import read_imputation, refuse_repeated_people
+from riskbook.io.reading import as_frame
 from riskbook.io.selection import in_window, meeting
-from riskbook.io.tables import as_frame
 from riskbook.models.design import gaps
 from riskbook.outcome import CENSORED, Outcome
 from riskbook.vectors import argsort

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.analyses.cook_ridker import reynolds
-from riskbook.analyses.cook_ridker.design import TERMS
+from riskbook.analyses.cook_ridker.protocol import TERMS
 from riskbook.models.fitted import Model
 from riskbook.outcome import Outcome
 

@@ -14,7 +14,7 @@ from riskbook.columns import numbers
 from riskbook.errors import InputError, Undefined
 from riskbook.evaluation.findings import Group
 from riskbook.evaluation.groups import FEWEST, Subgroup
-from riskbook.evaluation.person_years_bands import Part, bands
+from riskbook.evaluation.person_years_bands import Stretch, bands
 from riskbook.evaluation.plan import THRESHOLDS, Plan
 from riskbook.evaluation.scores import DIFFERENCE, EVERYONE, Key, Pair, Scores, Value
 from riskbook.measures import person_years as measures
@@ -63,7 +63,7 @@ def assess(
     cuts = [part for part in bands(whole, plan.ages, plan.periods) if len(part.of(whole)) >= FEWEST]
     parts = [
         [
-            *(Part(g if g.rows is None else g._replace(rows=np.sort(copy.order[g.rows]))) for g in groups),
+            *(Stretch(g if g.rows is None else g._replace(rows=np.sort(copy.order[g.rows]))) for g in groups),
             *cuts,
         ]
         for copy, groups in zip(cohort.copies, groupings, strict=True)
@@ -91,7 +91,7 @@ def _draws(
     cohort: Cohort,
     copy: Copy,
     models: Mapping[str, RateModel],
-    parts: Sequence[Part],
+    parts: Sequence[Stretch],
     level: Ints | None,
     plan: Plan,
     stream: int,
@@ -200,7 +200,7 @@ def _scores(found: Mapping[str, Mapping[str, Found]], pairs: Sequence[Pair]) -> 
     return scores
 
 
-def _describe(part: Part, whole: PersonTime) -> Group:
+def _describe(part: Stretch, whole: PersonTime) -> Group:
     time, (name, by, level, _) = part.of(whole), part.group
     return Group(
         name, by, level, None, len(time), int(time.case.sum()), 0, 0, None, float(time.exposure.sum())
