@@ -3,6 +3,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import riskbook
 
@@ -24,6 +25,11 @@ def awkward(df):
     models = {FORMULA: "z", f"{MARKUP} {UNBROKEN}": f"z + `{LONG}` * C({UNBROKEN}) + site"}
     cuts = np.arange(1, 10) / 10
     return riskbook.compare(df, **TIMED, models=models, by="site", cuts=cuts, thresholds=[0.3], bootstrap=10)
+
+
+def with_estimator(df, folds):
+    models = {"old": "x", "new": (LogisticRegression(), ["x", "z"])}
+    return riskbook.compare(df, event="event", **models, folds=folds, bootstrap=10)
 
 
 DESIGNS = {
@@ -61,6 +67,15 @@ DESIGNS = {
     "person-years": lambda _: riskbook.compare(
         riskbook.simulate_cts(2000), time="time", event="event", old="gail", new="rosner-colditz", bootstrap=0
     ),
+    "person-years, weights": lambda _: riskbook.validate(
+        riskbook.simulate_cts(1000).assign(w=3), time="time", event="event", model="gail", weights="w"
+    ),
+    "landmark": lambda df: riskbook.validate(df, **TIMED, model="x", landmark=1, bootstrap=0),
+    "competing, entry": lambda df: riskbook.validate(
+        df, **TIMED | COMPETING, risk="new", entry="entry", bootstrap=0
+    ),
+    "estimator": lambda df: with_estimator(df, folds=3),
+    "estimator, apparent": lambda df: with_estimator(df, folds=0),
     "awkward": awkward,
 }
 

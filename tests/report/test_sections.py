@@ -23,6 +23,10 @@ WORDING = {
             "Kaplan–Meier method",
             "Efron",
             "people in 1,000",
+            "the second was widened by the spread between splits",
+            "ranked by their place among the risks",
+            "a variance that allows for censoring",
+            "Their P values ignore that the models were fitted",
         ],
         ["Rubin", "Sampling", "competing", "time 5", "made elsewhere", "ause-specific"],
     ),
@@ -45,26 +49,33 @@ WORDING = {
             "People entered at a median",
             "follow-up from entry",
             "left-truncated",
+            "Harrell's C over all follow-up was",
         ],
         ["from time 0", "within 55", "inverse of their probability"],
     ),
     "weights": (
-        ["Every estimate is weighted", "robust Wald test", "Counts are unweighted"],
+        [
+            "Every estimate is weighted",
+            "robust Wald test",
+            "Counts are unweighted",
+            "sandwich",
+            "times are unweighted",
+        ],
         ["likelihood-ratio"],
     ),
     "imputed": (
-        ["x (10.0%) were imputed 2 times", "with x imputed 50 10.0%", "Rubin's rules"],
+        ["x (10.0%) were imputed 2 times", "with x imputed 50 10.0%", "Rubin's rules", "no imputing afresh"],
         ["Left out for"],
     ),
     "complete rows": (["Left out for a missing value 50", "Left out (n = 50)", "leaving 450"], ["Rubin"]),
     "binary, weights, imputed": (
-        ["Every estimate is weighted", "and the outcome"],
+        ["Every estimate is weighted", "the sampling weights and the outcome"],
         ["ensor", "Nelson", "Kaplan"],
     ),
     "competing, weights, strata": (["each level of “z”", "Cumulative hazard", "robust Wald"], ["S₀"]),
     "apparent": (
         ["no verdict is drawn"],
-        ["ranked people", "beat ", "no clear error", "are cross-validated"],
+        ["ranked people", "beat ", "no clear error", "are cross-validated", "between splits"],
     ),
     "column": (
         ["External validation", "made elsewhere and held fixed", "were analytic"],
@@ -73,15 +84,26 @@ WORDING = {
     "constant": (["The AUC was 0.500"], ["calibration slope was", "spline"]),
     "score": (["discrimination alone"], ["Size of the risks", "Decisions.", "Net benefit"]),
     "each term": (["All 4 models", "“full” was compared with each", "P<0.001 against “without x”"], ["Both"]),
-    "horizons, subgroups": (["also give results within 3 years", "subgroups by “g”", "g: b"], ["g=b"]),
+    "horizons, subgroups": (
+        ["also give results within 3 years", "subgroups by “g”", "g: b", "whatever the horizon"],
+        ["g=b"],
+    ),
     "update": (
-        ["Update of a risk model", "original model, the risks were too low", "intercept and slope"],
+        ["Update of a risk model", "original model, the risks were too low", "with an intercept alone"],
         ["ranked"],
     ),
     "person-years": (
-        ["person-years", "by decile of risk", "not for clinical use"],
+        ["person-years", "by decile of risk", "not for clinical use", "over the draws", "random seed"],
         ["Kaplan", "horizon", "AUC"],
     ),
+    "person-years, weights": (["Counts are unweighted"], ["Person-years, weighted", "draws", "random seed"]),
+    "landmark": (
+        ["all follow-up after the landmark", "Median follow-up from the landmark", "no confidence intervals"],
+        ["within 5 years"],
+    ),
+    "competing, entry": (["Ranking. It could not be measured", "still free of either event"], ["Fine–Gray"]),
+    "estimator": (["did not refit the new model", "held-out risks fixed, widened"], ["are not given"]),
+    "estimator, apparent": (["did not refit the new model", "are not given"], ["held-out"]),
 }
 
 
@@ -174,7 +196,34 @@ def test_only_the_resamples_that_were_used_are_counted(analysed):
     result = analysed("censored")
     text = read(replace(result, resampling=result.resampling._replace(used=31, failed=19)))
     assert "refitting in 31 bootstrap resamples" in text
-    assert "Another 19 resamples could not be fitted" in text
+    assert "In another 19 resamples a model could not be refitted" in text
+
+
+def test_notes_name_models_and_groups_as_the_report_does(analysed, cohort):
+    assert "The risks of the original model were held fixed" in read(analysed("update"))
+    assert "only its discrimination is judged." in read(analysed("score"))
+    assert "without cross-validation it has no intervals: the new model." in read(
+        analysed("estimator, apparent")
+    )
+    df = cohort.assign(p=cohort["new"].where(cohort["g"] != "a", 0.3))
+    notes = riskbook.validate(df, **TIMED, risk="p", by="g", label={"g": "Grade"}, bootstrap=0).notes
+    assert any(note.endswith("(in “Grade: a”).") for note in notes)
+
+
+def test_a_measure_that_is_lost_at_one_threshold_is_not_said_to_be_left_out_of_all(cohort):
+    def note(thresholds):
+        df = cohort.assign(p=0.2 + cohort["new"] / 2)
+        notes = riskbook.validate(df, **TIMED, risk="p", thresholds=thresholds, bootstrap=0).notes
+        return next(note for note in notes if "under the threshold" in note)
+
+    assert note([0.1]).endswith(": Negative predictive value.")
+    assert note([0.1, 0.4]).endswith(": Negative predictive value, in some places.")
+
+
+def test_a_large_intercept_needs_no_column_of_steps(cohort):
+    model = riskbook.fit(cohort.assign(x=cohort["x"] + 100), "x", event="event")
+    assert abs(model.summary["coef"].iloc[0]) > 10
+    assert "Per" not in [column.heading for column in contents.model_document(model).blocks[1].columns]
 
 
 def test_a_saved_model_is_validated_externally_unless_it_was_fitted_here(cohort, draw_cohort, tmp_path):
@@ -236,7 +285,7 @@ def test_the_flow_accounts_for_everyone():
         "Events over all follow-up": "3",
         "Cases, with the event": "2",
         "Controls, with a competing event first": "1",
-        "Controls, still free of it": "3",
+        "Controls, still free of either event": "3",
         "Censored earlier": "1",
         "Observed risk": "31.4%",  # 1/7 + (6/7)(4/5)(1/4)
     }

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from riskbook.errors import WARNING, warning
 from riskbook.evaluation.censoring import BY_RISK, EVIDENCE, INDEPENDENT
 from riskbook.evaluation.findings import Findings, Omission
+from riskbook.evaluation.naming import name_model, name_subgroup
 from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
 from riskbook.measures.catalogue import Measure
 from riskbook.measures.table import SMALLEST_CELL
@@ -26,10 +27,10 @@ def on(findings: Findings, declared: Mapping[str, Measure], failures: Sequence[s
     yield from _on_censoring(findings)
     yield from _on_design(findings)
     yield from _on_method(findings)
-    given = set(zip(fields[0], fields[2], strict=True))
+    given = set(zip(*fields[:4], strict=True))
     for reason, what in _grouped(findings.omissions, findings, declared, given).items():
         yield f"Left out, because {reason}: {what}."
-    for caveat, what in _grouped(caveats, findings, declared, given).items():
+    for caveat, what in _grouped(caveats, findings, declared, given, whole=False).items():
         yield f"Take care with {what}: {caveat}."
     if failures:
         tried, commonest = findings.resampling.used + len(failures), Counter(failures).most_common(1)[0][0]
@@ -37,7 +38,7 @@ def on(findings: Findings, declared: Mapping[str, Measure], failures: Sequence[s
             f"{len(failures):,} of {tried:,} bootstrap refits failed and were left out, so intervals may be too "
             f"narrow; if half fail, none is given. Most often: {commonest}"
         )
-    yield from _on_tables(findings, {name for name, _ in given})
+    yield from _on_tables(findings, set(fields[0]))
 
 
 def in_order(notes: Iterable[str]) -> list[str]:
@@ -48,7 +49,7 @@ def in_order(notes: Iterable[str]) -> list[str]:
 def _on_risks(findings: Findings, rows: Sequence[tuple]) -> Iterator[str]:
     """Warn of fixed risks that look like something else."""
     for name in (name for name, origin in findings.origins.items() if not origin.refits):
-        which = f"the model {name!r}" if len(findings.models) > 1 else "the model"
+        which = name_model(findings, name)
         own = {measure: estimate for measure, model, estimate, _ in rows if model == name}
         if (c := own.get("c_harrell", own.get("auc", 0.5))) < 0.5:
             yield warning(
@@ -85,7 +86,7 @@ def _on_design(findings: Findings) -> Iterator[str]:
     if findings.participants.competing and findings.plan.horizons:
         yield "Risks are cumulative incidences, and people with a competing event are controls."
         if formulas:
-            yield "A formula is a pair of cause-specific Cox models; R², BIC and the test of added terms cover both."
+            yield "A formula is a pair of cause-specific Cox models; fit and added terms are judged over both."
     if options.weights is not None:
         yield f"Sampling weights from column {options.weights!r} apply to every measure; counts are of rows."
     if options.strata is not None and not formulas:
@@ -93,19 +94,23 @@ def _on_design(findings: Findings) -> Iterator[str]:
     if findings.plan.within:
         yield f"Concordance compares people only with others of the same {findings.plan.within}."
     if scores := [name for name, origin in findings.origins.items() if origin.kind == "score"]:
-        yield f"A score ranks people but gives no risk, so only its discrimination is judged: {_few(scores)}."
+        which = f": {_models(findings, scores)}" * (len(findings.models) > 1)
+        yield f"A score ranks people but gives no risk, so only its discrimination is judged{which}."
 
 
 def _on_method(findings: Findings) -> Iterator[str]:
     origins, done = findings.origins, findings.resampling
     refitted = [name for name, origin in origins.items() if origin.refits]
     if len(refitted) < len(origins):
-        which = f" of {_few(name for name in origins if name not in refitted)}" * bool(refitted)
+        which = f" of {_models(findings, (name for name in origins if name not in refitted))}" * bool(
+            refitted
+        )
         yield f"The risks{which} were held fixed. If they were fitted to these people, the results are optimistic."
     if not refitted:
         return
+    dealt = not isinstance(findings.plan.folds, str)  # a column gives the same split every time
     if done.folds:
-        splits = f", averaged over {done.repeats} splits" * (done.repeats > 1)
+        splits = f", averaged over {done.repeats} splits" * (done.repeats > 1 and dealt)
         yield (
             f"Estimates for models fitted here are cross-validated in {done.folds} folds{splits}. "
             "The χ² tests and any table of reclassification describe the full fit."
@@ -115,13 +120,18 @@ def _on_method(findings: Findings) -> Iterator[str]:
     if not findings.plan.bootstrap:
         yield "Intervals that ignore the fitting would be too narrow, so none is given without the bootstrap."
     elif slow := [name for name in refitted if origins[name].slow]:
+        intervals = (
+            f"its intervals come from its held-out risks{' and their spread over the splits' * dealt}"
+            if done.folds
+            else "without cross-validation it has no intervals"
+        )
         yield (
-            f"An estimator is not refitted in the bootstrap, so the intervals of {_few(slow)} come from its held-out "
-            "risks and the spread over the splits, and it has no value corrected for optimism."
+            f"An estimator is not refitted in the bootstrap, so it has no value corrected for optimism, and "
+            f"{intervals}: {_models(findings, slow)}."
         )
     if any(contrast.nested for contrast in findings.contrasts):
         test = "likelihood-ratio" if findings.options.weights is None else "robust Wald"
-        yield f"Nested models are tested by the {test} test; their other differences have no valid P value."
+        yield f"Nested models are tested by the {test} test; differences in their performance have no valid P value."
 
 
 def _on_tables(findings: Findings, given: set[str]) -> Iterator[str]:
@@ -139,28 +149,46 @@ def _on_tables(findings: Findings, given: set[str]) -> Iterator[str]:
 
 
 def _grouped(
-    rows: Iterable[Omission], findings: Findings, declared: Mapping[str, Measure], given: set[tuple[str, str]]
+    rows: Iterable[Omission],
+    findings: Findings,
+    declared: Mapping[str, Measure],
+    given: set[tuple],
+    whole: bool = True,
 ) -> dict[str, str]:
-    """Under each reason, say which measures it concerns; and which models and groups, unless it is all of them."""
+    """Under each reason, say which measures it concerns; and which models, groups and horizons, unless it is all.
+
+    `given` has the measure, model, group and horizon of each row that has a value. With `whole`, a measure that
+    still has one there, as at another threshold, is marked.
+    """
     by_reason: defaultdict[str, list[Omission]] = defaultdict(list)
     for row in rows:
         by_reason[row.reason].append(row)
-    judged, said = {group for _, group in given}, {}
+    subgroups = {group.name: name_subgroup(findings, group) for group in findings.groups if group.by}
+    judged, said = {group for _, _, group, _ in given}, {}
     for reason, these in by_reason.items():
-        groups, models = (
-            list(dict.fromkeys(getattr(row, name) for row in these)) for name in ("group", "model")
+        measures, models, groups, horizons = (
+            list(dict.fromkeys(each)) for each in list(zip(*these, strict=True))[:4]
         )
-        what = "; ".join(dict.fromkeys(declared[row.measure].label for row in these))
+        scope, left = [], given
+        if DIFFERENCE not in models and len(models) < len(findings.models):
+            scope.append(f"for {_models(findings, models)}")
+            left = {row for row in left if row[1] in models}
+        if EVERYONE not in groups:
+            scope.append(f"in {_few(f'“{subgroups.get(group, group)}”' for group in groups)}")
+            left = {row for row in left if row[2] in groups}
+        if len(horizons) < len(findings.plan.horizons):
+            scope.append(f"by time {_few(f'{horizon:g}' for horizon in sorted(horizons))}")
+            left = {row for row in left if row[3] in horizons}
+        partly = {row[0] for row in left} if whole else set()
+        what = "; ".join(declared[name].label + ", in some places" * (name in partly) for name in measures)
         if judged.isdisjoint(groups) and EVERYONE not in groups:
             what = "every measure"
-        if DIFFERENCE not in models and len(models) < len(findings.models):
-            what += f" (of {_few(models)})"
-        if EVERYONE not in groups:
-            what += f" (in {_few(groups)})"
-        if len(horizons := {row.horizon for row in these}) < len(findings.plan.horizons):
-            what += f" (by time {_few(f'{horizon:g}' for horizon in sorted(filter(None, horizons)))})"
-        said[reason] = what
+        said[reason] = what + f" ({'; '.join(scope)})" * bool(scope)
     return said
+
+
+def _models(findings: Findings, names: Iterable[str]) -> str:
+    return _few(name_model(findings, name) for name in names)
 
 
 def _few(names: Iterable[str]) -> str:

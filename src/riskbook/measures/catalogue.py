@@ -151,7 +151,7 @@ _OVER_PERSON_YEARS = [
     Measure("calibration_intercept", "Calibration intercept (α)", _REAL, topic="calibration", tested=True,
             citation="rosner2013", phrase="its logarithm (α)"),
     Measure("calibration_slope", "Calibration slope", _REAL, topic="calibration",
-            phrase="the slope of a Poisson regression on the log relative risk, with the baseline hazard as offset"),
+            phrase="the slope of a Poisson regression on the log relative risk (with the baseline hazard as offset)"),
     Measure("hl", "Hosmer–Lemeshow χ²", **_TEST, citation="hosmer1980",
             phrase="a Poisson χ² test over deciles of the predicted rate"),
 ]

@@ -26,6 +26,8 @@ FEWEST_CASES = 25  # observed or expected, for that ratio to mean anything
 
 Use = Enum("Use", "PREDICTION HORIZON PERSON_YEARS")  # the last two are validations
 
+POOLED_DRAWS = "Results are pooled over the draws"
+
 
 class RateModel(FixedModel):
     """A model that gives each person a hazard at each age, and so a risk from their own age by any horizon.

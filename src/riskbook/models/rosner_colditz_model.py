@@ -13,7 +13,7 @@ from riskbook.models.baseline import Population, carry, note_case_mix, single_ag
 from riskbook.models.forecast import Forecast
 from riskbook.models.hormone_use import UseModels, predictors
 from riskbook.models.life_history import NONE, REQUIRED, Histories, read_histories
-from riskbook.models.rate_model import RateModel, Use
+from riskbook.models.rate_model import POOLED_DRAWS, RateModel, Use
 from riskbook.models.registry import Rates, seer_table, shipped_table
 from riskbook.models.rosner_colditz import LogIncidence, coefficient_table
 from riskbook.models.rules import Rule, about, enforce
@@ -131,7 +131,7 @@ class RosnerColditz(RateModel):
                 return
             who = " in the others"
         how = (
-            "Results are pooled over the draws"
+            POOLED_DRAWS
             if use is Use.PERSON_YEARS
             else "A woman's risk is the mean over the courses that she may take"
         )

@@ -7,16 +7,16 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.evaluation.findings import Contrast, Findings, Group
+from riskbook.evaluation.naming import BANDS, USUAL_NAMES, is_band, name_model, name_subgroup
 from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
 from riskbook.measures.catalogue import MEASURES, PERSON_YEARS
 from riskbook.models.fixed import SAME_PEOPLE
+from riskbook.models.rate_model import POOLED_DRAWS
 from riskbook.models.units import convert
 from riskbook.report.prose import capital, listing
 
 UNNAMED = "the event"
 _YEAR = convert(1, "years", "days")
-_USUAL_NAMES = {"old": "old", "new": "new", "before": "original", "after": "updated"}
-_BANDS = {"attained_age": ("attained age", "age {}"), "follow_up": ("years of follow-up", "years {}")}
 _VAGUE = {
     "event",
     "events",
@@ -52,6 +52,7 @@ class Words:
         self.refitted = [name for name, origin in findings.origins.items() if origin.refits]
         self.is_update = any(findings.origins[name].kind == "update" for name in self.refitted)
         self.made_here = any(SAME_PEOPLE in note for note in findings.notes)  # a fixed model, to these people
+        self.drawn = any(POOLED_DRAWS in note for note in findings.notes)  # a model imputed its own inputs
         self.cross_validated = bool(self.refitted and findings.resampling.folds)
 
     @cached_property
@@ -100,27 +101,20 @@ class Words:
     def grouping(self, by: str) -> str:
         """What a set of subgroups divides people by."""
         return (
-            capital(", and ".join(_BANDS[part][0] for part in by.split(", ")))
-            if self._is_band(by)
+            capital(", and ".join(BANDS[part][0] for part in by.split(", ")))
+            if is_band(self.findings, by)
             else self.title(by)
         )
 
     def group(self, group: Group) -> str:
         if group.by is None:
             return "Everyone"
-        if not self._is_band(group.by):
-            return f"{self.title(group.by)}: {group.level}"
-        parts = zip(group.by.split(", "), (group.level or "").split(", "), strict=True)
-        return capital(", ".join(_BANDS[by][1].format(level) for by, level in parts))
-
-    def _is_band(self, by: str) -> bool:
-        return self.over_person_years and set(by.split(", ")) <= _BANDS.keys()
+        name = name_subgroup(self.findings, group)
+        return capital(name) if is_band(self.findings, group.by) else name
 
     def model(self, name: str) -> str:
         """A model within a sentence."""
-        if self.models == ["new"]:
-            return "the model"
-        return f"the {_USUAL_NAMES[name]} model" if name in _USUAL_NAMES else f"the model “{name}”"
+        return name_model(self.findings, name)
 
     @cached_property
     def reference(self) -> str:
@@ -131,16 +125,16 @@ class Words:
         """Some models within a sentence."""
         if names == self.models and len(names) > 1:
             return "both models" if len(names) == 2 else f"all {len(names)} models"
-        if len(names) > 1 and not _USUAL_NAMES.keys() & names:
+        if len(names) > 1 and not USUAL_NAMES.keys() & names:
             return f"the models {listing([f'“{name}”' for name in names])}"
         return listing([self.model(name) for name in names])
 
     def heading(self, about: str | tuple[str, ...]) -> str:
         """A model, or a difference between two, at the head of a column or a row."""
         if not isinstance(about, str):
-            of, against = (_USUAL_NAMES.get(name, name) for name in about[:2])
-            return f"{capital(of) if about[0] in _USUAL_NAMES else of} − {against}"
-        return capital(self.model(about).removeprefix("the ")) if about in _USUAL_NAMES else about
+            of, against = (USUAL_NAMES.get(name, name) for name in about[:2])
+            return f"{capital(of) if about[0] in USUAL_NAMES else of} − {against}"
+        return capital(self.model(about).removeprefix("the ")) if about in USUAL_NAMES else about
 
     @cached_property
     def event(self) -> str:

@@ -36,7 +36,7 @@ def _setting(words: Words) -> Iterator[str]:
     start = f", for people who reach {words.time(people.risk_from)} {words.free}" * bool(people.risk_from)
     yield f"The outcome was {words.event}{marked}{when}{start * (not words.over_person_years)}."
     which = " who had entered by then" * (words.last is not None and everyone.people < people.analysed)
-    if everyone.person_years and not words.weighted:
+    if everyone.person_years:
         which = f", followed for {everyone.person_years:,.0f} person-years,"
     cases = f"{'was' if everyone.cases == 1 else 'were'} {counted(everyone.cases, 'case')}"
     rivals = f" and {counted(everyone.competing, 'competing event')}" * bool(everyone.competing)
@@ -61,6 +61,8 @@ def _setting(words: Words) -> Iterator[str]:
 def _key(words: Words) -> Iterator[str]:
     if any(row.lower is not None for row in words.rows):
         yield "Parentheses hold 95% confidence intervals."
+    elif words.cross_validated or not words.refitted:
+        yield "There are no confidence intervals, so no verdict is drawn."
     if earlier := words.horizons[:-1]:
         yield f"The tables also give results {listing([words.within(h) for h in earlier if h is not None])}."
 
@@ -87,12 +89,15 @@ def _side(words: Words, row: Any, null: float = 0) -> int | None:
 
 def _ranking(words: Words) -> Iterator[str]:
     if (name := words.ranking) is None:
+        if any(words.catalogue[row.measure].ranks for row in words.findings.omissions):
+            yield "It could not be measured; the notes say why."
         return
     rows = {model: row for model in words.models if (row := words.row(name, model, words.last))}
+    span = " over all follow-up" * (name == "c_harrell")
     among = f", among people of the same {words.title(words.plan.within)}," if words.plan.within else ""
     rows = dict([*rows.items()][: 1 if words.is_update else None])
     scale = ", where guessing gives 0.5 and a perfect ranking 1" * (len(words.models) == 1)
-    yield f"{_named(words, name)}{among} {_values(words, rows)}{scale}."
+    yield f"{_named(words, name)}{span}{among} {_values(words, rows)}{scale}."
     if words.is_update:
         yield "An update changes the size of the risks, and not their order."
         return

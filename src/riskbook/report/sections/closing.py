@@ -43,7 +43,7 @@ def _items(words: Words) -> Iterator[tuple[str, str]]:
     if words.weighted:
         yield "Sampling.", "How people were sampled, and how their weights were found."
     if words.options.imputation is not None:
-        yield "Missing values.", "Why they are missing, and how they were imputed."
+        yield "Missing values.", "Which were missing, how many and why, and how they were imputed."
     elif words.imputed:
         yield "Missing values.", "Why they are missing, and why they may be taken as missing at random."
     elif words.people.given > words.people.analysed:
@@ -88,6 +88,7 @@ def settings_table(words: Words) -> Grid:
         "ties": not (formulas and words.timed),
         "censoring": not findings.censoring,
         "folds": not words.refitted,
+        "bootstrap": words.over_person_years,
         "thresholds": words.over_person_years,
         "measures": True,
     }

@@ -14,6 +14,11 @@ def estimators(words: Words, cite: Citations) -> Iterator[str]:
     """Name the estimators that the design chose."""
     if words.over_person_years:
         yield f"A person's expected cases were the model's rates summed over their own follow-up{cite('rosner2013')}."
+        if words.drawn:
+            yield (
+                "Hormone use after baseline was drawn several times, without the outcome, and estimates were "
+                f"pooled over the draws by Rubin's rules{cite('rubin1987')}."
+            )
         return
     if words.timed:
         method = "Aalen–Johansen" if words.competing else "Kaplan–Meier"
@@ -31,10 +36,16 @@ def estimators(words: Words, cite: Citations) -> Iterator[str]:
         truncated = ", with left-truncated risk sets" * (words.options.entry is not None)
         if plain:
             yield f"Observed risk{when} was estimated by the {method} method{cite(key)}{truncated}."
+        yield "Cases had the event by the horizon, and controls reached the horizon without it."
     if words.competing:
-        yield f"People with a competing event counted as free of the event for good{cite('wolbers2009')}."
+        yield f"People with a competing event counted as controls, free of the event for good{cite('wolbers2009')}."
     scale = link(words)
     family = "Fine–Gray" if words.competing else "Cox" if words.timed else "logistic"
+    if words.has("calibration_intercept"):
+        yield (
+            f"The calibration intercept was the shift in the {scale} of predicted risk that made the mean risk equal "
+            "the observed."
+        )
     if words.has("calibration_slope"):
         source = cite("fine1999") if words.competing else ""
         cut = ", with follow-up cut at the horizon" * words.timed
@@ -47,6 +58,8 @@ def estimators(words: Words, cite: Citations) -> Iterator[str]:
             f"The smooth calibration curve came from a {family} model with a three-knot restricted cubic spline in "
             f"the {scale} of predicted risk{cite('austin2020' if words.timed else 'austin2019')}."
         )
+    if words.findings.censoring and (words.has("hl") or words.has("rc")):
+        yield "The χ² tests of calibration used a variance that allows for censoring, in place of the binomial."
 
 
 def censoring(words: Words) -> Iterator[str]:
@@ -73,12 +86,14 @@ def censoring(words: Words) -> Iterator[str]:
             why = f", on which it clearly depended (P<{EVIDENCE:g})" * tested
             yield f"{when}that probability came from a Cox model of censoring on {terms}{why}."
             yield f"Observed risk{', the cumulative incidence,' * words.competing} was estimated with the same weights."
+            yield "This assumes that, given those, censoring was independent of the outcome."
 
 
 def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
     findings, plan, done = words.findings, words.plan, words.findings.resampling
     in_all = ", shared among the imputations" * words.imputed
-    resamples = f"{counted(done.used, 'bootstrap resample')}{in_all}"
+    resamples = f"{counted(done.used + done.failed, 'bootstrap resample')}{in_all}"
+    dealt = words.cross_validated and not isinstance(plan.folds, str)
     slow = [name for name in words.refitted if findings.origins[name].slow]
     quick = [name for name in words.refitted if name not in slow]
     if words.cross_validated and isinstance(plan.folds, str):
@@ -94,6 +109,11 @@ def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
         )
     elif words.refitted:
         yield f"The performance of {words.several(words.refitted)} is apparent: it was not cross-validated."
+    if words.cross_validated and words.ranking and not words.is_update:
+        yield (
+            "For discrimination, a held-out person was ranked by their place among the risks that the same fit "
+            "gave to everyone."
+        )
     if words.refitted and not plan.bootstrap:
         yield (
             "No bootstrap was run, so that performance has no intervals: "
@@ -102,30 +122,40 @@ def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
     elif quick:
         who = "" if quick == words.refitted else f" of {words.several(quick)}"
         yield (
-            f"Each standard error{who} was the larger of two: one from refitting in {resamples}, and one with the "
-            f"{'held-out ' * words.cross_validated}risks held fixed."
+            f"Each standard error{who} was the larger of two: one from refitting in "
+            f"{counted(done.used, 'bootstrap resample')}{in_all}, and one with the "
+            f"{'held-out ' * words.cross_validated}risks fixed."
         )
+        if dealt:
+            yield (
+                "For measures that vary smoothly with the risks, the second was widened by the spread between "
+                "splits, since the folds share their training data."
+            )
         if done.failed:
             yield (
-                f"Another {counted(done.failed, 'resample')} could not be fitted, "
-                f"and {'was' if done.failed == 1 else 'were'} left out."
+                f"In another {counted(done.failed, 'resample')} a model could not be refitted. A measure rests on "
+                "the resamples that gave it a value, and has no interval unless most did."
             )
         if any(row.corrected is not None for row in words.rows):
             yield f"The same resamples gave Harrell's correction for optimism{cite('harrell1996')}."
-    if slow and plan.bootstrap and words.cross_validated:
-        yield (
-            f"For {words.several(slow)}, which the bootstrap did not refit, each standard error combined that of the "
-            "held-out risks with the spread between splits."
+    if slow and plan.bootstrap:
+        spread = ", widened by the spread between splits" * dealt
+        also = ", and those of any difference from another model," * bool(findings.contrasts)
+        errors = (
+            f"were those with the held-out risks fixed{spread}" if words.cross_validated else "are not given"
         )
+        yield f"The bootstrap did not refit {words.several(slow)}, whose standard errors{also} {errors}."
     if fixed := [name for name in words.models if name not in words.refitted]:
         whose = f"For {words.several(fixed)}, " * bool(words.refitted)
-        if done.used:
+        if done.used or done.failed:
             yield f"{whose}standard errors were analytic where a formula exists, and otherwise from {resamples}."
         else:
             lacking = any(row.lower is None and row.df is None and row.model in fixed for row in words.rows)
             yield f"{whose}standard errors were analytic{'; measures with no formula have no interval' * lacking}."
     if any(row.lower is not None for row in words.rows):
         yield "Intervals are 95% Wald intervals, formed so as to stay within each measure's range."
+        if words.weighted:
+            yield "They take people as sampled one by one, with no allowance for clusters or strata of the sampling."
     if findings.curves.calibration["lower"].notna().any():
         band = min(BAND_REPLICATES, plan.bootstrap)
         yield (
@@ -137,7 +167,9 @@ def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
             "Between nested models, differences in performance have no valid test, "
             f"and so no P value{cite('pepe2013')}."
         )
-    seeded = f", with the random seed {plan.seed}" * bool(done.used or done.folds or words.options.impute)
+    seeded = f", with the random seed {plan.seed}" * bool(
+        done.used or done.folds or words.options.impute or words.drawn
+    )
     yield f"The analysis was run in riskbook {metadata.version('riskbook')}{seeded}."
 
 

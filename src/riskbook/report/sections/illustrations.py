@@ -72,6 +72,7 @@ def movement_figure(words: Words) -> Iterator[Plot]:
             f"The largest groups that change category, and their risk of {words.outcome(words.last)}. The better "
             "model's mean risk lies nearer the observed risk, which is itself uncertain in a small group."
         )
+        caption += " Risks are from the fit to everyone." * bool(words.refitted)
         panels = {
             "Mean predicted and observed risks of those who move": _later(words, "reclassification_plot")
         }

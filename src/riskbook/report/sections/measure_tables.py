@@ -168,6 +168,14 @@ def _note(words: Words, rows: Sequence[Any]) -> str:
         f"Estimates{of} are apparent.": learnt and not words.cross_validated and whole == {False},
         "From the fit to everyone, and not cross-validated.": learnt and whole == {True},
         "These follow that paper's methods, and are for reference only.": paper,
+        "Their P values ignore that the models were fitted to these people.": paper
+        and learnt
+        and any(row.p is not None and row.df is None for row in rows),
+        "Harrell's C is over all follow-up, whatever the horizon of the risks.": len(words.horizons) > 1
+        and any(row.measure == "c_harrell" for row in rows),
+        "Each χ² has the P value of the pooled test, and can be 0 if the imputations disagree.": (
+            (words.imputed or words.drawn) and any(row.df is not None for row in rows)
+        ),
         "* Take care: see the notes.": any(row.caveat for row in rows),
     }
     return " ".join(text for text, holds in key.items() if holds)

@@ -10,7 +10,7 @@ from riskbook.report.prose import capital, listing, percent
 from riskbook.report.references import Citations
 from riskbook.report.sections.estimation import censoring, estimators, link, uncertainty
 from riskbook.report.sections.measure_tables import PAPER, topics
-from riskbook.report.wording import Words
+from riskbook.report.wording import UNNAMED, Words
 
 _OPENINGS = {
     "discrimination": "Discrimination was measured by",
@@ -48,7 +48,7 @@ def _outcome(words: Words) -> Iterator[str]:
     options = words.options
     coded = f"“{options.event}”" + ("" if options.event_code is None else f" = {_codes(options.event_code)}")
     if not words.timed:
-        yield f"The outcome, {words.event}, was binary (column {coded})."
+        yield f"The outcome{f', {words.event},' * (words.event != UNNAMED)} was binary (column {coded})."
         return
     horizons = [horizon for horizon in words.horizons if horizon is not None]
     when = listing([words.within(horizon) for horizon in horizons]) or "over all of each person's follow-up"
@@ -66,6 +66,8 @@ def _outcome(words: Words) -> Iterator[str]:
         yield f"People were at risk only after their entry, at the time given by {words.column(options.entry)}."
     if (start := words.people.risk_from) and not words.over_person_years:
         yield f"Risks are conditional on reaching {words.time(start)} {words.free}."
+    if options.landmark:
+        yield "That is a landmark: people whose follow-up had ended by then were left out."
     if options.censor_at is not None:
         yield f"Follow-up was cut at {words.time(options.censor_at)}."
 
@@ -87,23 +89,26 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
         yield f"Sampling weights from {words.column(options.weights)} were applied to every estimate."
     if not words.imputed:
         return
-    shares = [
-        f"{words.title(name)} ({count / people.analysed:.1%})" for name, count in people.imputed.items()
-    ]
     if options.imputation is None:
-        outcome = ", the event and the Nelson–Aalen cumulative hazard" if words.timed else " and the outcome"
+        shares = [f"{words.title(name)} ({n / people.analysed:.1%})" for name, n in people.imputed.items()]
+        sources = ["the other predictors"]
+        sources += ["the sampling weights"] * words.weighted + ["the strata"] * bool(options.strata)
+        if words.competing:
+            sources += ["each kind of event", "its Nelson–Aalen cumulative hazard"]
+        else:
+            sources += ["the event", "the Nelson–Aalen cumulative hazard"] if words.timed else ["the outcome"]
         yield (
             f"Missing values of {listing(shares)} were imputed {people.imputations} times by {ROUNDS} rounds of "
-            f"chained equations with predictive mean matching{cite('vanbuuren2011')}, from the other predictors"
-            f"{outcome}{cite('white2009' if words.timed else 'moons2006')}."
+            f"chained equations with predictive mean matching{cite('vanbuuren2011')}, from {listing(sources)}"
+            f"{cite('white2009' if words.timed else 'moons2006')}."
         )
     else:
-        filled = f" The imputed values were those of {listing(shares)}." * bool(shares)
-        yield f"The data held {people.imputations} imputations, numbered by {words.column(options.imputation)}.{filled}"
+        yield f"The data held {people.imputations} imputations, numbered by {words.column(options.imputation)}."
+    once = ", with no imputing afresh in folds or resamples" * bool(words.refitted)
     yield (
-        f"Each imputation was analysed in full. Estimates were pooled by Rubin's rules{cite('rubin1987')}, "
+        f"Each imputation was analysed in full{once}. Estimates were pooled by Rubin's rules{cite('rubin1987')}, "
         f"{'χ² tests by the D2 method, ' * any(row.df is not None for row in words.rows)}"
-        "and curves and tables by their mean."
+        "and curves and tables of risk by their mean."
     )
 
 
@@ -119,15 +124,23 @@ def _models(words: Words, cite: Citations) -> Iterator[str]:
         if kind == "formula" and not words.timed:
             yield f"{who} {were} fitted by logistic regression."
         elif kind == "formula":
+            since = " after the landmark" * bool(options.landmark)
             strata = f" and a baseline hazard for each level of {words.column(options.strata or '')}"
             yield (
-                f"{who} {were} fitted by Cox regression{cite('cox1972')} on all follow-up, with "
+                f"{who} {were} fitted by Cox regression{cite('cox1972')} on all follow-up{since}, with "
                 f"{options.ties.capitalize()}'s method for ties{strata * bool(options.strata)}."
             )
             if any(getattr(findings.fits.get(name), "has_competing", False) for name in names):
                 yield "Cumulative incidence came from two cause-specific models, one for each kind of event."
+            if options.strata:
+                yield "The risks, and so their discrimination, include the differences between those baselines."
         elif kind == "update":
-            yield f"{who} {were} made by recalibrating those risks to these people, on the {link(words)} scale."
+            rescaled = (findings.fits[names[0]].summary["slope"] != 1).any()
+            how = "an intercept and a slope" if rescaled else "an intercept alone"
+            yield (
+                f"{who} {were} made by recalibrating those risks to these people, with {how} on the "
+                f"{link(words)} scale."
+            )
         elif kind == "score":
             yield f"{who} gave only a score, in which higher is worse, and so {were} judged on discrimination alone."
         elif findings.origins[names[0]].refits:
@@ -135,6 +148,8 @@ def _models(words: Words, cite: Citations) -> Iterator[str]:
         else:
             came = f"{_FIXED[kind]}, and " if kind in _FIXED else ""
             yield f"The risks of {who} were {came}used with no refitting or recalibration."
+        if kind == "formula" and words.weighted:
+            yield "The fit was weighted, and its coefficients have sandwich standard errors."
         for name in names:
             if file := findings.origins[name].source:
                 yield f"{words.model(name)} was read from the file “{file}”."

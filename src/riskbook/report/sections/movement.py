@@ -17,7 +17,9 @@ def movement_tables(words: Words) -> Iterator[Grid]:
             note += " People who are neither cases nor controls were censored earlier; observed risk allows for them."
         if {of, against} & set(words.refitted) and words.cross_validated:
             note += " The table is of the fit to everyone, so it need not match the cross-validated measures."
-        note += " Counts are unweighted, and observed risks weighted." * words.weighted
+        note += (
+            " Counts and the shares who moved are unweighted; observed risks are weighted." * words.weighted
+        )
         note += " Counts are means over the imputations." * words.imputed
         grid = crossed({"": table}, (words.heading(against), words.heading(of)), lines)
         caption = f"People by their predicted risk of {words.outcome(horizon)}"

@@ -36,7 +36,8 @@ def flow_table(words: Words) -> Grid:
     bands = [Band("", rows), *(_fates(words, horizon) for horizon in words.horizons)]
     note = "A person may be missing several values. " * (len(people.missing) > 1 or len(people.imputed) > 1)
     note += (
-        "Counts are unweighted; observed risk is weighted. " * words.weighted * (not words.over_person_years)
+        f"Counts are unweighted{'; observed risk is weighted' * (not words.over_person_years)}. "
+        * words.weighted
     )
     note += "People are counted once, as in the first imputation." * words.imputed
     columns = [Column("Number"), Column("Per cent")]
@@ -48,7 +49,7 @@ def flow_table(words: Words) -> Grid:
 def _fates(words: Words, horizon: float | None) -> Band:
     group = words.groups(horizon)[0]
     if group.observed_risk is None:
-        return Band("", [_count("Person-years" + ", weighted" * words.weighted, group.person_years or 0)])
+        return Band("", [_count("Person-years", group.person_years or 0)])
     free = group.people - group.cases - group.competing - group.censored_early
     if horizon is None:
         heading, counts = "Outcome", {"Cases, with the event": group.cases, "Controls, without it": free}
@@ -56,7 +57,8 @@ def _fates(words: Words, horizon: float | None) -> Band:
         heading = f"Outcome {words.within(horizon)}"
         counts = {"Cases, with the event": group.cases}
         counts |= {"Controls, with a competing event first": group.competing} if words.competing else {}
-        counts |= {"Controls, still free of it": free, "Censored earlier": group.censored_early}
+        still = words.free if words.competing else "free of it"
+        counts |= {f"Controls, still {still}": free, "Censored earlier": group.censored_early}
     if later := words.people.analysed - group.people:
         counts["Entered later"] = later
     rows = [_count(label, count) for label, count in counts.items()]
@@ -82,8 +84,12 @@ def follow_up(words: Words) -> Iterator[str]:
         yield f"People entered at a median of {spread(people.entry_quartiles)}."
     if people.follow_up_quartiles:
         ends = "an event of either kind" if words.competing else "the event"
-        start = " from entry" * bool(people.entry_quartiles)
+        start = (
+            " from entry" if people.entry_quartiles else " from the landmark" * bool(words.options.landmark)
+        )
         yield f"Median follow-up{start}, to {ends} or censoring, was {spread(people.follow_up_quartiles)}."
+        if words.weighted:
+            yield "These times are unweighted."
 
 
 def characteristics_tables(words: Words) -> Iterator[Grid]:

@@ -113,7 +113,10 @@ def _terms(summary: pd.DataFrame, centre: pd.Series | None, context: Context) ->
     """A ratio is for a step on which it can be read: never 1.000 (1.000 to 1.000)."""
     sizes = np.maximum(summary["coef"].abs(), summary["se"])
     steps = [
-        1 if 0.002 <= size <= 10 or not size > 0 else 10.0 ** -math.ceil(math.log10(size)) for size in sizes
+        1
+        if 0.002 <= size <= 10 or not size > 0 or name == INTERCEPT
+        else 10.0 ** -math.ceil(math.log10(size))
+        for name, size in sizes.items()
     ]
     decimals = max(digits.decimals_for([size], 3, 4) for size in sizes)
     for (name, term), size, step in zip(summary.iterrows(), sizes, steps, strict=True):

@@ -47,7 +47,7 @@ def sizes_table(words: Words) -> Grid:
         band(by, list(groups)) for by, groups in groupby(words.groups(words.last), lambda group: group.by)
     ]
     note = f"{WITHHELD_NOTE} " * any(WITHHELD in row.cells for each in bands for row in each.rows)
-    note += "People and cases are counted unweighted. " * words.weighted
+    note += "Counts are unweighted. " * words.weighted
     note += "Counts are those of the first imputation. " * words.imputed
     note += "A person counts in each band that they pass through." * words.over_person_years
     columns = [Column(heading) for heading in ("People", "Person-years", "Cases", "Observed risk")]
@@ -106,6 +106,6 @@ def decile_tables(words: Words) -> Iterator[Grid]:
         columns = [
             Column(heading) for heading in ("Person-years", "Observed", "Expected", "Observed / expected")
         ]
-        note = "Weighted. " * words.weighted + "Means over the imputations." * words.imputed
+        note = "Weighted. " * words.weighted + "Means over any imputations." * (words.imputed or words.drawn)
         caption = f"Cases by decile of risk, for {words.model(str(model))}"
         yield Grid(caption, "Decile", columns, [Band("", rows[:-1]), Band("", rows[-1:])], note.strip())
