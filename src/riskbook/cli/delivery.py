@@ -72,7 +72,7 @@ class Output:
 
         result = replace(result, **self._data)
         for path in self.report or ():
-            getattr(views, _WRITERS[path.suffix.lower()])(result, path)
+            getattr(exports, _WRITERS[path.suffix.lower()])(result, path)
         if self.tables is not None:
             exports.write_tables(result, self.tables, force=self.force)
         if self.figures is not None:
