@@ -12,6 +12,7 @@ from lifelines.utils import concordance_index
 
 import riskbook
 from riskbook.evaluation.scores import Key
+from riskbook.inference.intervals import interval
 from riskbook.measures.catalogue import MEASURES, Measure
 from riskbook.measures.estimate import Estimate
 
@@ -94,7 +95,7 @@ def test_a_small_subgroup_says_so_and_the_rest_go_on(df):
     result = riskbook.validate(rows, risk="new", horizon=5, by="ward", bootstrap=10, **OUTCOME)
     assert set(result.measures.group) == {"all", "ward=busy"}
     assert result.n == 600
-    assert any("under 5 cases" in note and "ward=quiet" in note for note in result.notes)
+    assert any("under 5 cases" in note and "ward: quiet" in note for note in result.notes)
     assert b"Ward of two" not in pickle.dumps(result)
     with pytest.raises(KeyError, match="because the subgroup has under 5 cases"):
         result.get("auc", group="ward=quiet")
@@ -346,3 +347,14 @@ def test_a_files_words_for_the_outcome_and_the_groups_reach_the_report(df, tmp_p
         riskbook.read_table(tmp_path / "cohort.dta"), risk="new", horizon=5, by="z", bootstrap=0, **OUTCOME
     )
     assert all(text in " ".join(repr(result).split()) for text in ("relapse", "Menopausal status: after"))
+
+
+def test_intervals_stay_sensible_at_and_near_a_bound():
+    df = pd.DataFrame({"event": [1] * 100 + [0] * 100, "p": np.linspace(0.995, 0.005, 200)})
+    result = riskbook.validate(df, event="event", risk="p", thresholds=[0.3, 0.505], bootstrap=0)
+    everyone, all_but_one = (result.get("sensitivity", threshold=t) for t in (0.3, 0.505))
+    assert (everyone.estimate, everyone.lower) == pytest.approx(
+        (1, 0.9638), abs=1e-4
+    )  # Clopper and Pearson's
+    assert (all_but_one.estimate, all_but_one.lower) == pytest.approx((0.99, 0.9455), abs=0.01)
+    assert interval(0.993, 0.03, 0, 1)[0] > 0.85

@@ -13,8 +13,7 @@ from PIL import Image
 
 from riskbook.errors import InputError
 from riskbook.measures.catalogue import MEASURES
-from riskbook.report import contents
-from riskbook.report import exports as views
+from riskbook.report import contents, exports
 from riskbook.report.document import (
     GAP,
     PAGE_WIDTH,
@@ -88,7 +87,7 @@ def test_the_page_needs_nothing_else_and_runs_nothing(awkward_page):
 
 
 def test_a_notebook_shows_the_answer_as_text(analysed):
-    shown = Page(views.notebook(analysed("awkward")))
+    shown = Page(exports.notebook(analysed("awkward")))
     assert shown.text.startswith("The outcome was")
     assert not {"script", "img"} & set(shown.tags)
 
@@ -107,7 +106,7 @@ def test_the_figures_of_every_design_can_be_drawn(any_result):
 
 def test_the_word_files_numbers_are_the_jsons(analysed, tmp_path):
     result = analysed("censored")
-    views.write_docx(result, tmp_path / "report.docx")
+    exports.write_docx(result, tmp_path / "report.docx")
     file, printed = docx.Document(tmp_path / "report.docx"), {}
     for over, headings, *rows in (cells(table) for table in file.tables if len(table.rows) > 2):
         threshold = None
@@ -189,7 +188,7 @@ def test_no_number_is_cut_in_a_terminal(analysed, width):
 
 def test_tables_as_csv_hold_numbers_and_no_formula(analysed, tmp_path):
     result = analysed("awkward")
-    views.write_tables(result, tmp_path)
+    exports.write_tables(result, tmp_path)
     shown = pd.read_csv(next(tmp_path.glob("table-*-discrimination.csv")), index_col=0)
     auc = result.get("auc", "=SUM(A1) & _more")
     assert shown.loc["AUC"].iloc[:3].tolist() == pytest.approx([auc.estimate, auc.lower, auc.upper], abs=5e-4)
@@ -208,13 +207,13 @@ def test_tables_as_csv_hold_numbers_and_no_formula(analysed, tmp_path):
 
 def test_a_folder_never_mixes_runs_or_loses_a_users_file(analysed, tmp_path):
     (tmp_path / "mine.csv").write_text("mine")
-    views.write_tables(analysed("censored"), tmp_path)
+    exports.write_tables(analysed("censored"), tmp_path)
     assert list(tmp_path.glob("*reclassification*"))
-    views.write_tables(analysed("column"), tmp_path)
+    exports.write_tables(analysed("column"), tmp_path)
     assert not list(tmp_path.glob("*reclassification*"))
     (tmp_path / "measures.csv").write_text("edited")
     with pytest.raises(InputError, match="has been changed since"):
-        views.write_tables(analysed("censored"), tmp_path)
+        exports.write_tables(analysed("censored"), tmp_path)
     assert [(tmp_path / name).read_text() for name in ("mine.csv", "measures.csv")] == ["mine", "edited"]
 
 
@@ -222,7 +221,7 @@ def test_a_folder_never_mixes_runs_or_loses_a_users_file(analysed, tmp_path):
     ("format", "opening"), [("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG"), ("tiff", b"II*")]
 )
 def test_figures_as_files(analysed, tmp_path, format, opening):
-    views.write_figures(analysed("score"), tmp_path / "new", format)
+    exports.write_figures(analysed("score"), tmp_path / "new", format)
     assert {path.name: path.read_bytes()[: len(opening)] for path in (tmp_path / "new").iterdir()} == {
         f"figure-01-roc.{format}": opening
     }

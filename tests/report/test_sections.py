@@ -7,8 +7,7 @@ import pytest
 
 import riskbook
 from riskbook.measures.catalogue import MEASURES, PERSON_YEARS, Measure
-from riskbook.report import contents, digits
-from riskbook.report import exports as views
+from riskbook.report import contents, digits, exports
 from riskbook.report.document import Grid, Plot
 from riskbook.report.formats.terminal import plain_text
 
@@ -137,7 +136,7 @@ def test_the_wording_is_true_for_the_design(analysed, design):
 
 
 def test_every_measure_is_shown_by_its_label_and_none_by_its_code(any_result):
-    text, brief = read(any_result), " ".join(views.text(any_result).split())
+    text, brief = read(any_result), " ".join(exports.text(any_result).split())
     catalogue = MEASURES if any_result.deciles is None else PERSON_YEARS
     assert not re.search(r"\b(nan|None|inf)\b", text)
     assert not [name for name in MEASURES | PERSON_YEARS if "_" in name and name in text + brief]
@@ -157,7 +156,7 @@ def test_a_new_measure_needs_nothing_of_the_report(analysed, monkeypatch):
     monkeypatch.setitem(MEASURES, "gini", measure)
     row = result.measures.iloc[[0]].assign(measure="gini", estimate=0.4321)
     result = replace(result, measures=pd.concat([result.measures, row]))
-    assert "Gini index 0.432" in " ".join(views.text(result).split())
+    assert "Gini index 0.432" in " ".join(exports.text(result).split())
     assert "We also estimated the Gini index [" in read(result)
 
 
@@ -336,8 +335,10 @@ def test_nothing_singles_out_a_rare_level_or_stratum(cohort, tmp_path):
         folds=0,
         bootstrap=30,
     )
-    views.write_tables(result, tmp_path)
-    text = read(result) + views.text(result) + "".join(path.read_text("utf-8") for path in tmp_path.iterdir())
+    exports.write_tables(result, tmp_path)
+    text = (
+        read(result) + exports.text(result) + "".join(path.read_text("utf-8") for path in tmp_path.iterdir())
+    )
     assert "site: north" in text
     assert not re.search(r"astronaut|lighthouse|4\.32", text)
     terms = table(result, "New model: coefficients")

@@ -20,8 +20,10 @@ def interval(
         return max(estimate - margin, low), min(estimate + margin, high)
     stretch = math.exp(min(margin * (1 / above + 1 / below), 300))
     if math.isinf(below):
-        return low + above / stretch, low + above * stretch
-    if math.isinf(above):
-        return high - below * stretch, high - below / stretch
-    odds = above / below
-    return high - (high - low) / (1 + odds / stretch), high - (high - low) / (1 + odds * stretch)
+        lower, upper = low + above / stretch, low + above * stretch
+    elif math.isinf(above):
+        lower, upper = high - below * stretch, high - below / stretch
+    else:
+        lower, upper = (high - (high - low) / (1 + above / below * each) for each in (1 / stretch, stretch))
+    # Close to a bound those scales explode: 0.993 ± 0.03 would reach to 0.
+    return max(lower, estimate - 2 * margin), min(upper, estimate + 2 * margin)

@@ -57,10 +57,14 @@ def _people(outcome: Outcome, of_cases: Number, of_controls: Number) -> tuple[Nu
 def _share(outcome: Outcome, value: Number, these: Bools, among: Bools) -> Estimate:
     value = np.minimum(np.maximum(value, 0.0), 1.0)
 
-    def influence() -> Floats:
+    def error() -> Floats | float:
         derivative = among.astype(float)
+        if (
+            not 1e-12 < value < 1 - 1e-12
+        ):  # all or none, which has no spread: reach to the exact binomial limit
+            return (1 - 0.025 ** (1 / dot(outcome.count * ~outcome.censored_early, derivative))) / 1.96
         derivative *= 1 / dot(outcome.weighted_mass, derivative)
         derivative *= these - value
         return outcome.weighted_influence(derivative)
 
-    return Estimate(value, influence)
+    return Estimate(value, error)

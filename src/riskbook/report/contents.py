@@ -10,9 +10,7 @@ from riskbook.models.units import convert
 from riskbook.models.updated import UpdatedModel
 from riskbook.report.document import Block, Document, Items, Paragraph, assembled
 from riskbook.report.references import Citations
-from riskbook.report.sections import illustrations as figures
-from riskbook.report.sections import origins, subgroups
-from riskbook.report.sections import people as participants
+from riskbook.report.sections import illustrations, origins, people, subgroups
 from riskbook.report.sections.answer import FEW, answer
 from riskbook.report.sections.closing import checklist, settings_table
 from riskbook.report.sections.measure_tables import (
@@ -44,10 +42,10 @@ _QUESTIONS = {
     "benefit.",
 }
 _FIGURES = {
-    "discrimination": figures.roc_figure,
-    "calibration": figures.calibration_figures,
-    "utility": figures.decision_figure,
-    "reclassification": figures.movement_figure,
+    "discrimination": illustrations.roc_figure,
+    "calibration": illustrations.calibration_figures,
+    "utility": illustrations.decision_figure,
+    "reclassification": illustrations.movement_figure,
 }
 
 
@@ -55,7 +53,7 @@ def brief(findings: Findings) -> Document:
     """The answer, the tables of measures and the notes."""
     words = Words(findings)
     blocks: list[Block] = [origins.models_table(words)] * (len(words.models) > FEW)
-    blocks += [participants.flow_table(words)]
+    blocks += [people.flow_table(words)]
     blocks += [grid for topic in topics(words) for grid in _tables(words, topic, len(words.models) <= FEW)]
     blocks += [*optimism_table(words), *_subgroups(words)]
     parts = {
@@ -68,14 +66,14 @@ def brief(findings: Findings) -> Document:
 def full(findings: Findings) -> Document:
     """All that a paper needs."""
     words, cite = Words(findings), Citations()
-    follow_up = " ".join(participants.follow_up(words))
+    follow_up = " ".join(people.follow_up(words))
     parts: dict[str, Iterable[Block]] = {
         "Summary": [*answer(words), *_notes(findings.notes, True)],
         "Methods": methods(words, cite),
         "Participants": [
             *[Paragraph(follow_up)] * bool(follow_up),
-            participants.flow_table(words),
-            *participants.characteristics_tables(words),
+            people.flow_table(words),
+            *people.characteristics_tables(words),
         ],
         "Models": [
             origins.models_table(words),
@@ -83,8 +81,10 @@ def full(findings: Findings) -> Document:
             *topic_tables(words, FIT),
         ],
         **{topic_title(topic): _topic(words, topic) for topic in topics(words) if topic not in (FIT, PAPER)},
-        "Horizons": figures.horizon_figure(words),
-        "Subgroups": [*_subgroups(words), *figures.subgroup_figure(words)] if _has_subgroups(words) else [],
+        "Horizons": illustrations.horizon_figure(words),
+        "Subgroups": [*_subgroups(words), *illustrations.subgroup_figure(words)]
+        if _has_subgroups(words)
+        else [],
         "Optimism": optimism_table(words),
         "Notes": _notes(findings.notes, False),
         "What the author must add": checklist(words, cite),
