@@ -144,6 +144,20 @@ def test_without_its_neighbours_a_chapter_keeps_its_number_and_names_theirs(book
         assert list(json.loads((out / "results.json").read_bytes())) == ["02-dice"]
 
 
+def test_an_added_chapter_renumbers_no_other_and_an_added_page_is_listed_or_named(book):
+    pages = ["chapters/01b-extra", "chapters/_draft", "book/syllabus", "book/weeks/one", "chapters/old/first"]
+    for page in pages:
+        (file := book.root / f"{page}.md").parent.mkdir(exist_ok=True)
+        file.write_text("# Mine\n\n```{exercise}\nWhy?\n```\n", encoding="utf-8")
+    said = riskbook(book.root, "build")
+    assert re.findall(r"(\S+) is left out", said) == ["book/weeks/one.md", "chapters/old/first.md"]
+    html = book.root / "_build/html"
+    assert text_of(html / "chapters/01b-extra.html").startswith("1b. Mine# Exercise 1b.1")
+    links = BeautifulSoup((html / "book/syllabus.html").read_bytes(), "html.parser").select(".bd-sidenav a")
+    titles = [link.get_text().strip() for link in links]
+    assert titles[1:] == ["1. Tossing coins", "1b. Mine", "2. Throwing dice", "References", "Mine"]
+
+
 def test_what_a_killed_teachers_build_left_goes_though_nothing_has_changed(book):
     riskbook(book.root, "build", "--edition", "student", "--only", "02-dice")
     for left in ("teacher/01-coins/run.ipynb", "tmp1234/stage/01-coins.ipynb"):
@@ -195,6 +209,9 @@ def test_ctrl_c_stops_the_build_and_its_kernels(book):
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_pdf_has_contents_with_true_page_numbers_and_bookmarks(book):
+    (book.root / "book/manual").mkdir()
+    for name in ("index", "input"):
+        (book.root / f"book/manual/{name}.md").write_text("# Manual\n\nKedgeree.\n", encoding="utf-8")
     riskbook(book.root, "build", "--pdf")
     pdf = PdfReader(book.root / "_build/book.pdf")
     pages = [" ".join(page.extract_text().split()) for page in pdf.pages]
@@ -205,6 +222,7 @@ def test_pdf_has_contents_with_true_page_numbers_and_bookmarks(book):
     text = " ".join(pages)
     assert text.index("Is the coin fair?") < text.index("Multiply, marmalade")
     assert "porridge" not in text
+    assert "Kedgeree" not in text and "Manual" not in text
     assert r"\frac" not in text
 
 

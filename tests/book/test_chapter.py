@@ -1,6 +1,10 @@
+from fractions import Fraction
+
 import numpy as np
+import pandas as pd
 import pytest
 
+import riskbook
 from riskbook.book import answers, chapter, recording
 
 
@@ -68,3 +72,30 @@ def test_a_chapter_refuses_its_parameters_by_name():
     chapter.require(np.True_, "never said", horizon=1)
     with pytest.raises(ValueError, match=r"^With n_whs=3000 and horizon=1, only 4 have an event\.$"):
         chapter.require(4 >= 30, "only 4 have an event.", n_whs=3000, horizon=1)
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        riskbook.concordance(time=[1, 2, 3, 4], event=[1, 1, 0, 1], risk=[0.9, 0.4, 0.6, 0.1]),
+        [riskbook.concordance(time=[1, 2, 3, 4], event=[1, 1, 0, 1], risk=[0.9, 0.4, 0.6, 0.1])],
+        pd.DataFrame({"measure": ["auc"], "estimate": [0.8], "se": [0.1]}),
+        pd.Series({"measure": "auc", "estimate": 0.8, "se": 0.1}),
+        Fraction(4, 5),
+    ],
+    ids=["result", "list of results", "rows of measures", "row of measures", "fraction"],
+)
+def test_a_check_takes_the_librarys_result_as_it_comes(published, capsys, attempt):
+    for value in (0.8, 0.7):
+        chapter.answer_key("ex", value)
+        chapter.check("ex", attempt, 3, published[-1]["answer"]["key"])
+    assert capsys.readouterr().out == "Right.\nNot yet: the answer is not 0.800.\n"
+
+
+@pytest.mark.parametrize(
+    ("attempt", "said"),
+    [(pd.DataFrame({"a": [1]}), "not a DataFrame"), (np.mean, "Expected a number"), (np.nan, "undefined")],
+)
+def test_a_check_says_what_is_wrong_with_an_attempt_that_is_no_number(capsys, attempt, said):
+    chapter.check("ex", attempt, 3, "key")
+    assert said in capsys.readouterr().out

@@ -73,3 +73,15 @@ def test_a_chapter_missing_from_the_contents_is_refused(book):
     (book.root / "_toc.yml").write_text(toc, encoding="utf-8")
     with pytest.raises(InputError, match=r"02-dice.md is not in _toc.yml"):
         book.contents()
+
+
+def test_the_manual_is_one_entry_in_the_contents():
+    entries = [entry for part in Book(locate()).contents()["parts"] for entry in part["chapters"]]
+    (manual,) = [entry for entry in entries if entry["file"].startswith("book/manual/")]
+    assert {"file": "book/manual/quick-start"} in manual["sections"]
+
+
+def test_two_chapters_cannot_share_a_number(book):
+    (book.root / "chapters/2-more.md").write_text("# More\n", encoding="utf-8")
+    with pytest.raises(InputError, match=r"02-dice\.md and chapters/2-more\.md would both be chapter 2"):
+        book.chapter_numbers()

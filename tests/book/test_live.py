@@ -23,13 +23,14 @@ def readers(shared_book):
     return nbformat.read(shared_book.root / "_build/notebooks/01-coins.ipynb", 4)
 
 
-def run_all(notebook, folder, seed, attempts):
+def run_all(notebook, folder, seed, attempts, own_code=""):
     """What each cell shows with another seed, by the cell's first tag. The attempt is made once for each value."""
     notebook = copy.deepcopy(notebook)
     for cell in notebook.cells:
         cell.source = cell.source.replace("seed = 1", f"seed = {seed}")
         if "attempt" in cell.metadata.get("tags", []):
             cell.source = "\n".join(cell.source.replace("None", repr(value)) for value in attempts)
+            cell.source = f"{own_code}\n{cell.source}"
     with private_kernel(1, {}) as manager:
         NotebookClient(notebook, kernel_manager_class=manager).execute(cwd=os.fspath(folder))
     return shown(notebook)
@@ -66,6 +67,29 @@ def test_sentences_solutions_and_checks_follow_another_seed(readers, shared_book
     assert f"Answer: {answer(7):.4f}" in after["solution"][0]
     holding = [text for texts in after.values() for text in texts if f"{answer(7):.4f}" in text]
     assert [(text[:9], text[-10:]) for text in holding] == [("<details>", "</details>")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 7])
+def test_a_students_code_may_reuse_the_parameters_names(readers, shared_book, seed):
+    own = "for seed in range(50): pass\ncuts.append(7)\ntosses = Path()\ndel loud"
+    notebook = copy.deepcopy(readers)
+    notebook.cells.append(nbformat.v4.new_code_cell("print(seed)", metadata={"tags": ["last"]}))
+    after = run_all(notebook, shared_book.root, seed, [answer(seed), answer(49)], own)
+    right, wrong = "".join(after["attempt"]).splitlines()[-2:]
+    assert right == "Right."
+    assert wrong.startswith("Not yet") and f"The answer is for seed={seed} and" in wrong
+    assert f"Answer: {answer(seed):.4f}" in after["solution"][0]
+    assert after["last"] == ["49\n"]
+
+
+@pytest.mark.slow
+def test_a_chapters_own_change_to_a_parameter_stays_in_its_sentences(book):
+    with (book.root / "chapters/02-dice.md").open("a", encoding="utf-8") as file:
+        file.write("\n```{code-cell}\nsides *= 2\n```\n\nTwo dice have {eval}`sides` sides.\n")
+    build(book, book.root / "_build", only=["02-dice"])
+    notebook = nbformat.read(book.root / "_build/notebooks/02-dice.ipynb", 4)
+    assert run_all(notebook, book.root, 1, [])["prose"][-1].strip() == "Two dice have 12 sides."
 
 
 @pytest.mark.slow

@@ -2,8 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
+from riskbook.book.parameters import spelt_out
 from riskbook.book.recording import jsonable, publish
 
 _SCALINGS = {
@@ -20,7 +23,7 @@ def answer_key(exercise: str, value: Any, decimals: int = 3, slips: Mapping[str,
     ----------
     exercise : str
         The exercise's label.
-    value : float, str, or a list of them
+    value : float, str, a measure's result, or a list of them
         The right answer for this run's parameters.
     decimals : int
         How many decimals the student is asked for.
@@ -28,23 +31,44 @@ def answer_key(exercise: str, value: Any, decimals: int = 3, slips: Mapping[str,
         For each likely slip, a hint and the wrong value to which it leads. A wrong sign, and per cent in place
         of a fraction or the reverse, need no entry.
     """
-    value = jsonable(value)
+    value = reportable(value)
     if not _defined(value):
         raise ValueError(f"The answer to {exercise} is {value}, which no student could match.")
-    wrong = {hint: slip for hint, slip in jsonable(dict(slips or {})).items() if _defined(slip)}
+    wrong = {hint: reportable(slip) for hint, slip in (slips or {}).items()}
     answer = {
         "exercise": exercise,
         "value": value,
         "decimals": decimals,
         "key": _key(exercise, value, decimals),
-        "hints": {hint: _key(exercise, slip, decimals) for hint, slip in wrong.items()},
+        "hints": {hint: _key(exercise, slip, decimals) for hint, slip in wrong.items() if _defined(slip)},
     }
     publish(f"Answer: {_spelt(value, decimals)}", answer=answer)
 
 
-def verdict(exercise: str, attempt: Any, decimals: int, key: str, hints: Mapping[str, str]) -> str:
-    """What to tell a student about `attempt`, given the `key` and `hints` that `answer_key` published."""
-    attempt = jsonable(attempt)
+def reportable(value: Any) -> Any:
+    """`value` as a number, text or a list. A measure's result, or rows of `Result.measures`, give their estimates."""
+    value = getattr(value, "estimate", value)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [reportable(item) for item in value]
+    return jsonable(float(value) if isinstance(value, Decimal | Fraction) else value)
+
+
+def verdict(
+    exercise: str,
+    attempt: Any,
+    decimals: int,
+    key: str,
+    hints: Mapping[str, str],
+    reused: Mapping[str, Any] | None = None,
+) -> str:
+    """What to tell a student about `attempt`, given the `key` and `hints` that `answer_key` published.
+
+    `reused` has the parameters whose names the student has given to something else.
+    """
+    if not _defined(attempt):
+        return "Not yet: your value is undefined. Look for a missing value or a division by zero."
 
     def matches(value: Any, key: str) -> bool:
         return _digest(exercise, _spelt(value, decimals)) in key.split()
@@ -56,7 +80,10 @@ def verdict(exercise: str, attempt: Any, decimals: int, key: str, hints: Mapping
         scaled = _scaled(attempt, factor)
         if matches(scaled, key) and not matches(_scaled(attempt, 0), key):  # any small number rounds to 0
             found.append(hint)
-    return " ".join([f"Not yet: the answer is not {_spelt(attempt, decimals)}.", *found[:1]])
+    sentences = [f"Not yet: the answer is not {_spelt(attempt, decimals)}.", *found[:1]]
+    if reused:
+        sentences.append(f"The answer is for {spelt_out(reused)}, which your code has since changed.")
+    return " ".join(sentences)
 
 
 def _defined(value: Any) -> bool:

@@ -55,9 +55,12 @@ def build(
             )
     only = {Path(name).name.removesuffix(".md") for name in only}
     jobs, toc = jobs_for(book, settings or {}, only), book.contents(only)
+    numbers = book.chapter_numbers()
+    for file in book.unlisted_pages():
+        print(f"{file} is left out, as _toc.yml does not list it. Add it there.", file=sys.stderr)
     pages = [book.root / "book", book.root / "_config.yml"]
     left_out = [book.chapter(name) for name in book.chapters if only]  # they give references their numbers
-    inputs = digest([job.digest for job in jobs], pages, left_out, toc, edition, pdf)
+    inputs = digest([job.digest for job in jobs], pages, left_out, numbers, toc, edition, pdf)
     with building_in(out, edition) as folder:
         if cache and folder.holds(inputs):
             print("Nothing has changed.", file=sys.stderr)

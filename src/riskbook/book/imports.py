@@ -1,11 +1,10 @@
 """Which of riskbook a chapter may use, so that an edited copy survives an upgrade."""
 
 import ast
-import re
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 
-from riskbook.book.parameters import code_cells
+from riskbook.book.parameters import code_cells, python_in
 from riskbook.book.roles import expressions_in
 
 FACADES = (
@@ -19,7 +18,6 @@ FACADES = (
     "riskbook.analyses.scorecard",
 )
 MOST_IMPORTS = 4
-_MAGIC = re.compile(r"^\s*[%!].*", re.MULTILINE)
 
 
 def import_statements(text: str) -> list[ast.Import | ast.ImportFrom]:
@@ -75,6 +73,6 @@ def _imported(node: ast.Import | ast.ImportFrom) -> dict[str, str]:
 def _nodes(text: str) -> Iterator[ast.AST]:
     for code in [*(cell["code"] for cell in code_cells(text)), *expressions_in(text)]:
         try:
-            yield from ast.walk(ast.parse(_MAGIC.sub("", code).strip()))
+            yield from ast.walk(ast.parse(python_in(code).strip()))
         except SyntaxError:
             continue  # running the chapter reports it, with its place

@@ -10,7 +10,7 @@ from IPython import get_ipython
 from IPython.display import display
 from IPython.utils.capture import capture_output
 
-from riskbook.book.checking import remember_origin
+from riskbook.book.checking import remember_origin, starting_parameters
 from riskbook.book.publishing.folding import folded, worked
 from riskbook.book.publishing.myst import blocks
 from riskbook.book.roles import expressions_in, filled
@@ -24,9 +24,11 @@ def follow_the_run(**origin: Any) -> None:
     def computed(text: str) -> str:
         return filled(text, (format(shell.ev(f"({code})")) for code in expressions_in(text)))
 
+    @starting_parameters()
     def prose(line: str, cell: str) -> None:
         display({"text/markdown": computed(cell)}, raw=True)
 
+    @starting_parameters()
     def solution(line: str, cell: str) -> None:
         parts = []
         for block in blocks(cell):

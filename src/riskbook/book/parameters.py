@@ -3,6 +3,7 @@
 import ast
 import difflib
 import re
+import symtable
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -97,6 +98,20 @@ def literal_assignments(code: str) -> Parameters | None:
     except (SyntaxError, ValueError):
         return None
     return values
+
+
+def assigned_names(code: str) -> set[str]:
+    """The global names to which `code` gives a value."""
+    try:
+        symbols = symtable.symtable(python_in(code), "cell", "exec").get_symbols()
+    except SyntaxError:
+        return set()  # running the cell reports it, with its place
+    return {symbol.get_name() for symbol in symbols if symbol.is_assigned()}
+
+
+def python_in(code: str) -> str:
+    """A cell's code without IPython's magics and shell commands."""
+    return re.sub(r"(?m)^[%!].*", "", code)
 
 
 def code_cells(text: str) -> Iterator[re.Match[str]]:

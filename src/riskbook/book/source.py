@@ -1,6 +1,7 @@
 """A book's source folder: its chapters, and the order of its pages."""
 
 import difflib
+import re
 import shutil
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from riskbook.resources import locate
 
 CONTENTS = ("_config.yml", "_toc.yml", "book", "chapters")
 REFERENCES = "book/references"
+MANUAL = "book/manual/"
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,19 @@ class Book:
             raise InputError(f"There is no chapter {name!r}.{hint} Choose from: {', '.join(self.chapters)}.")
         return (self.root / "chapters" / f"{name}.md").read_text(encoding="utf-8-sig")
 
+    def chapter_numbers(self) -> dict[str, str]:
+        """The number with which each chapter's file name begins, such as "3" or "3b", by page."""
+        names: dict[str, str] = {}
+        for name in self.chapters:
+            if found := re.match(r"0*(\d+(?:[a-z](?![a-z]))?)", name):
+                if found[1] in names:
+                    raise InputError(
+                        f"chapters/{names[found[1]]}.md and chapters/{name}.md would both be chapter {found[1]}. "
+                        "Renumber one. To put a chapter between two others, add a letter, as in 03b-extra.md."
+                    )
+                names[found[1]] = name
+        return {f"chapters/{name}": number for number, name in names.items()}
+
     def settings(self, name: str) -> dict[str, Any]:
         """The contents of `_config.yml` or `_toc.yml`."""
         try:
@@ -77,13 +92,7 @@ class Book:
         toc = self.settings("_toc.yml")
         listed = {toc["root"]}
         for part in toc.get("parts", [toc]):
-            entries = []
-            for entry in part["chapters"]:
-                found = self._matching(entry["glob"]) if "glob" in entry else [entry.get("file")]
-                fresh = [page for page in found if page not in listed]
-                entries += [{"file": page} if "glob" in entry else entry for page in fresh]
-                listed.update(fresh)
-            part["chapters"] = entries
+            part["chapters"] = self._spelt_out(part["chapters"], listed)
         for name in only or self.chapters:
             if f"chapters/{name}" not in pages_of(toc):
                 raise InputError(f"chapters/{name}.md is not in _toc.yml. Add `- file: chapters/{name}`.")
@@ -94,8 +103,46 @@ class Book:
             toc["parts"] = [part for part in toc["parts"] if part["chapters"]]
         return toc
 
+    def unlisted_pages(self) -> list[str]:
+        """The files that look like pages, but that `_toc.yml` leaves out."""
+        listed = pages_of(self.contents())
+        files = [
+            file.relative_to(self.root)
+            for name in ("book", "chapters")
+            for file in files_under(self.root / name)
+        ]
+        return [
+            file.as_posix()
+            for file in files
+            if file.suffix in (".md", ".rst") or (file.suffix == ".ipynb" and file.parts[0] == "book")
+            if file.with_suffix("").as_posix() not in listed
+            and not any(p.startswith("_") for p in file.parts)
+        ]
+
+    def _spelt_out(self, entries: list[dict[str, Any]], listed: set[str]) -> list[dict[str, Any]]:
+        """`entries` with a page for each match of a glob that is not yet `listed`. Sections go under the last."""
+        result = []
+        for entry in entries:
+            if "glob" in entry:
+                own: list[dict[str, Any]] = [
+                    {"file": page} for page in self._matching(entry["glob"]) if page not in listed
+                ]
+            else:
+                own = (
+                    []
+                    if entry.get("file") in listed
+                    else [{k: v for k, v in entry.items() if k != "sections"}]
+                )
+            listed.update(pages_of(own))
+            sections = self._spelt_out(entry.get("sections", []), listed)
+            if own and sections:
+                result += [*own[:-1], own[-1] | {"sections": sections}]
+            else:
+                result += own + sections
+        return result
+
     def _matching(self, pattern: str) -> list[str]:
-        paths = self.root.glob(f"{pattern}.md")
+        paths = (path for path in self.root.glob(f"{pattern}.md") if not path.name.startswith((".", "_")))
         return sorted(path.relative_to(self.root).with_suffix("").as_posix() for path in paths)
 
     def copy_to(self, folder: Path) -> None:

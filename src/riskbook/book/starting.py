@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from riskbook.book.checking import remember_start
 from riskbook.book.parameters import checked, literal_assignments, refuse_unknown, spelt_out
 from riskbook.errors import InputError
 from riskbook.report.narrow_figure import attach_narrow_copies
@@ -27,7 +28,9 @@ def start(namespace: dict[str, Any]) -> None:
             injected = values
         elif values:
             refuse_unknown(injected, values)
-            namespace.update(checked({name: namespace[name] for name in values}, values))
+            parameters = checked({name: namespace[name] for name in values}, values)
+            namespace.update(parameters)
+            remember_start(parameters)
             break
 
     use_style()

@@ -18,19 +18,11 @@ _EXERCISE = re.compile(r"\{exercise(?:-start)?\}.*\n(?:(?::.*\n)*?:label: *(\S+)
 _FIGURE = re.compile(r"\bname: *[\"']?([\w:.-]+)|\Z")
 
 
-def chapter_numbers(book: Book) -> dict[str, int]:
-    """The number with which each chapter's file name begins. If two share one, chapters count from 1."""
-    numbers = {name: int(found[0]) for name in book.chapters if (found := re.match(r"\d+", name))}
-    if len(set(numbers.values())) < len(numbers):
-        numbers = {name: number for number, name in enumerate(numbers, start=1)}
-    return {f"chapters/{name}": number for name, number in numbers.items()}
-
-
 def left_out(book: Book, pages: Collection[str]) -> dict[str, str]:
     """The name of each label, and of each page by its path from the root, that a build of `pages` lacks."""
     targets: dict[str, tuple[str, str]] = {}
     for source in dict.fromkeys([Book(locate()), book]):
-        numbers = chapter_numbers(source)
+        numbers = source.chapter_numbers()
         for file in sorted([*source.root.glob("chapters/*.md"), *source.root.glob("book/**/*.md")]):
             page = file.relative_to(source.root).with_suffix("").as_posix()
             names = names_in(file.read_text(encoding="utf-8-sig"), page, numbers.get(page))
@@ -38,7 +30,7 @@ def left_out(book: Book, pages: Collection[str]) -> dict[str, str]:
     return {target: name for target, (page, name) in targets.items() if page not in pages}
 
 
-def names_in(text: str, page: str, chapter: int | None) -> Iterator[tuple[str, str]]:
+def names_in(text: str, page: str, chapter: str | None) -> Iterator[tuple[str, str]]:
     """Each target in the source of a page, with its name."""
     title = next(iter(_TITLE.findall(text)), page)
     yield f"/{page}", title

@@ -15,7 +15,7 @@ from docutils.nodes import make_id
 from pypdf import PdfReader, PdfWriter
 
 from riskbook.book.faults import BuildError
-from riskbook.book.source import pages_of
+from riskbook.book.source import MANUAL, pages_of
 from riskbook.errors import InputError
 
 _BROWSERS = (
@@ -55,7 +55,7 @@ def find_browser() -> str:
 
 
 def print_book(html: Path, config: Mapping[str, Any], toc: Mapping[str, Any], pdf: Path) -> None:
-    """Print the pages of `toc`, from the folder `html`, after a title page and a table of contents."""
+    """Print the pages of `toc` but the manual's, from the folder `html`, after a title page and contents."""
     with TemporaryDirectory(dir=_snap_folder(find_browser()), ignore_cleanup_errors=True) as scratch:
         printed = Path(scratch, "book.pdf")
         _print_pages(shutil.copytree(html, Path(scratch, "html")), config, toc, printed)
@@ -72,7 +72,7 @@ def _snap_folder(browser: str) -> Path | None:
 
 
 def _print_pages(html: Path, config: Mapping[str, Any], toc: Mapping[str, Any], pdf: Path) -> None:
-    urls = {page: (html / f"{page}.html").as_uri() for page in pages_of(toc)}
+    urls = {page: (html / f"{page}.html").as_uri() for page in pages_of(toc) if not page.startswith(MANUAL)}
     pages = {p: BeautifulSoup((html / f"{p}.html").read_text(encoding="utf-8"), "html.parser") for p in urls}
     head = dict.fromkeys(line for page, soup in pages.items() for line in _resources(soup, urls[page]))
     articles = {page: _article(soup, page, urls) for page, soup in pages.items()}
@@ -148,7 +148,7 @@ def _parts(toc: Mapping[str, Any], articles: Mapping[str, Tag]) -> list[_Heading
     return [
         _Heading(part.get("caption", ""), _anchor(pages[0]), [page(name) for name in pages])
         for part in parts
-        if (pages := pages_of(part))
+        if (pages := [name for name in pages_of(part) if name in articles])
     ]
 
 

@@ -12,6 +12,7 @@ from bs4 import BeautifulSoup
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from riskbook.book.parameters import assigned_names
 from riskbook.book.publishing import folding
 from riskbook.book.publishing.editions import SOLUTION, tags
 from riskbook.book.publishing.myst import Block, blocks
@@ -61,7 +62,8 @@ def plain_notebook(notebook: NotebookNode, targets: Mapping[str, str], folded: b
         hints = {
             label: hints for cell in notebook.cells for label, hints in cell.metadata.get("hints", {}).items()
         }
-        cells.insert(code[0] + ("parameters" in tags(cells[code[0]])), _first_cell(origin | {"hints": hints}))
+        origin = origin | {"hints": hints, "reassigned": _reassigned(notebook, origin.get("parameters", {}))}
+        cells.insert(code[0] + ("parameters" in tags(cells[code[0]])), _first_cell(origin))
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     executed = [cell for cell in cells if cell.get("execution_count")]
@@ -69,6 +71,12 @@ def plain_notebook(notebook: NotebookNode, targets: Mapping[str, str], folded: b
         for numbered in (cell, *(output for output in cell.outputs if "execution_count" in output)):
             numbered.execution_count = count
     return new_notebook(cells=cells, metadata=metadata)
+
+
+def _reassigned(notebook: NotebookNode, parameters: Iterable[str]) -> list[str]:
+    """The parameters to which the chapter's own code, outside its solutions, gives a new value."""
+    code = [c for c in notebook.cells if c.cell_type == "code" and not {"parameters", SOLUTION} & {*tags(c)}]
+    return sorted({name for cell in code for name in assigned_names(cell.source)}.intersection(parameters))
 
 
 def _first_cell(origin: Mapping[str, Any]) -> NotebookNode:

@@ -21,7 +21,7 @@ from rich.text import Text
 from riskbook.book.faults import BuildError
 from riskbook.book.publishing.citing import cite_in_page
 from riskbook.book.publishing.editions import ATTEMPT, tags
-from riskbook.book.publishing.outline import chapter_numbers, left_out
+from riskbook.book.publishing.outline import left_out
 from riskbook.book.publishing.phones import stage_narrow_figures
 from riskbook.book.roles import prose_of, with_values
 from riskbook.book.source import Book, copy_files, pages_of
@@ -67,7 +67,7 @@ def render(
     config = copy.deepcopy(dict(config))
     own = {
         "riskbook_targets": "targets.json",
-        "riskbook_numbers": chapter_numbers(book),
+        "riskbook_numbers": book.chapter_numbers(),
         "riskbook_left_out": left_out(book, pages),
     }
     # A copy made by version 0.1.0 has settings for a citation extension that is not loaded.
