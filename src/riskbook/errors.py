@@ -6,14 +6,17 @@ from contextlib import contextmanager
 
 WARNING = "Warning: "
 
-_FLAGS = "extrapolate|slope"
+_FLAGS = "extrapolate|external|slope"
 _KEYWORDS = (
     "time|event|horizon|(?:event|competing|censor)-code|weights|entry|strata|ties|imputation|impute|id|start|end"
     "|date-format|time-unit|missing|where|censor-at|landmark|cuts|thresholds|bootstrap|seed|jobs|folds|by|within"
     "|censoring|reference|each-term|(?:old|new)(?:-risk)?|risk|model|formula|label|sheet|header-row|separator"
-    "|decimal|encoding|ages|periods"
+    "|decimal|encoding|ages|periods|allow"
 )
-_WORDS = "blank|other|hours|days|months|years|auto|independent|efron|breslow"
+_WORDS = (
+    "blank|other|hours|days|months|years|auto|independent|efron|breslow"
+    "|levels|units|competing|apparent|incidence"
+)
 _OPTION = re.compile(
     rf"""(?<![\w-])--(?:(?P<flag>{_FLAGS})|(?P<name>{_KEYWORDS}))(?![\w-])"""
     rf"""(?:[ ](?=[-\d"'])|[ ](?P<word>{_WORDS})\b)?"""

@@ -124,10 +124,10 @@ def test_a_stratum_of_one_person_survives_cross_validation(cohorts):
 def test_competing_events_must_be_the_same_on_both_sides(cohorts):
     for fitted, judged, problem in ((COX, CAUSES, "ignores"), (CAUSES, COX, "allows for")):
         model = riskbook.fit(cohorts[0], "x", **fitted)
-        with pytest.raises(ValueError, match=f"{problem} competing events.*extrapolate=True"):
+        with pytest.raises(ValueError, match=f"{problem} competing events.*allow=.competing."):
             oe(cohorts[1], model, outcome=judged)
         with pytest.warns(UserWarning, match=f"{problem} competing events"):
-            oe(cohorts[1], model, outcome=judged, extrapolate=True)
+            oe(cohorts[1], model, outcome=judged, allow="competing")
 
 
 def test_an_overfitted_model_is_not_validated_in_its_own_people(cohorts):

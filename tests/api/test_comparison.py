@@ -172,7 +172,8 @@ def test_parametric_lifelines_models_are_taken_too(df):
     old, new = (
         WeibullAFTFitter().fit(df[["time", "event", *x]], "time", "event") for x in (["x"], ["x", "z"])
     )
-    result = compare(df, {"old": old, "new": new}, extrapolate=True)
+    with pytest.warns(UserWarning, match="apparent performance"):
+        result = compare(df, {"old": old, "new": new}, allow="apparent")
     mean_risk = 1 - new.predict_survival_function(df, times=[5]).mean(axis=None)
     assert result.get("oe_ratio").estimate == pytest.approx(result.participants.observed_risk / mean_risk)
     with pytest.raises(ValueError, match="these very people"):

@@ -99,7 +99,7 @@ def test_a_cohort_that_the_equation_does_not_suit_is_refused_by_name(load, draw_
     with pytest.raises(ValueError, match="gives risks by 5, 10, and none by 7"):
         validate(df, horizon=7)
     with pytest.raises(ValueError, match=r"x runs from .* made for -5 to 5"):
-        validate(df.assign(x=df.x.mask(df.index == 3, 40)))
+        validate(df.assign(x=df.x.mask(df.index < 30, 40)))
     with pytest.raises(ValueError, match="Nobody has the level 'b' of g"):
         validate(df[df.g != "b"])
     assert validate(df[df.g != "b"], GOOD + "levels: {g: [a, b, c]}").n == (df.g != "b").sum()

@@ -77,7 +77,7 @@ WORDING = {
         ["ranked people", "beat ", "no clear error", "are cross-validated", "between splits"],
     ),
     "column": (
-        ["External validation", "made elsewhere and held fixed", "were analytic"],
+        ["Performance of a fixed risk model", "held fixed", "were analytic"],
         ["NRI", "IDI", "cross-valid", "Cox regression", "optimism", "random seed", "Reclassif"],
     ),
     "constant": (["The AUC was 0.500"], ["calibration slope was", "spline"]),
@@ -227,7 +227,7 @@ def test_a_large_intercept_needs_no_column_of_steps(cohort):
 
 def test_a_saved_model_is_validated_externally_unless_it_was_fitted_here(cohort, draw_cohort, tmp_path):
     riskbook.save_model(riskbook.fit(cohort, "x + z", time="time", event="event"), tmp_path / "saved.json")
-    options = TIMED | {"model": tmp_path / "saved.json", "bootstrap": 0}
+    options = TIMED | {"model": tmp_path / "saved.json", "bootstrap": 0, "external": True}
     text = read(riskbook.validate(draw_cohort(2, n=200), **options))
     assert text.startswith("External validation")
     assert "from the file “saved.json”" in text
@@ -236,7 +236,7 @@ def test_a_saved_model_is_validated_externally_unless_it_was_fitted_here(cohort,
     with pytest.warns(UserWarning, match="these very people"):
         text = read(riskbook.validate(cohort, **options))
     assert text.startswith("Apparent performance")
-    assert "external validation, provided" not in text
+    assert "is an external validation" not in text
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from riskbook.io.missing import refuse_placeholders
 from riskbook.io.model_choice import ModelChoice, read_model
 from riskbook.io.options import OutcomeOptions
 from riskbook.io.reading import as_frame
+from riskbook.models.fixed import FixedModel
 from riskbook.models.given import Given
 
 Risks = str | Sequence[str] | ArrayLike  # a column, one for each horizon, or the values themselves
@@ -45,7 +46,13 @@ def judge(
     _check_design(options, plan, by_rates=all(model.kind == "rates" for model in models.values()))
     for name in plan.label.keys() - models.keys():
         column(df, name)
-    cohort = read_cohort(df, options, needed_columns(df, models, plan), plan.seed)
+    if plan.external and all(model.refits for model in models.values()):
+        raise InputError(
+            "--external vouches for a fixed model, but every model here is fitted to these people."
+        )
+    fixed = [model for model in models.values() if isinstance(model, FixedModel)]
+    ranges = [] if plan.extrapolate else [each for model in fixed for each in model.stated_ranges.items()]
+    cohort = read_cohort(df, options, needed_columns(df, models, plan), plan.seed, ranges)
     for text in plan.by:
         refuse_placeholders(cohort.rows, columns_of(df, text), options.missing)
     first, *others = models

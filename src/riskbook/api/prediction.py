@@ -1,6 +1,6 @@
 """Give each person's risk."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -33,6 +33,7 @@ def predict(
     time_unit: str | None = None,
     missing: MissingCodes | None = None,
     extrapolate: bool = False,
+    allow: str | Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """Predict each row's risk from a fixed model. No outcome is needed.
 
@@ -50,6 +51,8 @@ def predict(
         By column, the values that mean missing.
     extrapolate : bool
         Predict even if the predictors lie far outside those that the model was made for.
+    allow : str
+        ``"levels"`` waives the check that the table's levels and codes are the model's.
 
     Returns
     -------
@@ -64,7 +67,8 @@ def predict(
     """
     people = declare_missing(as_frame(df), missing)
     fixed = read_fixed(model).suited_to(people)
-    horizons = make_plan(horizon=horizon).horizons
+    plan = make_plan(horizon=horizon, extrapolate=extrapolate, allow=allow)
+    horizons = plan.horizons
     own = _in_unit_of(fixed, horizons, time_unit)
     if not len(people):
         raise InputError("The table has no rows.")
@@ -76,7 +80,7 @@ def predict(
         return gaps(rows, fixed.columns)
 
     sieve.leave_out_gaps(sieve.passing(find_gaps))
-    notes = sieve.passing(lambda rows: fixed.check_rows(rows, extrapolate))
+    notes = sieve.passing(lambda rows: fixed.check_rows(rows, plan.waived))
     found = sieve.passing(lambda rows: fixed.risks(rows, own))
     risks: Floats = np.full((len(people), len(own)), np.nan)
     risks[sieve.kept] = np.transpose(found)

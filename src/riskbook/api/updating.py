@@ -14,6 +14,7 @@ from riskbook.models.fixed import FixedModel
 from riskbook.models.given import Given
 from riskbook.models.risk_columns import RiskColumns
 from riskbook.models.updated import UpdatedModel
+from riskbook.models.waivers import Waiver
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame
@@ -67,7 +68,7 @@ def update(
     >>> float(round(updated.result.get("oe_ratio", "after").apparent, 6))
     1.0
     """
-    plan = make_plan(horizon=options.get("horizon"))
+    plan = make_plan(horizon=options.get("horizon"), allow=options.get("allow"))
     before = read_model(model)
     if isinstance(before, Given) and not before.ranks_only:
         base: FixedModel = RiskColumns(before, list(plan.horizons))
@@ -80,10 +81,10 @@ def update(
         )
     if not plan.horizons and (options.get("time") or options.get("start")):
         raise InputError("Give --horizon, the time by which the updated risks are to be right.")
-    extrapolate = options.get("extrapolate", False)
-    after = Update(base, slope, options.get("censoring", plan.censoring), extrapolate)
-    # `after` makes the checks that hold for an update, so `before` is spared them.
-    keywords = {"measures": None if options.get("cuts") else MEASURES, **options, "extrapolate": True}
+    after = Update(base, slope, options.get("censoring", plan.censoring))
+    # An update cures a difference in competing events, but would only hide one in units or codes.
+    allow = [*plan.allow, Waiver.COMPETING]
+    keywords = {"measures": None if options.get("cuts") else MEASURES, **options, "allow": allow}
     result = judge(df, {"before": before, "after": after}, keywords)
-    result = replace(result, plan=replace(result.plan, extrapolate=extrapolate))
+    result = replace(result, plan=replace(result.plan, allow=plan.allow))
     return Updated(**vars(result.fits["after"]) | {"base": base}, result=result)

@@ -7,6 +7,7 @@ import typer
 
 from riskbook.cli.shared import option
 from riskbook.evaluation.plan import make_plan
+from riskbook.models.waivers import ALLOWABLE
 
 MODEL = "A formula; risk(COL), survival(COL) or score(COL); a model or equation file; reynolds, gail or rosner-colditz."
 
@@ -45,7 +46,14 @@ class Analysis:
     ] = None
     extrapolate: Annotated[
         bool,
-        typer.Option("--extrapolate", help="Use a fixed model far outside the cohort that it was made for."),
+        typer.Option("--extrapolate", help="Use a fixed model on predictors far outside its own."),
+    ] = False
+    allow: Annotated[
+        list[str] | None,
+        option("CHECK", f"Waive one other check of a fixed model: {', '.join(ALLOWABLE)}. May be repeated."),
+    ] = None
+    external: Annotated[
+        bool, typer.Option("--external", help="Your word that the fixed models owe nothing to these people.")
     ] = False
 
     def keywords(self, cuts: list[str] | None = None) -> dict[str, Any]:

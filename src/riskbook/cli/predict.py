@@ -35,8 +35,12 @@ def predict(
         list[str] | None, option("COL=V,V", "Values that mean missing; * is every column. May be repeated.")
     ] = None,
     extrapolate: Annotated[
-        bool, typer.Option("--extrapolate", help="Use the model far outside the people that it was made for.")
+        bool, typer.Option("--extrapolate", help="Use the model on predictors far outside its own.")
     ] = False,
+    allow: Annotated[
+        list[str] | None,
+        option("levels", "Waive the check that the table's levels and codes are the model's."),
+    ] = None,
     force: Force = False,
     source: Source,
 ) -> None:
@@ -52,7 +56,13 @@ def predict(
     predictors = set(map(fold, fixed.columns))
     people = source.read(text=lambda column: fold(column) not in predictors)
     risks = riskbook.predict(
-        people, fixed, horizon=horizon, time_unit=time_unit, missing=missing, extrapolate=extrapolate
+        people,
+        fixed,
+        horizon=horizon,
+        time_unit=time_unit,
+        missing=missing,
+        extrapolate=extrapolate,
+        allow=allow,
     )
     for column, risk in risks.items():
         if has_column(people, new := name + str(column).removeprefix("risk")):

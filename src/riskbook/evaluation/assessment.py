@@ -67,7 +67,7 @@ class ByHorizon:
             self._found.notes += check_horizon(cohort, horizon, options)
         for name, model in models.items():
             with _blaming(name, len(models)):
-                self._found.notes += model.check(cohort, plan.extrapolate)
+                self._found.notes += model.check(cohort, plan.waived)
         self._dropouts = Dropouts(cohort, plan.censoring)
         self._found.censoring = self._dropouts.chosen
         self._repeats = held_out.repeats_each(cohort, plan) if any(m.refits for m in models.values()) else 0

@@ -113,7 +113,7 @@ def _by_person_years(
 ) -> Assessment:
     from riskbook.evaluation import over_person_years
 
-    said = over_person_years.check(cohort, models, plan, plan.extrapolate)
+    said = over_person_years.check(cohort, models, plan, plan.waived)
     scores, groups, deciles = over_person_years.assess(cohort, models, pairs, groupings, plan, within)
     fits = {name: kept for name, model in models.items() if (kept := model.summarise([], cohort))}
     return Assessment(scores, groups, said, fits=fits, deciles=deciles)

@@ -23,12 +23,13 @@ from riskbook.measures.estimate import Estimate
 from riskbook.models.candidate import Candidate
 from riskbook.models.forecast import Forecast, Integral
 from riskbook.models.rate_model import RateModel
+from riskbook.models.waivers import Waivers
 from riskbook.outcome.person_time import PersonTime
 
 Found = dict[str, Estimate | str]  # by measure: its value, or why it has none
 
 
-def check(cohort: Cohort, models: Mapping[str, Candidate], plan: Plan, extrapolate: bool) -> list[str]:
+def check(cohort: Cohort, models: Mapping[str, Candidate], plan: Plan, waived: Waivers) -> list[str]:
     """Refuse what cannot be judged without a horizon, and return the notes of what can."""
     family = _family(models)
     if plan.cuts or plan.thresholds != THRESHOLDS:
@@ -37,7 +38,7 @@ def check(cohort: Cohort, models: Mapping[str, Candidate], plan: Plan, extrapola
         raise InputError(
             f"Without --horizon the measures are {', '.join(PERSON_YEARS)}. Name one, or give --horizon."
         )
-    notes = [note for model in family.values() for note in model.check_person_years(cohort, extrapolate)]
+    notes = [note for model in family.values() for note in model.check_person_years(cohort, waived)]
     first, *others = family.values()
     for other in others:
         one, another = (numbers(cohort.rows, model.age) for model in (first, other))

@@ -8,6 +8,7 @@ from numbers import Integral
 
 from riskbook.errors import InputError
 from riskbook.io.options import DataKeywords
+from riskbook.models.waivers import Waivers, read_waivers
 
 MOST_CUTS, MOST_THRESHOLDS, MOST_HORIZONS, MOST_BANDS, MOST_GROUPINGS = 30, 100, 50, 30, 30
 MOST_REPLICATES, MOST_FOLDS, MOST_JOBS = 100_000, 100, 256
@@ -35,6 +36,8 @@ class Keywords(DataKeywords, total=False):
     periods: Numbers | None
     label: Mapping[str, str] | Sequence[str] | str | None
     extrapolate: bool
+    allow: str | Sequence[str] | None
+    external: bool
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,15 @@ class Plan:
     periods: tuple[float, ...]
     label: dict[str, str]
     extrapolate: bool
+    allow: tuple[str, ...]
+    external: bool
+
+    def __post_init__(self) -> None:
+        read_waivers(self.extrapolate, self.allow)
+
+    @property
+    def waived(self) -> Waivers:
+        return read_waivers(self.extrapolate, self.allow)
 
     def wants(self, measure: str) -> bool:
         return self.measures is None or measure in self.measures
@@ -78,6 +90,8 @@ def make_plan(
     periods: Numbers | None = None,
     label: Mapping[str, str] | Sequence[str] | str | None = None,
     extrapolate: bool = False,
+    allow: str | Sequence[str] | None = None,
+    external: bool = False,
 ) -> Plan:
     """Check the keywords of `compare` and `validate` that say what to measure. A list may be text with commas.
 
@@ -109,7 +123,11 @@ def make_plan(
     label : dict
         Words for a column or a model in the reports: ``{"death": "death from any cause"}``.
     extrapolate : bool
-        Use a fixed model even where the cohort is far from the one that it was made for.
+        Use a fixed model even where the predictors lie far outside those that it was made for.
+    allow : str or list of str
+        Other checks of a fixed model to waive: "levels", "units", "competing", "apparent" or "incidence".
+    external : bool
+        Your word that the fixed models owe nothing to these people. Only then does a report say "external".
     """
     edges = () if cuts is None else _risks(cuts, "--cuts", MOST_CUTS)
     if bootstrap == 1:
@@ -142,6 +160,8 @@ def make_plan(
         periods=tuple(sorted(_times(periods, "--periods", MOST_BANDS))),
         label=_labels(label),
         extrapolate=bool(extrapolate),
+        allow=tuple(_words(allow)) if allow else (),
+        external=bool(external),
     )
 
 

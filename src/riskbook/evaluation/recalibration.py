@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Self, cast
@@ -16,7 +15,7 @@ from riskbook.errors import Undefined
 from riskbook.evaluation.censoring import Dropouts
 from riskbook.measures.calibration import calibration_intercept, calibration_slope
 from riskbook.models.candidate import Candidate, Learner
-from riskbook.models.fixed import FixedModel, OtherOutcome, in_order
+from riskbook.models.fixed import FixedModel, in_order
 from riskbook.models.links import LINKS
 from riskbook.models.updated import Shift, UpdatedModel, base_risks, shifted
 from riskbook.outcome import Outcome
@@ -78,7 +77,6 @@ class Update(Candidate):
     base: FixedModel
     slope: bool
     dropout: str
-    extrapolate: bool
     kind = "update"
     refits: ClassVar[bool] = True
 
@@ -92,12 +90,6 @@ class Update(Candidate):
 
     def suited_to(self, df: pd.DataFrame) -> Self:
         return replace(self, base=self.base.suited_to(df))
-
-    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
-        """An update cures a difference in competing events, but would only hide one in units or codes."""
-        with suppress(OtherOutcome):
-            self.base.check(cohort, self.extrapolate)
-        return []
 
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> list[Recalibration]:
         learners: list[Recalibration] = []

@@ -1,6 +1,6 @@
 """From a user's table to the people who are analysed: the same complete rows for every model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from riskbook.io.people import read_imputation, refuse_repeated_people
 from riskbook.io.reading import as_frame
 from riskbook.io.selection import in_window, meeting
 from riskbook.models.design import gaps
+from riskbook.models.ranges import Range, find_outliers
 from riskbook.outcome import CENSORED, Outcome
 from riskbook.vectors import argsort
 
@@ -33,10 +34,17 @@ def outcome_options(given: Mapping[str, Any]) -> OutcomeOptions:
     return OutcomeOptions(**given)
 
 
-def read_cohort(df: Any, options: OutcomeOptions, used: dict[str, bool], seed: int = 1) -> Cohort:
+def read_cohort(
+    df: Any,
+    options: OutcomeOptions,
+    used: dict[str, bool],
+    seed: int = 1,
+    ranges: Iterable[tuple[str, Range]] = (),
+) -> Cohort:
     """Check any frame, and keep the rows that have the outcome and, unless imputed, every column in `used`.
 
     `used` says of each column whether it is read only as labels. `seed` is for the imputation.
+    The few rows that lie far outside any of the stated `ranges` are left out.
     """
     written, notes = meeting(as_frame(df), options)
     df = declare_missing(written, options.missing)
@@ -45,6 +53,8 @@ def read_cohort(df: Any, options: OutcomeOptions, used: dict[str, bool], seed: i
     follow_up = read_follow_up(df, options, written)
     predictor_gaps = _check_predictors(df, used, follow_up, options)
     follow_up, eligible = in_window(follow_up, options)
+    outliers, on_outliers = find_outliers(df, ranges, eligible)
+    eligible, notes = eligible & ~outliers, notes + on_outliers
 
     missing = follow_up.missing | ({} if options.impute else predictor_gaps)
     complete = eligible & ~_any(missing, len(df))

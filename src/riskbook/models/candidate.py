@@ -8,6 +8,7 @@ import pandas as pd
 
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort
+from riskbook.models.waivers import Waivers
 from riskbook.outcome import Outcome
 
 # A model bound to one copy of a cohort. It learns from the people whom the outcome counts, if it learns at all,
@@ -47,7 +48,7 @@ class Candidate(ABC):
         """The model as it reads this table, if it can read several layouts."""
         return self
 
-    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
+    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
         """Refuse a cohort that the model does not suit, and return what a reader should know of the two."""
         return []
 

@@ -14,6 +14,7 @@ from riskbook.cohort import Cohort
 from riskbook.errors import InputError
 from riskbook.models.candidate import Candidate, Learner
 from riskbook.models.foreign import lifelines_risks, refuse_entry
+from riskbook.models.waivers import Waivers
 from riskbook.outcome import Outcome
 
 BATCH = 2000  # rows at a time: scikit-survival gives each a whole curve
@@ -53,7 +54,7 @@ class Estimator(Candidate):
     def columns(self) -> dict[str, bool]:
         return dict.fromkeys(self._names, False)
 
-    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
+    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
         outcome = cohort.copies[0].outcome
         line, classifier = outcome.timeline, self._learn == self._classifier
         lacks = {

@@ -22,6 +22,7 @@ from riskbook.models.ranges import Range, check_ranges
 from riskbook.models.regression import Regression
 from riskbook.models.score import check_labels
 from riskbook.models.units import SAME_TIME
+from riskbook.models.waivers import Waiver, Waivers
 from riskbook.solvers.newton import Unfittable
 
 
@@ -172,25 +173,25 @@ class Model(FixedModel):
             risks[:, complete] = total / len(self.equations)
         return list(risks)
 
-    def check_rows(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
         df = recode(df, self.labels)
-        if not extrapolate:
+        if Waiver.LEVELS not in waived:
             check_labels(
                 df, [each for f in self.design.formula.factors for each in arithmetic.labels_in(f.node)]
             )
-        return check_ranges(df, self.ranges, extrapolate)
+        return check_ranges(df, self.ranges, waived)
 
-    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
-        notes = super().check(cohort, extrapolate)
+    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+        notes = super().check(cohort, waived)
         if (gain := self._chi_square_if_fitted_to(cohort)) is None:
             return notes
         # Optimism is about terms / √χ² standard errors. Past two, the intervals would miss the truth.
         terms = len(self.design.names)
-        if terms > 2 * math.sqrt(max(gain, terms)) and not extrapolate:
+        if terms > 2 * math.sqrt(max(gain, terms)) and Waiver.APPARENT not in waived:
             raise InputError(
                 f"The model was {SAME_PEOPLE}, and its {terms} coefficients would flatter it in them. "
                 f'Give its formula, --model "{self.formula}", to have it cross-validated. '
-                "For the apparent values, give --extrapolate."
+                "For the apparent values, give --allow apparent."
             )
         said = f"The model was {SAME_PEOPLE}, so this is its apparent performance, not a validation."
         return [*notes, warning(f"{said} Give its formula to have it cross-validated.")]

@@ -1,7 +1,7 @@
 """What every model that comes ready-made shares: it is carried to a cohort, and must suit it."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -12,14 +12,12 @@ from riskbook.cohort import Cohort, Copy
 from riskbook.columns import refuse_rows
 from riskbook.errors import InputError, warning
 from riskbook.models.candidate import Candidate, Learner, constant
+from riskbook.models.ranges import Range
 from riskbook.models.units import convert
+from riskbook.models.waivers import Waiver, Waivers
 
 SAME_PEOPLE = "fitted to these very people"  # a note with these words marks a run that validates nothing
 OTHER_UNIT = 4  # follow-up and hazard that are both out by this factor point to another unit of time
-
-
-class OtherOutcome(InputError):
-    """A model's risks and a cohort's differ in whether they allow for competing events."""
 
 
 class FixedModel(Candidate):
@@ -52,6 +50,11 @@ class FixedModel(Candidate):
         return None
 
     @property
+    def stated_ranges(self) -> Mapping[str, Range]:
+        """By column, the values to which its authors confine it."""
+        return {}
+
+    @property
     def shareable(self) -> "FixedModel":
         """The model as a file or a result may hold it."""
         return self
@@ -78,21 +81,21 @@ class FixedModel(Candidate):
         before = self.predict_risk(df, start).to_numpy(float)
         return [1 - (1 - risk) / np.maximum(1 - before, np.finfo(float).tiny) for risk in risks]
 
-    def check_rows(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
         """Refuse predictors that the model was not made for, and return notes on the rest."""
         return []
 
-    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
-        notes = self.check_rows(cohort.rows, extrapolate)
+    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+        notes = self.check_rows(cohort.rows, waived)
         if cohort.copies[0].outcome.is_binary:
             return notes
         if not self.timed:
             return [*notes, "A logistic model's risks were taken as risks by the horizon."]
-        if not extrapolate:
+        if Waiver.UNITS not in waived:
             self._check_unit(cohort)
         if self.time_unit and cohort.time_unit not in (None, self.time_unit):
             notes.append(f"Horizons were converted from {cohort.time_unit} to the model's {self.time_unit}.")
-        return notes + self._check_competing(cohort, extrapolate)
+        return notes + self._check_competing(cohort, waived)
 
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
         own: list[float | None] = [None]
@@ -133,10 +136,10 @@ class FixedModel(Candidate):
                 f"{self.last_time:g}{unit} and this follow-up to {last:g}, and by {horizon:g} it expects a risk of "
                 f"{expected:.1%} where {observed:.1%} is observed. State --time-unit here"
                 f"{'' if unit else ' and for the model (when fitting it, or as time_unit in its file)'}, and times "
-                "are converted. If the units are the same, give --extrapolate."
+                "are converted. If the units are the same, give --allow units."
             )
 
-    def _check_competing(self, cohort: Cohort, extrapolate: bool) -> list[str]:
+    def _check_competing(self, cohort: Cohort, waived: Waivers) -> list[str]:
         here = cohort.copies[0].outcome.timeline.has_competing
         if self.has_competing in (None, here):
             return []
@@ -146,14 +149,37 @@ class FixedModel(Candidate):
             else "The model allows for competing events, but this outcome has none: if they were coded as "
             "censoring, the observed risk is too high."
         )
-        if extrapolate:
+        if Waiver.COMPETING in waived:
             return [warning(problem)]
         remedy = (
             "Count them as censoring with --censor-code, or allow for them with `riskbook update`."
             if here
             else "Name them with --competing-code."
         )
-        raise OtherOutcome(f"{problem} {remedy} To judge the model as it stands, give --extrapolate.")
+        raise InputError(f"{problem} {remedy} To judge the model as it stands, give --allow competing.")
+
+
+class Withheld(FixedModel):
+    """Stands, in a result, for a model that cannot predict without the rows of the people it was made from."""
+
+    kind = "withheld"
+
+    def __init__(self, description: str, columns: dict[str, bool]) -> None:
+        self._description, self._columns = description, columns
+
+    @property
+    def description(self) -> str:
+        return self._description
+
+    @property
+    def columns(self) -> dict[str, bool]:
+        return self._columns
+
+    def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
+        raise InputError(
+            f"The {self.description} holds people's rows, so a result does not keep it. "
+            "Predict with the model that riskbook.update returned."
+        )
 
 
 def in_order(risks: list[Floats], copy: Copy) -> list[Floats]:

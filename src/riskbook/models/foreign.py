@@ -10,9 +10,11 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort
-from riskbook.errors import InputError
-from riskbook.models.fixed import FixedModel
+from riskbook.errors import InputError, warning
+from riskbook.models.candidate import Learner
+from riskbook.models.fixed import SAME_PEOPLE, FixedModel, Withheld
 from riskbook.models.ranges import Range, check_ranges, widened
+from riskbook.models.waivers import Waiver, Waivers
 
 
 class LifelinesModel(FixedModel):
@@ -50,7 +52,15 @@ class LifelinesModel(FixedModel):
         names = [name for spec in mappings for name in sorted(getattr(spec, "required_variables", spec))]
         return {str(name): name in self._levels for name in [*names, *self._levels] if name != "Intercept"}
 
-    def check_rows(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
+    @property
+    def shareable(self) -> "Withheld":
+        """A fitter keeps the time, event and score of everyone whom it was fitted to."""
+        return Withheld(self.description, self.columns)
+
+    def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> None:
+        return None
+
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
         """lifelines keeps each column's mean and spread, from which a range is judged."""
         means, spreads = (getattr(self._fitter, name, pd.Series()) for name in ("_norm_mean", "_norm_std"))
         plain = [
@@ -63,16 +73,18 @@ class LifelinesModel(FixedModel):
             for n in plain
             if spreads[n] > 0.51
         }
-        return check_ranges(df, ranges, extrapolate)
+        return check_ranges(df, ranges, waived)
 
-    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
-        line = cohort.copies[0].outcome.timeline
-        if np.array_equal(np.sort(self._fitter.durations), line.sorted_time) and not extrapolate:
+    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+        notes, line = super().check(cohort, waived), cohort.copies[0].outcome.timeline
+        if not np.array_equal(np.sort(self._fitter.durations), line.sorted_time):
+            return notes
+        said = f"The {self.description} was {SAME_PEOPLE}, so this is its apparent performance, not a validation."
+        if Waiver.APPARENT not in waived:
             raise InputError(
-                f"The {self.description} was fitted to these very people, so its results would be optimistic. "
-                "Give it unfitted, as (estimator, columns), to be cross-validated; or give --extrapolate."
+                f"{said} Give it unfitted, as (estimator, columns), to be cross-validated; or give --allow apparent."
             )
-        return super().check(cohort, extrapolate)
+        return [*notes, warning(said)]
 
     def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
         if horizon is None or horizon > self.last_time:

@@ -12,6 +12,7 @@ from riskbook.models.forecast import Forecast
 from riskbook.models.life_history import range_rules
 from riskbook.models.rate_model import RateModel, Use
 from riskbook.models.rules import Rule, enforce
+from riskbook.models.waivers import Waivers
 from riskbook.outcome.person_time import PersonTime
 
 RACE = "Race"
@@ -45,7 +46,7 @@ class Gail(RateModel):
     ) -> Iterator[tuple[float, Forecast]]:
         yield 1.0, gail.gail_forecast(*self._answers(df))
 
-    def notes(self, df: pd.DataFrame, extrapolate: bool, use: Use) -> list[str]:
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
         return gail.note_unknowns(df)
 
     def _answers(self, df: pd.DataFrame) -> list[Floats]:
@@ -67,7 +68,7 @@ class GailOnHistories(Gail):
     def columns(self) -> dict[str, bool]:
         return dict.fromkeys(["age", "menarche", "bbd", "family_history", *[RACE] * self._has_race], False)
 
-    def notes(self, df: pd.DataFrame, extrapolate: bool, use: Use) -> list[str]:
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
         race = (
             f"Column {RACE} was read as the NCI's codes."
             if self._has_race

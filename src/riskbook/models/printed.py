@@ -9,8 +9,10 @@ import pandas as pd
 from riskbook.errors import InputError
 from riskbook.models.fixed import FixedModel
 from riskbook.models.links import LINKS
+from riskbook.models.ranges import Range
 from riskbook.models.score import Score
 from riskbook.models.units import matching
+from riskbook.models.waivers import Waivers
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -53,11 +55,15 @@ class PrintedModel(FixedModel):
     def has_competing(self) -> bool | None:
         return self.competing
 
+    @property
+    def stated_ranges(self) -> dict[str, Range]:
+        return self.score.ranges
+
     def suited_to(self, df: pd.DataFrame) -> Self:
         return replace(self, score=self.score.suited_to(df))
 
-    def check_rows(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
-        return self.score.check(df, extrapolate)
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
+        return self.score.check(df, waived)
 
     def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
         """Each row's risk by one of the equation's horizons, which may be left out if it has only one."""

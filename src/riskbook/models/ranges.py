@@ -1,7 +1,7 @@
 """The values of a predictor that a model was made for, and whether a cohort's are like them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,11 @@ from riskbook import columns
 from riskbook.arrays import Bools, Floats
 from riskbook.errors import InputError
 from riskbook.models.design import FEWEST
+from riskbook.models.waivers import Waiver, Waivers
 
 FEWEST_FOR_RANGE = 50  # fewer people say little of what is usual
+MOST_OUTLIERS = 0.05  # of people; more than that are no accident
+MOST_CODES = 10  # whole numbers that span no more than this are taken for codes
 _SAMPLE = 20_000  # rows that place a percentile well enough
 
 
@@ -22,6 +25,10 @@ class Range(NamedTuple):
     low: float
     high: float
     strict: bool = False
+
+    @property
+    def span(self) -> str:
+        return f"{self.low:g} to {self.high:g}"
 
     def outside(self, values: Floats) -> Bools:
         return (values < self.low) | (values > self.high)
@@ -36,7 +43,10 @@ class Range(NamedTuple):
         """Whether these values, as a whole, are in another unit or of other people."""
         outside, far = self.outside(values).mean(), self.far_outside(values).mean()
         if self.strict:
-            return bool(far > 0 or outside > 0.25)
+            # One stray code casts doubt on the meaning of all the others; one stray measurement does not.
+            are_codes = self.high - self.low <= MOST_CODES and (values % 1 == 0).all()
+            tolerated = 0 if are_codes else max(MOST_OUTLIERS, 1 / len(values))
+            return bool(far > tolerated or outside > 0.25)
         return bool(far > 0.15 or (outside > 0.8 and len(values) >= FEWEST_FOR_RANGE))
 
 
@@ -59,28 +69,56 @@ def widened(low: float, high: float) -> tuple[float, float]:
     return _round_down(low, min(step, low) if low > 0 else step), -_round_down(-high, step) + 0.0
 
 
-def check_ranges(df: pd.DataFrame, ranges: Mapping[str, Range], extrapolate: bool) -> list[str]:
-    """Refuse predictors that lie far outside their ranges, and note those of which many lie outside."""
-    notes, excluded = [], []
-    for name, made_for in ranges.items():
+def check_ranges(df: pd.DataFrame, ranges: Mapping[str, Range], waived: Waivers) -> list[str]:
+    """Refuse predictors, or else single rows, that lie far outside their ranges. Note those that lie outside."""
+    by_column = {name: columns.numbers(df, name) for name in ranges}
+    known = {name: kept for name, values in by_column.items() if len(kept := values[~np.isnan(values)])}
+    if Waiver.RANGES not in waived:
+        _refuse_other_scales(known, ranges)
+        for name in (name for name in known if ranges[name].strict):
+            problem = f"{_far_outside(name, ranges[name])}. Correct it, or give --extrapolate"
+            columns.refuse_rows(df, ranges[name].far_outside(by_column[name]), problem, by_column[name])
+    return [
+        f"For {f'{share:.0%}' if share >= 0.01 else 'under 1%'} of people, {name} is outside the range "
+        f"that the model was made for, {ranges[name].span}."
+        for name, values in known.items()
+        if (share := ranges[name].outside(values).mean()) > (0 if ranges[name].strict else 0.1)
+    ]
+
+
+def find_outliers(
+    df: pd.DataFrame, ranges: Iterable[tuple[str, Range]], among: Bools
+) -> tuple[Bools, list[str]]:
+    """Mark the few rows that lie far outside a stated range, and count them. Many are left for `check_ranges`."""
+    outliers, notes = np.zeros(len(df), bool), []
+    for name, stated in ranges:
         values = columns.numbers(df, name)
-        if not len(values := values[~np.isnan(values)]):
-            continue
-        span = f"{made_for.low:g} to {made_for.high:g}"
-        if made_for.excludes(values) and not extrapolate:
-            here = f"{values.min():g} to {values.max():g}, with median {np.median(values):g}"
-            excluded.append(f"{name} runs from {here}, but the model was made for {span}")
-        elif (share := made_for.outside(values).mean()) > (0 if made_for.strict else 0.1):
+        far = among & stated.far_outside(values)
+        if far.any() and not stated.excludes(values[among & ~np.isnan(values)]):
+            outliers |= far
+            rows = "1 row was" if far.sum() == 1 else f"{far.sum():,} rows were"
             notes.append(
-                f"For {f'{share:.0%}' if share >= 0.01 else 'under 1%'} of people, {name} is outside the range "
-                f"that the model was made for, {span}."
+                f"{rows} left out of every model: {_far_outside(name, stated)}. To keep such rows, give --extrapolate."
             )
+    return outliers, notes
+
+
+def _refuse_other_scales(known: Mapping[str, Floats], ranges: Mapping[str, Range]) -> None:
+    excluded = [
+        f"{name} runs from {values.min():g} to {values.max():g}, with median {np.median(values):g}, "
+        f"but the model was made for {ranges[name].span}"
+        for name, values in known.items()
+        if ranges[name].excludes(values)
+    ]
     if excluded:
         raise InputError(
             f"Here {'; and '.join(excluded)}. Check the units and codes. "
             "If the model is meant for these people all the same, give --extrapolate."
         )
-    return notes
+
+
+def _far_outside(name: str, stated: Range) -> str:
+    return f"{name} is far outside the range that the model was made for, {stated.span}"
 
 
 def _round_down(value: float, at_most: float) -> float:

@@ -10,10 +10,12 @@ from riskbook.columns import refuse_rows
 from riskbook.errors import InputError, warning
 from riskbook.models.baseline import Population, carry, note_case_mix
 from riskbook.models.forecast import LARGEST_SCORE, Forecast
+from riskbook.models.ranges import Range
 from riskbook.models.rate_model import RateModel, Use
 from riskbook.models.registry import Rates
 from riskbook.models.rules import about
 from riskbook.models.score import Score
+from riskbook.models.waivers import Waiver, Waivers
 from riskbook.outcome.person_time import PersonTime
 
 FAR = np.log(20)  # between the mean scores of a cohort and of the population
@@ -49,6 +51,10 @@ class RateEquation(RateModel):
     def columns(self) -> dict[str, bool]:
         return self.score.columns | {self.age: False}
 
+    @property
+    def stated_ranges(self) -> dict[str, Range]:
+        return self.score.ranges
+
     def forecasts(self, df: pd.DataFrame, time: PersonTime, rng: np.random.Generator) -> Iterator[Forecast]:
         yield self._forecast(df, time)
 
@@ -57,8 +63,8 @@ class RateEquation(RateModel):
     ) -> Iterator[tuple[float, Forecast]]:
         yield 1.0, self._forecast(df, followed)
 
-    def notes(self, df: pd.DataFrame, extrapolate: bool, use: Use) -> list[str]:
-        notes = self.score.check(df, extrapolate)
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
+        notes = self.score.check(df, waived)
         if self.population is None:
             return [*notes, note_case_mix(self.rates, None)]
         step = (
@@ -71,7 +77,7 @@ class RateEquation(RateModel):
                 f"The typical relative risk here is {np.exp(gap):.3g} times that in {self.population.name}. "
                 "Check that the predictors have the same units and codes in both."
             )
-            if not extrapolate:
+            if Waiver.RANGES not in waived:
                 raise InputError(f"{problem} If they do, give --extrapolate.")
             notes.append(warning(problem))
         return [*notes, note_case_mix(self.rates, self.population.name)]
@@ -85,7 +91,7 @@ class RateEquation(RateModel):
 def read_sample(name: str, sample: pd.DataFrame, score: Score, rates: Rates) -> Population:
     """Score a sample of the people whom the rates describe."""
     with about(name):
-        score.check(sample, False)
+        score.check(sample, frozenset())
         return Population.of(name, rates, _scores(score, sample))
 
 

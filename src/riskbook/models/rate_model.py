@@ -19,9 +19,10 @@ from riskbook.models.fixed import FixedModel
 from riskbook.models.forecast import Forecast
 from riskbook.models.registry import Rates
 from riskbook.models.units import convert
+from riskbook.models.waivers import Waiver, Waivers
 from riskbook.outcome.person_time import DECIMALS, PersonTime
 
-ODD, ABSURD = 5, 30  # times the registry's rate; carriers of a high-risk gene have some 10 to 20
+IMPLAUSIBLE = 5  # times the registry's rate; follow-up in months gives a twelfth
 FEWEST_CASES = 25  # observed or expected, for that ratio to mean anything
 
 Use = Enum("Use", "PREDICTION HORIZON PERSON_YEARS")  # the last two are validations
@@ -71,7 +72,7 @@ class RateModel(FixedModel):
         """
 
     @abstractmethod
-    def notes(self, df: pd.DataFrame, extrapolate: bool, use: Use) -> list[str]:
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
         """Refuse predictors that the model was not made for, and return what a reader should know of this use."""
 
     def imputes(self, df: pd.DataFrame) -> bool:
@@ -99,15 +100,13 @@ class RateModel(FixedModel):
             risks[:, complete] = model._project(rows, years, start, None, self.deaths)
         return list(risks)
 
-    def check_rows(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
-        return self.suited_to(df).notes(df, extrapolate, Use.PREDICTION)
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
+        return self.suited_to(df).notes(df, waived, Use.PREDICTION)
 
-    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
-        notes = self.notes(cohort.copies[0].rows, extrapolate, Use.HORIZON) + self._check_level(
-            cohort, extrapolate
-        )
+    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+        notes = self.notes(cohort.copies[0].rows, waived, Use.HORIZON) + self._check_level(cohort, waived)
         if self.deaths is self._deaths_in(cohort):
-            return notes + self._check_competing(cohort, extrapolate)
+            return notes + self._check_competing(cohort, waived)
         return [
             *notes,
             "The outcome has no competing event, so the observed risk is that of people who do not die first, and "
@@ -115,16 +114,14 @@ class RateModel(FixedModel):
             "with --competing-code.",
         ]
 
-    def check_person_years(self, cohort: Cohort, extrapolate: bool) -> list[str]:
+    def check_person_years(self, cohort: Cohort, waived: Waivers) -> list[str]:
         """`check`, for a validation with no horizon, in which deaths only end follow-up."""
         self.rates.require(
             self.followed(cohort, cohort.copies[0]),
             f"Extend the rates, narrow the cohort by {self.age} with --where, or shorten its follow-up with "
             "--censor-at. If follow-up is not in years, give --time-unit.",
         )
-        return self.notes(cohort.copies[0].rows, extrapolate, Use.PERSON_YEARS) + self._check_level(
-            cohort, extrapolate
-        )
+        return self.notes(cohort.copies[0].rows, waived, Use.PERSON_YEARS) + self._check_level(cohort, waived)
 
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
         start, *years = (convert(time, cohort.time_unit, "years") for time in (cohort.risk_from, *horizons))
@@ -188,8 +185,8 @@ class RateModel(FixedModel):
             risks += chance * np.array([forecast.risk(time, deaths) for time in ahead])
         return risks
 
-    def _check_level(self, cohort: Cohort, extrapolate: bool) -> list[str]:
-        """Set the cohort's cases beside the registry's. A wrong unit puts them 100 times apart or more."""
+    def _check_level(self, cohort: Cohort, waived: Waivers) -> list[str]:
+        """Set the cohort's cases beside the registry's. A wrong unit or unweighted sample puts them far apart."""
         time = self.followed(cohort, cohort.copies[0])
         registry = Forecast(self.rates, np.zeros((len(time), 1))).integral(time).by_band.sum()
         observed = (time.mass * time.case).sum()
@@ -201,6 +198,10 @@ class RateModel(FixedModel):
             "per 100,000 person-years, that follow-up is in years or --time-unit is given, and that a nested study "
             "has its --weights."
         )
-        if max(ratio, 1 / ratio) > ABSURD and not extrapolate:
-            raise InputError(f"{problem} If all is right, give --extrapolate.")
-        return [warning(problem)] if max(ratio, 1 / ratio) > ODD else []
+        if max(ratio, 1 / ratio) <= IMPLAUSIBLE:
+            return []
+        if Waiver.INCIDENCE not in waived:
+            raise InputError(
+                f"{problem} If all is right, as it may be in a high-risk clinic, give --allow incidence."
+            )
+        return [warning(problem)]

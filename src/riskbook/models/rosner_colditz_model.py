@@ -17,6 +17,7 @@ from riskbook.models.rate_model import POOLED_DRAWS, RateModel, Use
 from riskbook.models.registry import Rates, seer_table, shipped_table
 from riskbook.models.rosner_colditz import LogIncidence, coefficient_table
 from riskbook.models.rules import Rule, about, enforce
+from riskbook.models.waivers import Waivers
 from riskbook.outcome.person_time import PersonTime
 
 NURSES = "1,000 synthetic nurses"
@@ -117,7 +118,7 @@ class RosnerColditz(RateModel):
             score = self.incidence.by_year(_fill(histories, stated, kind, years), span)
             yield chance, Forecast(baseline, score)
 
-    def notes(self, df: pd.DataFrame, extrapolate: bool, use: Use) -> list[str]:
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
         mix = note_case_mix(self.rates, self._sample(use))
         return [*self._note_coefficients(), mix, *self._note_hormones(_stated(df), use)]
 

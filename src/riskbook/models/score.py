@@ -15,6 +15,7 @@ from riskbook.models import arithmetic
 from riskbook.models.design import gaps
 from riskbook.models.expression import Expression
 from riskbook.models.ranges import Range, check_ranges
+from riskbook.models.waivers import Waiver, Waivers
 
 SOME, MANY = 10, 100  # people
 
@@ -54,12 +55,12 @@ class Score:
             columns.refuse_rows(df, ~found.isin(known) & ~found.isna(), problem, found)
         return self.expression.numbers(df)
 
-    def check(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
+    def check(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
         """Refuse a table whose labels or ranges are not the score's, and return notes on the rest."""
-        if not extrapolate:
+        if Waiver.LEVELS not in waived:
             tested = arithmetic.labels_in(self.expression.node)
             check_labels(df, [(name, label) for name, label in tested if name not in self.levels])
-        return check_ranges(df, self.ranges, extrapolate)
+        return check_ranges(df, self.ranges, waived)
 
 
 def check_labels(df: pd.DataFrame, tested: Sequence[tuple[str, str]]) -> None:
@@ -73,7 +74,7 @@ def check_labels(df: pd.DataFrame, tested: Sequence[tuple[str, str]]) -> None:
         unknown = [level for level in levels_of(name).categories if (name, level) not in tested]
         if len(df) >= (SOME if len(unknown) > 1 else MANY) or arithmetic.alike(label, unknown):
             remedy = (
-                "Spell it alike in the model and the data. If nobody here is of it, give --extrapolate, "
+                "Spell it alike in the model and the data. If nobody here is of it, give --allow levels, "
                 "or list the column's `levels` in the equation file"
             )
             arithmetic.refuse_absent_label(levels_of, name, label, remedy)

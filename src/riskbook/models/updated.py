@@ -1,6 +1,6 @@
 """A fixed model whose risks have been shifted, and perhaps rescaled, to suit another population."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -12,7 +12,9 @@ from riskbook.cohort import Cohort
 from riskbook.errors import InputError, warning
 from riskbook.models.fixed import SAME_PEOPLE, FixedModel
 from riskbook.models.links import LINKS
+from riskbook.models.ranges import Range
 from riskbook.models.units import convert, matching
+from riskbook.models.waivers import Waivers
 
 
 class Shift(NamedTuple):
@@ -94,17 +96,21 @@ class UpdatedModel(FixedModel):
         return self.competing
 
     @property
+    def stated_ranges(self) -> Mapping[str, Range]:
+        return self.base.stated_ranges
+
+    @property
     def shareable(self) -> Self:
         return replace(self, base=self.base.shareable)
 
     def suited_to(self, df: pd.DataFrame) -> Self:
         return replace(self, base=self.base.suited_to(df))
 
-    def check_rows(self, df: pd.DataFrame, extrapolate: bool) -> list[str]:
-        return self.base.check_rows(df, extrapolate)
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
+        return self.base.check_rows(df, waived)
 
-    def check(self, cohort: Cohort, extrapolate: bool) -> list[str]:
-        notes = super().check(cohort, extrapolate)
+    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+        notes = super().check(cohort, waived)
         if (self.n, self.events) == (cohort.n, cohort.copies[0].outcome.timeline.event.sum()):
             said = "so its calibration here is apparent. `riskbook update` prints it cross-validated"
             notes.append(

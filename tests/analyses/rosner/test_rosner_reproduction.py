@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -82,6 +84,15 @@ def test_a_cohort_too_small_to_fit_is_refused_by_its_parameter(cohort):
 def test_more_futures_than_memory_holds_are_refused_at_once():
     with pytest.raises(InputError, match="imputations=200, n_nhs=1000000"):
         Study(n_nhs=1_000_000, imputations=200)
+
+
+def test_a_result_does_not_keep_the_imputed_histories(study):
+    futures = study.imputed["cts"]
+    result = validate(
+        study.women["cts"], model=ImputedModel(study.model, futures), time="time", event="event"
+    )
+    assert futures[0].age[:20].tobytes() in pickle.dumps(futures)
+    assert futures[0].age[:20].tobytes() not in pickle.dumps(result)
 
 
 def test_imputed_futures_are_refused_for_other_women_and_for_a_horizon(study):

@@ -6,11 +6,14 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 
+from riskbook.cohort import Cohort
 from riskbook.errors import InputError
+from riskbook.models.candidate import Learner
 from riskbook.models.life_history import Histories
-from riskbook.models.rate_model import Use
+from riskbook.models.rate_model import RateModel, Use
 from riskbook.models.rosner_colditz import LogIncidence
 from riskbook.models.rosner_colditz_model import RosnerColditz
+from riskbook.models.waivers import Waivers
 
 
 class ImputedModel(RosnerColditz):
@@ -31,19 +34,23 @@ class ImputedModel(RosnerColditz):
         super().__init__(incidence, rates)
         self._futures, self.draws = futures, len(futures)
 
+    def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> RateModel:
+        """A result keeps the coefficients and rates, and not the women's histories."""
+        return RosnerColditz(self.incidence, self.rates).summarise(learners, cohort)
+
     def imputes(self, df: pd.DataFrame) -> bool:
         return True
 
     def futures(self, df: pd.DataFrame, rng: np.random.Generator) -> Iterator[Histories]:
         return cycle(self._futures)
 
-    def notes(self, df: pd.DataFrame, extrapolate: bool, use: Use) -> list[str]:
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
         if use is not Use.PERSON_YEARS or not np.array_equal(df[self.age], self._futures[0].age):
             raise InputError(
                 "An ImputedModel is judged over the person-years of the cohort whose futures it holds. "
                 "For other women, or for risks by a horizon, use RosnerColditz."
             )
-        said = super().notes(df, extrapolate, use)
+        said = super().notes(df, waived, use)
         return [note for note in said if not note.startswith("Hormone use")] + [
             f"Hormone use after baseline is that of the study's imputations ({self.draws})."
         ]

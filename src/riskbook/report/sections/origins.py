@@ -18,13 +18,15 @@ def title(words: Words) -> str:
         work = "Internal validation of a risk model"
     elif words.refitted or words.made_here:
         work = "Apparent performance of a risk model"
-    else:
+    elif words.plan.external:
         work = "External validation of a risk model"
+    else:
+        work = "Performance of a fixed risk model"
     return work if words.event == UNNAMED else f"{work} for {words.outcome(words.last)}"
 
 
 def standing(words: Words) -> Iterator[str]:
-    """Say which models were fitted here and which came from elsewhere."""
+    """Say which models were fitted here and which were held fixed."""
     fixed = [name for name in words.models if name not in words.refitted]
     if fixed and words.made_here:
         which = "it" if len(fixed) == 1 else "at least one of them"
@@ -33,10 +35,12 @@ def standing(words: Words) -> Iterator[str]:
             "so that is no validation."
         )
     elif fixed:
-        yield (
-            f"{_described(words, fixed)} made elsewhere and held fixed. That is an external validation, provided "
-            f"that these people had no part in making {'it' if len(fixed) == 1 else 'them'}."
-        )
+        them = "it" if len(fixed) == 1 else "them"
+        yield f"{_described(words, fixed)} held fixed."
+        if words.plan.external:
+            yield f"These people had no part in making {them}, so that is an external validation."
+        else:
+            yield f"If any of these people had a part in making {them}, the results are optimistic."
     if words.refitted:
         how = "and judged by cross-validation" if words.cross_validated else "and judged in the same people"
         who = (
