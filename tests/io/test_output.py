@@ -2,15 +2,19 @@ import pandas as pd
 import pytest
 
 from riskbook.errors import InputError
-from riskbook.io.output import check_output, replacing, write_csv, write_text
+from riskbook.io.output import File, check_output, write_csv, write_files, write_text
 
 
 def test_interrupted_writing_leaves_the_earlier_file_and_no_draft(tmp_path):
     path = tmp_path / "Köln 2.txt"
     write_text(path, "≥20%")
-    with pytest.raises(KeyboardInterrupt), replacing(path) as draft:
-        draft.write_text("half", encoding="utf-8")
+
+    def interrupted(file):
+        file.write(b"half")
         raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_files([File(path, interrupted)])
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_bytes() == "≥20%".encode()
 

@@ -62,4 +62,4 @@ def draw_cohorts(
 def save_cohorts(paper: str, cohorts: pd.DataFrame, folder: Path) -> None:
     """Write the file that `analyses.scorecard.scoring.read_cohorts` reads."""
     rounded = cohorts.map(lambda value: float(f"{value:.{DIGITS}g}"))
-    write_csv(folder / f"{paper}.csv", rounded.reset_index())
+    write_csv(folder / f"{paper}.csv", rounded.reset_index(), "scorecard")

@@ -11,14 +11,14 @@ import typer
 
 from riskbook.cli.shared import Force, Json, Source, option
 from riskbook.errors import WARNING, InputError
-from riskbook.io.output import check_output
+from riskbook.io.output import File, check_output, write_files
 
 if TYPE_CHECKING:
     from riskbook.api.result import Result
     from riskbook.models.fixed import FixedModel
     from riskbook.report.document import Document
 
-_WRITERS = {".html": "write_html", ".htm": "write_html", ".docx": "write_docx"}
+_REPORTS = (".html", ".htm", ".docx")
 _ASCII = str.maketrans(
     {"≥": ">=", "–": "-", "χ": "X", "²": "2", "“": '"', "”": '"', "·": "-", "∞": "inf", "₀": "0"}
 )
@@ -54,7 +54,7 @@ class Output:
             raise InputError("--curves adds data to the JSON, so it needs --json. For figures, use --report.")
         for path in self.report or ():
             check_output(path, source.file, *inputs, kind="report", force=self.force)
-            if path.suffix.lower() not in _WRITERS:
+            if path.suffix.lower() not in _REPORTS:
                 raise InputError(
                     f"--report {path} must name an HTML or a Word file: report.html or report.docx."
                 )
@@ -65,18 +65,14 @@ class Output:
         defaults, given = asdict(Source(source.file)), asdict(source)
         reading = {name: str(value) for name, value in given.items() if value != defaults[name]}
         self._data: dict[str, Any] = {"source": source.file.name, "reading": reading}
+        self._inputs = (source.file, *inputs)
 
-    def deliver(self, result: "Result") -> None:
-        """Write the files, and then print the result."""
-        from riskbook.report import contents, exports
+    def deliver(self, result: "Result", *others: File) -> None:
+        """Write all the files, with any `others`, or none; and then print the result."""
+        from riskbook.report import contents
 
         result = replace(result, **self._data)
-        for path in self.report or ():
-            getattr(exports, _WRITERS[path.suffix.lower()])(result, path)
-        if self.tables is not None:
-            exports.write_tables(result, self.tables, force=self.force)
-        if self.figures is not None:
-            exports.write_figures(result, self.figures, self.figure_format, force=self.force)
+        self._write(result, others)
         if self.json:
             print(json.dumps(result.to_dict(self.curves), indent=2, allow_nan=False))
             print_notes(result.notes)
@@ -84,6 +80,27 @@ class Output:
             _print(contents.brief(result))
         for path in dict.fromkeys(filter(None, [*(self.report or ()), self.tables, self.figures])):
             print(f"Wrote {path}", file=sys.stderr)
+
+    def _write(self, result: "Result", others: tuple[File, ...]) -> None:
+        from riskbook.report import exports
+
+        files, folders = list(others), []
+        for path in self.report or ():
+            report_file = exports.docx_file if path.suffix.lower() == ".docx" else exports.html_file
+            files.append(report_file(result, path))
+        if self.tables is not None:
+            folders.append(exports.table_folder(result, self.tables, *self._inputs, force=self.force))
+        if self.figures is not None:
+            folders.append(
+                exports.figure_folder(
+                    result, self.figures, self.figure_format, *self._inputs, force=self.force
+                )
+            )
+        files += [file for folder in folders for file in folder.files]
+        write_files(files, [path for folder in folders for path in folder.obsolete])
+        print_notes(
+            [f"{path} is not from this run, and was kept." for folder in folders for path in folder.spared]
+        )
 
 
 def print_model(model: "FixedModel") -> None:

@@ -54,7 +54,7 @@ def sweep(
     if failed == len(table):
         print(f"Error: every run failed, so {out} was not written.", file=sys.stderr)
         raise typer.Exit(1)
-    write_csv(out, without_formulas(table))
+    write_csv(out, without_formulas(table), "sweep")
     print(out)
     if failed:
         print(f"Error: {failed} of {len(table)} runs failed. The column `error` says why.", file=sys.stderr)

@@ -38,12 +38,13 @@ def update(
 
     It prints the performance before and, cross-validated, after.
     """
+    from riskbook.io.model_file import model_file
+
     keywords = outcome.keywords() | analysis.keywords()
     check_output(out, source.file, model, kind="model", force=output.force)
     output.check(source, model, out)
     updated = riskbook.update(source.read(), model, slope=slope, **keywords)
-    riskbook.save_model(updated, out)
-    output.deliver(updated.result)
+    output.deliver(updated.result, model_file(updated, out))
     if not output.json:
         print_model(updated)
     typer.echo(f"Wrote {out}.", err=True)

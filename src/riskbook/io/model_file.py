@@ -12,7 +12,7 @@ from riskbook.errors import InputError
 from riskbook.io import shipped
 from riskbook.io.equation_file import read_equation
 from riskbook.io.model_document import from_document, to_document
-from riskbook.io.output import write_text
+from riskbook.io.output import File, write_files
 from riskbook.models.fitted import Model
 from riskbook.models.fixed import FixedModel
 from riskbook.models.printed import PrintedModel
@@ -35,10 +35,15 @@ def save_model(model: FixedModel, path: str | os.PathLike[str]) -> None:
     >>> riskbook.load_model("model.json").formula
     'age + nodes'
     """
+    write_files([model_file(model, path)])
+
+
+def model_file(model: FixedModel, path: str | os.PathLike[str]) -> File:
+    """The file that `save_model` writes."""
     if not isinstance(model, FixedModel):
         raise InputError(f"Only a model from riskbook can be saved, not {type(model).__name__}.")
     document = {"format": FORMAT, "version": VERSION} | to_document(model)
-    write_text(Path(path), json.dumps(document, indent=1, ensure_ascii=False) + "\n")
+    return File(Path(path), f"{json.dumps(document, indent=1, ensure_ascii=False)}\n".encode(), "model")
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:

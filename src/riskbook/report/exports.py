@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from riskbook.evaluation.findings import Findings
-from riskbook.io.output import replacing, write_text
+from riskbook.io.output import File, with_checksum, write_files
 from riskbook.report import contents
 from riskbook.report.formats import files, markup
-from riskbook.report.formats.folders import write_folder
+from riskbook.report.formats.folders import Changes, prepare_folder
 from riskbook.report.formats.page import page
 from riskbook.report.formats.pictures import check_format
 from riskbook.report.formats.terminal import plain_text
@@ -22,30 +22,49 @@ def notebook(findings: Findings) -> str:
     return markup.fragment(contents.brief(findings).blocks).html
 
 
-def write_html(findings: Findings, path: str | Path) -> None:
-    """Write the whole report as one page that opens offline."""
-    write_text(path, page(contents.full(findings).numbered()))
+def html_file(findings: Findings, path: str | Path) -> File:
+    """The whole report as one page that opens offline."""
+    return File(Path(path), with_checksum(page(contents.full(findings).numbered()).encode()), "report")
 
 
-def write_docx(findings: Findings, path: str | Path) -> None:
-    """Write the whole report as a Word file."""
+def docx_file(findings: Findings, path: str | Path) -> File:
+    """The whole report as a Word file."""
     from riskbook.report.formats.word import word_file
 
-    data = word_file(contents.full(findings).numbered())
-    with replacing(path) as draft:
-        draft.write_bytes(data)
+    return File(Path(path), word_file(contents.full(findings).numbered()), "report")
 
 
-def write_tables(findings: Findings, folder: str | Path, force: bool = False) -> None:
-    """Write each of the report's tables as a CSV file, and every measure in full precision as `measures.csv`."""
+def table_folder(findings: Findings, folder: str | Path, *inputs: str | Path, force: bool) -> Changes:
+    """Each of the report's tables as a CSV file, and every measure in full precision as `measures.csv`."""
     tables = [
         *files.table_files(contents.full(findings).numbered()),
         ("measures.csv", files.csv(findings.measures)),
     ]
-    write_folder(Path(folder), "csv", tables, force)
+    return prepare_folder(Path(folder), "csv", tables, *inputs, force=force)
+
+
+def figure_folder(
+    findings: Findings, folder: str | Path, format: str, *inputs: str | Path, force: bool
+) -> Changes:
+    """Each panel of the report's figures as an SVG, PDF, PNG or TIFF file."""
+    check_format(format)
+    figures = files.figure_files(contents.full(findings).numbered(), format)
+    return prepare_folder(Path(folder), format, figures, *inputs, force=force)
+
+
+def write_html(findings: Findings, path: str | Path) -> None:
+    write_files([html_file(findings, path)])
+
+
+def write_docx(findings: Findings, path: str | Path) -> None:
+    write_files([docx_file(findings, path)])
+
+
+def write_tables(findings: Findings, folder: str | Path, force: bool = False) -> None:
+    changes = table_folder(findings, folder, force=force)
+    write_files(changes.files, changes.obsolete)
 
 
 def write_figures(findings: Findings, folder: str | Path, format: str = "svg", force: bool = False) -> None:
-    """Write each panel of the report's figures as an SVG, PDF, PNG or TIFF file."""
-    check_format(format)
-    write_folder(Path(folder), format, files.figure_files(contents.full(findings).numbered(), format), force)
+    changes = figure_folder(findings, folder, format, force=force)
+    write_files(changes.files, changes.obsolete)

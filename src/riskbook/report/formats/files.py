@@ -24,7 +24,8 @@ def figure_files(document: Document, format: str) -> Iterator[tuple[str, bytes]]
         if isinstance(plot, Plot):
             stem = _stem(f"{plot.caption.partition('.')[0]} {plot.name}")
             for number, draw in enumerate(plot.panels.values(), start=1):
-                yield f"{stem}{f'-{number}' * (len(plot.panels) > 1)}.{format}", picture(draw, format).data
+                name = f"{stem}-{number}" if len(plot.panels) > 1 else stem
+                yield f"{name}.{format}", picture(draw, format).data
 
 
 def csv(table: pd.DataFrame) -> bytes:

@@ -18,7 +18,8 @@ def plain_text(document: Document, width: int = 100, bold: Emphasis = str) -> st
     parts = []
     for title, blocks in document.sections:
         shown = ["\n".join(lines) for block in blocks if (lines := _block(block, width, bold))]
-        parts.append(f"{bold(printable(title))}\n" * bool(title) + "\n\n".join(shown))
+        heading = f"{bold(printable(title))}\n" if title else ""
+        parts.append(heading + "\n\n".join(shown))
     return "\n\n".join(parts)
 
 
@@ -39,14 +40,16 @@ def _grid(grid: Grid, width: int) -> Iterator[str]:
     """Give each quantity a column if that fits, and otherwise put each interval under its estimate."""
     groups = [[at] for at in range(len(grid.columns))]
     labels = [
-        [_GAP * grid.is_inset(band, row) + printable(row.label) for row in band.rows] for band in grid.bands
+        [(_GAP if grid.is_inset(band, row) else "") + printable(row.label) for row in band.rows]
+        for band in grid.bands
     ]
     wanted = max(map(cell_len, chain([grid.stub], *labels)))
     if sum(_widths(grid, groups)) + min(wanted, 2 * _NARROWEST) + len(_GAP) * len(groups) > width:
         groups = _stacked(grid)
     widths = _widths(grid, groups)
     beside = [min(2 * _NARROWEST, max(cell_len(h) for h in [grid.beside, *(b.heading for b in grid.bands)]))]
-    beside *= bool(grid.beside)
+    if not grid.beside:
+        beside = []
     texts = [grid.columns[group[0]].kind == "text" for group in groups]
     room = width - sum(w + len(_GAP) for w in beside + widths)
     stub = max(min(wanted, room), min(wanted, _NARROWEST))
@@ -71,7 +74,7 @@ def _grid(grid: Grid, width: int) -> Iterator[str]:
         if title and not beside:
             yield from _wrap(title, width)
         for row, label in zip(rows, names, strict=True):
-            opening = [[title * (row is rows[0])]] * len(beside)
+            opening = [[title if row is rows[0] else ""]] * len(beside)
             yield from lines([*opening, [label], *(_cell(grid, row.cells, group) for group in groups)])
 
 
