@@ -18,10 +18,11 @@ from riskbook.evaluation.groups import columns_of
 from riskbook.evaluation.plan import Plan, make_plan
 from riskbook.evaluation.scores import Pair
 from riskbook.io.intake import outcome_options, read_cohort
-from riskbook.io.missing import refuse_placeholders
+from riskbook.io.missing import declare_missing, refuse_placeholders
 from riskbook.io.model_choice import ModelChoice, read_model
 from riskbook.io.options import OutcomeOptions
 from riskbook.io.reading import as_frame
+from riskbook.models.expression import all_columns
 from riskbook.models.fixed import FixedModel
 from riskbook.models.given import Given
 
@@ -40,8 +41,10 @@ def judge(
     options = outcome_options({name: value for name, value in keywords.items() if name in _DATA})
     plan = make_plan(**{name: value for name, value in keywords.items() if name not in _DATA})
     df = as_frame(df)
+    declared = declare_missing(df, options.missing)
     models = {
-        name: read_model(choice, options.ties, plan.seed).suited_to(df) for name, choice in choices.items()
+        name: read_model(choice, options.ties, plan.seed).suited_to(declared)
+        for name, choice in choices.items()
     }
     _check_design(options, plan, by_rates=all(model.kind == "rates" for model in models.values()))
     for name in plan.label.keys() - models.keys():
@@ -52,7 +55,10 @@ def judge(
         )
     fixed = [model for model in models.values() if isinstance(model, FixedModel)]
     ranges = [] if plan.extrapolate else [each for model in fixed for each in model.stated_ranges.items()]
-    cohort = read_cohort(df, options, needed_columns(df, models, plan), plan.seed, ranges)
+    imputed = [model.optional_columns for model in models.values() if model.refits and options.impute]
+    needed = all_columns(needed_columns(df, models, plan), *imputed)
+    optional = all_columns(*(model.optional_columns for model in models.values()))
+    cohort = read_cohort(df, options, needed, plan.seed, ranges, optional)
     for text in plan.by:
         refuse_placeholders(cohort.rows, columns_of(df, text), options.missing)
     first, *others = models

@@ -76,7 +76,7 @@ def predict(
     sieve = _Sieve(_with_factors(people, fixed.columns))
 
     def find_gaps(rows: pd.DataFrame) -> dict[str, np.ndarray]:
-        refuse_placeholders(rows, fixed.columns, missing)
+        refuse_placeholders(rows, fixed.columns | fixed.optional_columns, missing)
         return gaps(rows, fixed.columns)
 
     sieve.leave_out_gaps(sieve.passing(find_gaps))

@@ -40,18 +40,20 @@ def read_cohort(
     used: dict[str, bool],
     seed: int = 1,
     ranges: Iterable[tuple[str, Range]] = (),
+    optional: dict[str, bool] | None = None,
 ) -> Cohort:
     """Check any frame, and keep the rows that have the outcome and, unless imputed, every column in `used`.
 
     `used` says of each column whether it is read only as labels. `seed` is for the imputation.
-    The few rows that lie far outside any of the stated `ranges` are left out.
+    The few rows that lie far outside any of the stated `ranges` are left out. Columns in `optional` are
+    checked, but may have gaps.
     """
     written, notes = meeting(as_frame(df), options)
     df = declare_missing(written, options.missing)
     imputation = read_imputation(df, options.imputation)
     refuse_repeated_people(df, options, imputation)
     follow_up = read_follow_up(df, options, written)
-    predictor_gaps = _check_predictors(df, used, follow_up, options)
+    predictor_gaps = _check_predictors(df, used, optional or {}, follow_up, options)
     follow_up, eligible = in_window(follow_up, options)
     outliers, on_outliers = find_outliers(df, ranges, eligible)
     eligible, notes = eligible & ~outliers, notes + on_outliers
@@ -98,14 +100,18 @@ def read_cohort(
 
 
 def _check_predictors(
-    df: pd.DataFrame, used: dict[str, bool], follow_up: FollowUp, options: OutcomeOptions
+    df: pd.DataFrame,
+    used: dict[str, bool],
+    optional: dict[str, bool],
+    follow_up: FollowUp,
+    options: OutcomeOptions,
 ) -> dict[str, Bools]:
     """Refuse a predictor that gives the outcome away, by its values or its gaps. Return the gaps."""
     telling = {fold(name): name for name in follow_up.telling}
-    for name in used:
+    for name in optional | used:
         if fold(name) in telling and column(df, name).name == column(df, telling[fold(name)]).name:
             raise InputError(f"A model uses {name!r}, which is part of the outcome. Remove it.")
-    refuse_placeholders(df, used, options.missing)
+    refuse_placeholders(df, optional | used, options.missing)
     found = gaps(df, used)
     if found and options.weights is None:  # weights make up for measuring only some of the controls
         known = ~_any(follow_up.missing, len(df))

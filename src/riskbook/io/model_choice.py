@@ -41,9 +41,9 @@ def read_model(choice: ModelChoice, ties: str = "efron", seed: int = 1) -> Candi
     if isinstance(choice, str):
         return FormulaModel(parse(choice), ties)
     if isinstance(choice, tuple | list) and len(choice) == 2 and hasattr(choice[0], "fit"):
-        from riskbook.models.estimators import Estimator
+        from riskbook.models.estimators import read_estimator
 
-        return Estimator(choice[0], [choice[1]] if isinstance(choice[1], str) else choice[1], seed)
+        return read_estimator(choice[0], [choice[1]] if isinstance(choice[1], str) else choice[1], seed)
     from riskbook.models.foreign import LifelinesModel
 
     return LifelinesModel(choice)

@@ -44,6 +44,11 @@ class Candidate(ABC):
     def columns(self) -> dict[str, bool]:
         """The columns that it needs, and for each whether it is read only as labels."""
 
+    @property
+    def optional_columns(self) -> dict[str, bool]:
+        """Other columns that it reads, in which a missing value need not cost a row."""
+        return {}
+
     def suited_to(self, df: pd.DataFrame) -> "Candidate":
         """The model as it reads this table, if it can read several layouts."""
         return self

@@ -14,6 +14,7 @@ from riskbook.errors import InputError, warning
 from riskbook.models.candidate import Learner
 from riskbook.models.fixed import SAME_PEOPLE, FixedModel, Withheld
 from riskbook.models.ranges import Range, check_ranges, widened
+from riskbook.models.scikit import BATCH, is_a
 from riskbook.models.waivers import Waiver, Waivers
 
 
@@ -23,13 +24,16 @@ class LifelinesModel(FixedModel):
     kind = "lifelines"
 
     def __init__(self, fitter: Any) -> None:
-        if not (hasattr(fitter, "predict_survival_function") and hasattr(fitter, "params_")):
-            name = type(fitter).__name__
+        name = type(fitter).__name__
+        if not hasattr(fitter, "fit"):
             raise InputError(
-                f"Give an unfitted {name} with its columns, as (estimator, ['age', 'sbp']), and it is refitted in each "
-                "fold. If it was fitted elsewhere, give its risks."
-                if hasattr(fitter, "fit")
-                else f"A model must be a formula, a file, a fitted model or (estimator, columns), not a {name}."
+                f"A model must be a formula, a file, a fitted model or (estimator, columns), not a {name}."
+            )
+        if not (is_regression(fitter) and hasattr(fitter, "durations")):
+            raise InputError(
+                f"This {name} is not a fitted lifelines regression of right-censored times. Give an unfitted {name} "
+                "with its columns, as (estimator, ['age', 'sbp']), to be refitted in each fold. If it was fitted "
+                "elsewhere, give its risks."
             )
         refuse_entry(fitter, getattr(fitter, "entry_col", None) is not None)
         self._fitter, self._levels = fitter, _known_levels(fitter)
@@ -124,25 +128,48 @@ def _known_levels(fitter: Any) -> dict[str, list]:
     return levels
 
 
+def is_regression(fitter: Any) -> bool:
+    """Whether it is a fitter of lifelines that gives a survival curve from a row of predictors."""
+    return is_a(fitter, "CoxPHFitter", "ParametricRegressionFitter", "AalenAdditiveFitter")
+
+
+def is_step_function(fitter: Any) -> bool:
+    return _is_breslow(fitter) or is_a(fitter, "AalenAdditiveFitter")
+
+
 def lifelines_risks(fitter: Any, rows: pd.DataFrame, horizons: Sequence[float]) -> list[Floats]:
     """Each row's risk by each horizon."""
-    times = np.array(horizons, float)
-    if _is_step_function(fitter):  # which lifelines would interpolate, so ask at its last step
+    times, rows = np.array(horizons, float), rows.reset_index(drop=True)
+    if is_a(fitter, "AalenAdditiveFitter"):
+        return _additive_risks(fitter, rows, times)
+    if _is_breslow(fitter):  # which lifelines would interpolate, so ask at its last step
         steps = np.r_[-1, fitter.baseline_cumulative_hazard_.index]
         times = steps[np.searchsorted(steps, times, "right") - 1]
-    rows = rows.reset_index(drop=True)
     asked = np.unique(times.clip(0))
-    survival = fitter.predict_survival_function(rows, times=asked).reindex(columns=rows.index).to_numpy()
+    curves = fitter.predict_survival_function(rows, times=asked)
+    if not np.array_equal(curves.index, asked):
+        raise InputError(f"{type(fitter).__name__} does not predict at the times asked for. Give its risks.")
+    survival = curves.reindex(columns=rows.index).to_numpy()
     return [(1 - survival[np.searchsorted(asked, time)]) * (time >= 0) for time in times]
 
 
 def refuse_entry(fitter: Any, delayed: bool) -> None:
-    if delayed and _is_step_function(fitter):
+    if delayed and _is_breslow(fitter):
         raise InputError(
             "The baseline hazard of lifelines' Cox model ignores delayed entry, so its risks are too low. "
             "Give the formula to riskbook.fit or to compare, with entry=."
         )
 
 
-def _is_step_function(fitter: Any) -> bool:
+def _additive_risks(fitter: Any, rows: pd.DataFrame, times: Floats) -> list[Floats]:
+    """Aalen's model predicts at all its own times, whichever are asked for. A negative risk is taken as 0."""
+    batches = []
+    for at in range(0, len(rows), BATCH):
+        curves = fitter.predict_survival_function(rows.iloc[at : at + BATCH])
+        survival = np.vstack([np.ones(curves.shape[1]), curves.to_numpy()])
+        batches.append(survival[np.searchsorted(curves.index, times, "right")])
+    return list(1 - np.hstack(batches).clip(max=1))
+
+
+def _is_breslow(fitter: Any) -> bool:
     return getattr(fitter, "baseline_estimation_method", None) == "breslow"

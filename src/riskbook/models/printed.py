@@ -44,6 +44,10 @@ class PrintedModel(FixedModel):
         return self.score.columns
 
     @property
+    def optional_columns(self) -> dict[str, bool]:
+        return self.score.optional_columns
+
+    @property
     def timed(self) -> bool:
         return self.link is None
 

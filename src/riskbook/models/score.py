@@ -35,6 +35,10 @@ class Score:
         """The columns used, and for each whether it is read only as labels."""
         return {name: labels for name, labels in self.expression.columns.items() if name not in self.optional}
 
+    @property
+    def optional_columns(self) -> dict[str, bool]:
+        return {name: labels for name, labels in self.expression.columns.items() if name in self.optional}
+
     def suited_to(self, df: pd.DataFrame) -> Self:
         """Keep the people who lack a value that they do not need, as in `ifelse(diabetes, hba1c, 0)`."""
         with suppress(InputError):  # whatever is wrong is refused once the table has been checked

@@ -84,6 +84,10 @@ class UpdatedModel(FixedModel):
         return self.base.columns
 
     @property
+    def optional_columns(self) -> dict[str, bool]:
+        return self.base.optional_columns
+
+    @property
     def timed(self) -> bool:
         return bool(self.horizons)
 
