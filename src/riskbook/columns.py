@@ -4,7 +4,7 @@ import difflib
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from riskbook.arrays import Bools, Floats, Ints
-from riskbook.errors import InputError
-from riskbook.labelled import LabelledDtype
+from riskbook.errors import InputError, printable
+from riskbook.labelled import as_codes, labels_of, set_labels
 
 TRUTH = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
 _NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null"}  # how programs write the absence of a number
@@ -21,6 +21,7 @@ _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.IG
 _NEARLY_NUMBER = re.compile(r"[-+]?[\d.,\s]*\d\s*%?")  # 1,5 and 1,234 and 12%
 _DECORATED_NUMBER = re.compile(r"\W*\d[\d.,]*\D*")  # <0.3 and 72 kg and (1.5)
 _TYPOGRAPHY = str.maketrans("−–‘’", "--''")  # what word processors make of hyphens and apostrophes
+_FIRST_ROWS = 1_000  # enough to pass the gaps that a merge may have left in an unreadable column
 _MOST_BANDS = 20  # more such values than this are measurements, not the labels of bands
 
 
@@ -31,8 +32,36 @@ class BadRows(InputError):
     problem: str
 
 
+class Unreadable(str):
+    """What fills a column that could not be read. It says why, and the column is refused if it is used."""
+
+    __slots__ = ()
+
+    def column(self, length: int) -> np.ndarray:
+        return np.array([self], object).repeat(length)
+
+
+def is_unreadable(series: pd.Series) -> bool:
+    if series.dtype != object:
+        return False
+    texts = (value for value in series.to_numpy()[:_FIRST_ROWS] if isinstance(value, str))
+    return isinstance(next(texts, None), Unreadable)
+
+
 def column(df: pd.DataFrame, name: str) -> pd.Series:
     """Return the column called `name`, or else the only one that differs from it in case or spacing."""
+    series = _find(df, name)
+    if is_unreadable(series):
+        raise InputError(f"Column {name!r} cannot be read. {series.dropna().iloc[0]}")
+    return _without_arrow(series)
+
+
+def coded(df: pd.DataFrame, name: str) -> pd.Series:
+    """Return a column with its file's codes in place of any value labels."""
+    return as_codes(df, column(df, name))
+
+
+def _find(df: pd.DataFrame, name: str) -> pd.Series:
     if not isinstance(df, pd.DataFrame):
         raise InputError(
             f"The data must be a pandas DataFrame, not {type(df).__name__}. riskbook.read_table reads a file."
@@ -40,12 +69,12 @@ def column(df: pd.DataFrame, name: str) -> pd.Series:
     if not isinstance(name, str | int):
         raise InputError(f"Give the name of a column, not a {type(name).__name__}.")
     if name in df.columns and isinstance(series := df[name], pd.Series):
-        return _without_arrow(series)
+        return series
     labels = df.columns.tolist()
     found = [label for label in labels if label == name]
     found = found or [label for label in labels if fold(label) == fold(name)]
     if len(found) == 1:
-        return _without_arrow(df[found[0]])
+        return df[found[0]]
     if found:
         raise InputError(f"There are {len(found)} columns called {name!r}. Rename or remove all but one.")
     by_folded = {fold(label): label for label in labels}
@@ -61,13 +90,13 @@ def has_column(df: pd.DataFrame, name: str) -> bool:
     return name in df.columns or fold(name) in map(fold, df.columns)
 
 
-def numbers(df: pd.DataFrame, name: str) -> Floats:
+def numbers(df: pd.DataFrame, name: str, *, finite: bool = True) -> Floats:
     """Return a column as floats, NaN where it is missing. The result may share the table's memory.
 
-    Numbers stored as text are read, yes/no and true/false are 1/0, and a column in which every value
-    ends in % is divided by 100. Other text and infinite values are refused by row.
+    Numbers stored as text are read, yes/no, true/false and T/F are 1/0, and a column in which every value
+    ends in % is divided by 100. Other text is refused by row; so are infinite values, if they must be `finite`.
     """
-    return _numbers(df, name, column(df, name))
+    return _numbers(df, name, coded(df, name), finite)
 
 
 def levels(df: pd.DataFrame, name: str, *, labelled: bool = True) -> pd.Categorical:
@@ -76,33 +105,36 @@ def levels(df: pd.DataFrame, name: str, *, labelled: bool = True) -> pd.Categori
     Numbers sort as numbers and 1.0 is spelt "1". A Categorical keeps its order, less unused levels.
     If `labelled`, codes give way to their `value_labels`.
     """
-    series = column(df, name)
+    series = coded(df, name)
     factor = _factor(series, *distinct(series))
     return factor.rename_categories(labels) if labelled and (labels := value_labels(df, name)) else factor
 
 
 def captions(df: pd.DataFrame, name: str) -> dict[str, str]:
     """Return every value label that a column has, by code, whether or not a row has that code."""
-    dtype = column(df, name).dtype
-    if not isinstance(dtype, LabelledDtype):
-        return {}
-    if dtype.clashes:
-        raise InputError(
-            f"Column {name!r} was joined from tables that label it differently: {dtype.clashes[0]}. "
-            "Give them the same codes and labels first, or drop the labels with astype(float)."
-        )
-    return dtype.labels
+    return labels_of(df, column(df, name))
 
 
 def value_labels(df: pd.DataFrame, name: str) -> dict[str, str]:
-    """Return the label of each code in a column, if its file gave every one of them a label of its own."""
+    """Return the label of each code in a column, in the order of its levels, if every one has a label of its own."""
     if not (labels := captions(df, name)):
         return {}
-    values = factorize(column(df, name))[1]
-    if len(values) > len(labels) + 1:  # a measurement; the 1 allows for blank text
+    series = coded(df, name)
+    if len(factorize(series)[1]) > len(labels) + 1:  # a measurement; the 1 allows for blank text
         return {}
-    found = {code: labels.get(code, "") for code in sorted(filter(None, map(spell, values)), key=by_value)}
+    found = {code: labels.get(code, "") for code in _factor(series, *distinct(series)).categories}
     return found if all(found.values()) and len(set(found.values())) == len(found) else {}
+
+
+def attach_labels(
+    df: pd.DataFrame, name: str, labels: Mapping[str, str], *, keep_codes: bool = False
+) -> None:
+    """Give a column of codes its `labels`. If each code has one of its own, it becomes a Categorical of them."""
+    set_labels(df, name, labels, coded=True)
+    are_distinct = len(set(labels.values())) == len(labels)
+    if not keep_codes and are_distinct and value_labels(df, name):
+        df[name] = levels(df, name)
+        set_labels(df, name, labels, coded=False)
 
 
 def title(df: pd.DataFrame, name: str) -> str | None:
@@ -110,27 +142,27 @@ def title(df: pd.DataFrame, name: str) -> str | None:
     return df.attrs["titles"].get(column(df, name).name) if "titles" in df.attrs else None
 
 
-def predictor(df: pd.DataFrame, name: str) -> Floats | pd.Categorical:
+def predictor(df: pd.DataFrame, name: str, *, finite: bool = True) -> Floats | pd.Categorical:
     """Return a column as numbers if it holds numbers or yes/no, and otherwise as a factor.
 
     Three or more codes that all have labels are categories, not numbers. A column of mostly numbers with
     some text is refused, since as a factor it would fit without complaint.
     """
-    series = column(df, name)
-    if isinstance(series.dtype, LabelledDtype) and len(value_labels(df, name)) > 2:
+    series, labelled = coded(df, name), value_labels(df, name)
+    if len(labelled) > 2:
         return levels(df, name)
-    if series.dtype.kind != "O":
-        return _numbers(df, name, series)
+    if series.dtype.kind != "O" or (labelled and all(map(is_number, labelled))):
+        return _numbers(df, name, series, finite)
     codes, labels = distinct(series)
     given = np.array([label.casefold() not in _NO_NUMBER for label in labels], dtype=bool)
     if all(label.casefold() in TRUTH for label in np.array(labels, dtype=object)[given]):
-        return _numbers(df, name, series)
+        return _numbers(df, name, series, finite)
     if not isinstance(series.dtype, pd.CategoricalDtype):
         nearly = _DECORATED_NUMBER if len(labels) > _MOST_BANDS else _NEARLY_NUMBER
         numeric = np.array([bool(_NUMBER.fullmatch(label) or nearly.fullmatch(label)) for label in labels])
         rows = np.bincount(codes[codes >= 0], minlength=len(labels))
         if 2 * rows[numeric].sum() >= rows[given].sum() or 2 * numeric.sum() > given.sum():
-            return _numbers(df, name, series, f" If the values are categories, write C({name}).")
+            return _numbers(df, name, series, finite, f" If the values are categories, write C({name}).")
     return _factor(series, codes, labels)
 
 
@@ -160,9 +192,8 @@ def refuse_rows(df: pd.DataFrame, bad: Bools, problem: str, values: ArrayLike | 
 
 def factorize(series: pd.Series) -> tuple[Ints, Any]:
     """Return each row's position (-1 if missing) in an array of the different values, and that array."""
-    values = np.asarray(series.array) if isinstance(series.dtype, LabelledDtype) else series.values
     try:
-        return pd.factorize(values, sort=isinstance(series.dtype, pd.CategoricalDtype), size_hint=64)
+        return pd.factorize(series.values, sort=isinstance(series.dtype, pd.CategoricalDtype), size_hint=64)
     except TypeError as error:
         raise InputError(f"Column {series.name!r} must hold one number or word in each row.") from error
 
@@ -178,7 +209,7 @@ def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
 def spell(value: Any) -> str:
     """Write a value as a level or code, so that 1, 1.0 and " 1.0" are all "1"."""
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    text = " ".join(unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).split())
+    text = printable(" ".join(unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).split()))
     if text.isdecimal():
         return text.lstrip("0") or "0"  # not through a float, which would merge long identifiers
     return repr(float(text) + 0.0).removesuffix(".0") if _NUMBER.fullmatch(text) else text
@@ -194,6 +225,11 @@ def listed(values: Iterable[Any], limit: int = 8) -> str:
     values = list(values)
     more = f" and {len(values) - limit:,} more" if len(values) > limit else ""
     return ", ".join(map(_quoted, values[:limit])) + more
+
+
+def truth_values(labels: Iterable[str]) -> dict[str, int]:
+    """The words for 1 and 0 in a column with these `labels`. R's T and F count together only: F may be female."""
+    return {"t": 1, "f": 0} if set(map(str.casefold, labels)) in ({"t"}, {"t", "f"}) else TRUTH
 
 
 def is_number(label: str) -> bool:
@@ -234,7 +270,7 @@ def _factor(series: pd.Series, codes: Ints, labels: list[str]) -> pd.Categorical
     return factor.reorder_categories(pd.Index(sorted(labels, key=by_value), dtype=object))
 
 
-def _numbers(df: pd.DataFrame, name: str, series: pd.Series, hint: str = "") -> Floats:
+def _numbers(df: pd.DataFrame, name: str, series: pd.Series, finite: bool, hint: str = "") -> Floats:
     if series.dtype.kind in "mM":
         raise InputError(
             f"Column {name!r} holds dates or durations, such as {series.max()}, where numbers are needed. "
@@ -246,7 +282,10 @@ def _numbers(df: pd.DataFrame, name: str, series: pd.Series, hint: str = "") -> 
         values = (
             series.to_numpy(np.float64) if series.dtype.kind in "biuf" else _parse(df, name, series, hint)
         )
-    refuse_rows(df, np.isinf(values), f"Column {name!r} has infinite values. Correct or blank them", values)
+    if finite:
+        refuse_rows(
+            df, np.isinf(values), f"Column {name!r} has infinite values. Correct or blank them", values
+        )
     return values
 
 
@@ -254,12 +293,13 @@ def _parse(df: pd.DataFrame, name: str, series: pd.Series, hint: str) -> Floats:
     codes, labels = distinct(series)
     given = {i: label for i, label in enumerate(map(str.casefold, labels)) if label not in _NO_NUMBER}
     percent = all(label.endswith("%") for label in given.values())
-    truth = all(label in TRUTH for label in given.values())
+    truth = truth_values(given.values())
+    is_truth = all(label in truth for label in given.values())
     values, stray = np.full(len(labels) + 1, np.nan), np.zeros(len(labels) + 1, dtype=bool)
     for i, label in given.items():
         digits = label[:-1].rstrip() if percent else label
-        if truth:
-            values[i] = TRUTH[label]
+        if is_truth:
+            values[i] = truth[label]
         elif _NUMBER.fullmatch(digits):
             values[i] = float(digits) / 100 if percent else float(digits)
         else:

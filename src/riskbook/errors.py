@@ -9,7 +9,7 @@ WARNING = "Warning: "
 _FLAGS = "extrapolate|external|slope"
 _KEYWORDS = (
     "time|event|horizon|(?:event|competing|censor)-code|weights|entry|strata|ties|imputation|impute|id|start|end"
-    "|date-format|time-unit|missing|where|censor-at|landmark|cuts|thresholds|bootstrap|seed|jobs|folds|by|within"
+    "|date-format|time-zone|time-unit|missing|where|censor-at|landmark|cuts|thresholds|bootstrap|seed|jobs|folds|by|within"
     "|censoring|reference|each-term|(?:old|new)(?:-risk)?|risk|model|formula|label|sheet|header-row|separator"
     "|decimal|encoding|ages|periods|allow"
 )
@@ -22,13 +22,14 @@ _OPTION = re.compile(
     rf"""(?:[ ](?=[-\d"'])|[ ](?P<word>{_WORDS})\b)?"""
 )
 _on_command_line = False
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class InputError(ValueError):
     """The user's input cannot work. The message names the cause, a value and the remedy."""
 
     def __str__(self) -> str:
-        return spoken(super().__str__())
+        return "\n".join(map(printable, spoken(super().__str__()).split("\n")))
 
 
 class Undefined(ValueError):
@@ -37,6 +38,11 @@ class Undefined(ValueError):
 
 class InputWarning(UserWarning):
     """The input can be used, but points to a likely mistake. A result's `notes` say the same."""
+
+
+def printable(text: str) -> str:
+    """Write as escapes the characters that would steer a terminal, reorder a line or break an XML file."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def warning(note: str) -> str:

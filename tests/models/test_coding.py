@@ -70,7 +70,9 @@ def test_results_name_levels_by_their_labels(tmp_path, people):
 def test_a_new_code_leaves_the_others_their_labels(tmp_path, people):
     table = stata(tmp_path, coded(people, CODES), CODES)
     model = riskbook.fit(table, "I(sex == 'Male')", **OUTCOME)
-    elsewhere = table.assign(sex=table["sex"].mask(table.index == 1, 9))
+    elsewhere = stata(
+        tmp_path, coded(people, CODES).assign(sex=lambda df: df["sex"].mask(df.index == 0, 9)), CODES
+    )
     np.testing.assert_array_equal(model.predict_risk(elsewhere, 0.5)[1:], model.predict_risk(table, 0.5)[1:])
 
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from riskbook.errors import InputError
+from riskbook.errors import InputError, printable
 from riskbook.measures.catalogue import MEASURES
 from riskbook.report import contents, exports
 from riskbook.report.document import (
@@ -24,7 +24,6 @@ from riskbook.report.document import (
     Paragraph,
     Row,
     assembled,
-    printable,
 )
 from riskbook.report.formats.page import page
 from riskbook.report.formats.terminal import plain_text

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from riskbook.cli.shared import Force, Json, Source, option
-from riskbook.errors import WARNING, InputError
+from riskbook.errors import WARNING, InputError, printable
 from riskbook.io.output import File, check_output, write_files
 
 if TYPE_CHECKING:
@@ -119,8 +119,6 @@ def _print(document: "Document") -> None:
 
 def print_notes(notes: list[str]) -> None:
     """Print notes on standard error."""
-    from riskbook.report.document import printable
-
     for note in notes:
         print(_encodable(printable(note if note.startswith(WARNING) else f"Note: {note}")), file=sys.stderr)
 

@@ -45,10 +45,11 @@ class Source:
     )
 
     def read(self, text: Callable[[str], bool] | None = None) -> "pd.DataFrame":
+        """Read the file. Rows that will be written out again keep the `text` columns as typed, and their codes."""
         from riskbook.io.reading import read_table
 
         settings = asdict(self)
-        return read_table(settings.pop("file"), **settings, text=text)
+        return read_table(settings.pop("file"), **settings, text=text, keep_codes=text is not None)
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,9 @@ class OutcomeFlags:
     )
     end: Annotated[str | None, option("COL", "The date of the event or of last contact.")] = None
     date_format: Annotated[str | None, option("FORMAT", "Such as %d/%m/%Y; or excel, sas or stata.")] = None
+    time_zone: Annotated[
+        str | None, option("ZONE", "Where times that are stored in UTC were recorded: Europe/Berlin.")
+    ] = None
     time_unit: Annotated[
         str | None,
         option("hours|days|months|years", "The unit of follow-up.  [default: years, between dates]"),

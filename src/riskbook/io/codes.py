@@ -1,29 +1,42 @@
 """What the codes in the event column mean: the event, a competing event, or censoring."""
 
 import re
-from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from riskbook.arrays import Bools
-from riskbook.columns import TRUTH, by_value, captions, column, distinct, listed, refuse_rows, spell
+from riskbook.columns import (
+    TRUTH,
+    by_value,
+    captions,
+    coded,
+    distinct,
+    is_number,
+    listed,
+    refuse_rows,
+    spell,
+    title,
+    truth_values,
+)
 from riskbook.errors import InputError
+from riskbook.io.missing import BLANK, missing_codes_among, spelt
 from riskbook.io.options import OutcomeOptions
 from riskbook.outcome import CENSORED, COMPETING, EVENT
 
-BLANK, OTHER = "blank", "other"
+OTHER = "other"
 _SLIPS = 20
 _CENSORING = re.compile(
     r"cnsr|(?<![a-z])cens(?!us)|(?<!un)censor|alive|living|surviv(ed|or)|event.?free|no.event", re.IGNORECASE
 )
+_NOT_AN_EVENT = re.compile(r"status|indicator|\d ?=", re.IGNORECASE)  # labels that describe the column
 _CODE_AND_WORDS = re.compile(r"(\d+) ?[:=] ?(\D.*)")  # 1:DECEASED
 
 
 def read_status(df: pd.DataFrame, options: OutcomeOptions) -> tuple[NDArray[np.int8], Bools, list[str]]:
     """Return each row's CENSORED, EVENT or COMPETING, where the column is blank, and notes on its coding."""
-    series = column(df, options.event)
+    series = coded(df, options.event)
     rows, values = distinct(series)
     words = captions(df, options.event)
     try:
@@ -40,8 +53,8 @@ def read_status(df: pd.DataFrame, options: OutcomeOptions) -> tuple[NDArray[np.i
     meaning |= {BLANK: CENSORED} if blank_is_censoring(options) else {}
     roles = {EVENT: "the event", COMPETING: "a competing event"}
     roles[CENSORED] = "censoring" if options.timed else "no event"
-    coded = {role: [x for x in meaning if meaning[x] == kind] for kind, role in roles.items()}
-    parts = [f"{_described(codes, words)} as {role}" for role, codes in coded.items() if codes]
+    by_role = {role: [x for x in meaning if meaning[x] == kind] for kind, role in roles.items()}
+    parts = [f"{_described(codes, words)} as {role}" for role, codes in by_role.items() if codes]
     return status, rows < 0, [f"Column {options.event!r} was read with {'; '.join(parts)}."]
 
 
@@ -49,25 +62,41 @@ def blank_is_censoring(options: OutcomeOptions) -> bool:
     return options.censor_code is not None and BLANK in map(str.casefold, spelt(options.censor_code))
 
 
-def spelt(codes: object, whole: Collection[str] = ()) -> list[str]:
-    """List one code, several, or text with commas, unless that text is itself one of `whole`."""
-    if isinstance(codes, str):
-        is_whole = spell(codes).casefold() in map(str.casefold, whole)
-        return [spell(code) for code in ([codes] if is_whole else codes.split(","))]
-    return (
-        [c for code in codes for c in spelt(code, whole)] if isinstance(codes, Iterable) else [spell(codes)]
-    )
+def event_name(df: pd.DataFrame, options: OutcomeOptions) -> str | None:
+    """Return the file's own words for the event: the label of its code or, if that is a yes, the column's label."""
+    values = sorted(distinct(coded(df, options.event))[1], key=by_value)
+    labels = captions(df, options.event)
+    meaning, words = _meanings(values, labels, options), _words(values, labels)
+    events = [words.get(value, value) for value in values if meaning[value] == EVENT]
+    if events and all(_is_word(event) for event in events):
+        return " or ".join(events)
+    description = title(df, options.event)
+    is_yes = len(values) <= 2 and [_key(event, truth_values(values)) for event in events] == ["1"]
+    return description if description and is_yes and not _NOT_AN_EVENT.search(description) else None
+
+
+def _is_word(text: str) -> bool:
+    return len(text) > 1 and not is_number(text) and text.casefold() not in (*TRUTH, "event")
+
+
+def _words(values: list[str], labels: dict[str, str]) -> dict[str, str]:
+    """What each value says in words: its label, or the DECEASED of 1:DECEASED."""
+    words = {value: found[2] for value in values if (found := _CODE_AND_WORDS.fullmatch(value))}
+    return words | labels
 
 
 def _meanings(values: list[str], words: dict[str, str], options: OutcomeOptions) -> dict[str, int]:
     """Give each value of the event column its role, or refuse if the options leave one open."""
     holds = f"Column {options.event!r} holds {_described(values, words) or 'no values'}"
-    said = {value: found[2] for value in values if (found := _CODE_AND_WORDS.fullmatch(value))} | words
+    said = _words(values, words)
     meaning, rest_compete = _named(values, said, options, holds)
     left = [value for value in values if value not in meaning]
     if options.event_code is None:
         meaning |= _unaided(values, left, said, options, holds, rest_compete)
         left = [value for value in left if value not in meaning]
+    if rest_compete or (len(left) == 1 and options.censor_code is None):
+        unknown = [value for value in missing_codes_among(values, said) if value in left]
+        _refuse_unknown_outcomes(unknown, words, options)
     if rest_compete:
         return meaning | dict.fromkeys(left, COMPETING)
     if len(set(map(_key, left))) > (options.censor_code is None):
@@ -77,6 +106,16 @@ def _meanings(values: list[str], words: dict[str, str], options: OutcomeOptions)
             "--competing-code other takes all that are left."
         )
     return meaning | dict.fromkeys(left, CENSORED)
+
+
+def _refuse_unknown_outcomes(codes: list[str], words: dict[str, str], options: OutcomeOptions) -> None:
+    """Refuse `codes` such as Unknown, which would otherwise compete or be censored without having been named."""
+    if codes:
+        raise InputError(
+            f"Column {options.event!r} has {_described(codes, words)}, which looks like a code for a missing "
+            f'value. Declare it with --missing "{options.event}={",".join(codes)}", or add it by name to '
+            "--competing-code or --censor-code."
+        )
 
 
 def _named(
@@ -115,8 +154,9 @@ def _unaided(
     rest_compete: bool,
 ) -> dict[str, int]:
     """Read what is `left` as 1 for the event and 0 for censoring, unless anything casts doubt on that."""
-    keys = set(map(_key, left))
-    has_zero = "0" in map(_key, values) or blank_is_censoring(options)
+    key_of = {value: _key(value, truth_values(values)) for value in values}
+    keys = {key_of[value] for value in left}
+    has_zero = "0" in key_of.values() or blank_is_censoring(options)
     contradicted = any(_key(said.get(key, key)) == other for key, other in ("01", "10"))
     if (
         contradicted
@@ -125,24 +165,24 @@ def _unaided(
     ):
         third = " Give any third value to --competing-code or --censor-code." if len(values) > 2 else ""
         raise InputError(
-            f"{holds}. Only 0/1, yes/no and true/false are read unaided: name the value that marks the "
+            f"{holds}. Only 0/1, yes/no, true/false and T/F are read unaided: name the value that marks the "
             f"event with --event-code.{third}"
         )
-    labels = [said[value] for value in left if value in said and _key(value) == "1"]
+    labels = [said[value] for value in left if value in said and key_of[value] == "1"]
     if _CENSORING.search(labels[0] if labels else str(options.event)) and "0" in keys:
         raise InputError(
             f"{holds}, and its {'label' if labels else 'name'} suggests that 1 means no event. If 0 marks the "
             "event, give --event-code 0. If 1 does, give --event-code 1."
         )
     roles = {"1": EVENT} if rest_compete else {"1": EVENT, "0": CENSORED}
-    return {value: roles[_key(value)] for value in left if _key(value) in roles}
+    return {value: roles[key_of[value]] for value in left if key_of[value] in roles}
 
 
-def _key(value: str) -> str:
+def _key(value: str, truth: dict[str, int] = TRUTH) -> str:
     """What "Yes", "1" and "1:DECEASED" have in common."""
     if found := _CODE_AND_WORDS.fullmatch(value):
         return spell(found[1])
-    return str(TRUTH.get(value.casefold(), value.casefold()))
+    return str(truth.get(value.casefold(), value.casefold()))
 
 
 def _described(values: list[str], words: dict[str, str]) -> str:

@@ -1,6 +1,8 @@
 """Follow-up from two columns of dates, which may have times of day."""
 
+import datetime
 import re
+import zoneinfo
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +15,7 @@ from riskbook.columns import column, factorize, numbers, refuse_rows
 from riskbook.errors import InputError
 
 Dates = NDArray[np.datetime64]
+UNKNOWN_ZONE = datetime.timezone(datetime.timedelta(0), "unknown")  # of instants whose file names none
 _DAY_ZERO = {"excel": "1899-12-30", "sas": "1960-01-01", "stata": "1960-01-01"}
 _FORMATS = [
     "ISO8601",
@@ -36,6 +39,7 @@ class Stamps:
 
     local: Dates
     utc: Dates | None = None
+    zone_is_unknown: bool = False
 
     @cached_property
     def days(self) -> Dates:
@@ -44,6 +48,32 @@ class Stamps:
     @cached_property
     def has_times(self) -> bool:
         return bool((self.local > self.days).any())
+
+    @property
+    def day_is_doubtful(self) -> bool:
+        """Whether these are times in UTC that may have fallen on another day where they were recorded.
+
+        They are if the zone was lost, or if they all look like midnight somewhere to the east, in winter or summer.
+        """
+        if self.utc is None or not self.has_times:
+            return False
+        known = ~np.isnat(self.local)
+        hours = np.unique((self.local - self.days)[known] / np.timedelta64(1, "h"))
+        is_midnight_elsewhere = hours[0] >= 10 and set(hours) <= {hours[0], hours[0] + 1}
+        is_midnight_elsewhere |= set(hours) == {0, 23}  # Britain
+        return self.zone_is_unknown or bool(is_midnight_elsewhere and (self.local == self.utc)[known].all())
+
+    def in_zone(self, zone: str) -> "Stamps":
+        """The same instants on the clock of `zone`. Times that never had a zone are left as they were written."""
+        try:
+            rules = zoneinfo.ZoneInfo(zone)
+        except (KeyError, ValueError, OSError, TypeError) as error:
+            raise InputError(
+                f"--time-zone must be a name such as Europe/Berlin or UTC, not {zone!r}."
+            ) from error
+        if self.utc is None:
+            return self
+        return Stamps(_plain(pd.DatetimeIndex(self.utc, tz="UTC").tz_convert(rules)), self.utc)
 
 
 def read_dates(df: pd.DataFrame, name: str, date_format: str | None = None) -> Stamps:
@@ -54,10 +84,17 @@ def read_dates(df: pd.DataFrame, name: str, date_format: str | None = None) -> S
     series = column(df, name)
     if series.dtype.kind == "M":
         stamps = pd.DatetimeIndex(series)
-        return Stamps(_plain(stamps), _plain(stamps.tz_convert("UTC")) if stamps.tz else None)
+        if stamps.tz is None:
+            return Stamps(_plain(stamps))
+        return Stamps(_plain(stamps), _plain(stamps.tz_convert("UTC")), str(stamps.tz) == str(UNKNOWN_ZONE))
     if date_format in _DAY_ZERO:
         days = numbers(df, name)
         refuse_rows(df, np.abs(days) > _MOST_DAYS, f"Column {name!r} is not a count of days", days)
+        if (known := days[~np.isnan(days)]).size and ((known >= 1900) & (known <= 2100)).all():
+            raise InputError(
+                f"Column {name!r} holds years such as {known.max():.0f}, not counts of days. Give --date-format "
+                '"%Y", or the years of follow-up as a difference of columns, with --time.'
+            )
         return Stamps(np.datetime64(_DAY_ZERO[date_format]) + _seconds(86_400 * days))
     if series.dtype.kind in "iuf" and date_format is None:
         raise InputError(

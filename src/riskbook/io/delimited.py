@@ -1,12 +1,10 @@
 """CSV and TSV files, through Arrow."""
 
 import csv
-import gzip
 import io
 import re
-import zlib
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -19,10 +17,14 @@ from bs4.dammit import UnicodeDammit
 
 from riskbook.errors import InputError
 from riskbook.io import layout
+from riskbook.io.unpacking import read_bytes
 
 _HEAD_CHARACTERS = 1_000_000
+_TAIL_CHARACTERS = 50_000
 _BLOCK_BYTES = 4_000_000  # also the longest row
-_PADDING = re.compile(r'("[^"\n]*")| +$|(?<![^ \n]) +', re.MULTILINE)  # outside quotes, all but one space
+_QUOTED = r'"(?:[^"]++|"")*+"'
+# Outside quoted fields, all but one space.
+_PADDING = re.compile(rf"((?<![^ \n]){_QUOTED})| +$|(?<![^ \n]) +", re.MULTILINE)
 _LOCAL_TIMES = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M"]  # a stamp with a zone stays text
 
 
@@ -40,11 +42,14 @@ def read_delimited(
     if "\0" in start.partition("\n")[0]:
         raise InputError("It is not text, or does not say that it is UTF-16. Try --encoding utf-16-le.")
     separator = _checked(separator) if separator else _find_separator(start)
-    if separator == " ":
+    if separator == " ":  # Arrow would see an empty field between two spaces
         text = _PADDING.sub(r"\1", text)
         start = text[:_HEAD_CHARACTERS]
     head = _head(start, separator, layout.HEAD_ROWS)
     header = layout.find_header(head, header_row)
+    if (end := _end_of_table(text, separator, head[header:])) < len(text):
+        text = text[:end]
+        head = _head(text[:_HEAD_CHARACTERS], separator, layout.HEAD_ROWS)
     names = _names(head, header, separator, start)
     layout.check_size(text.count("\n") - header - 1, len(names))
     if (
@@ -54,8 +59,9 @@ def read_delimited(
     ):
         return pd.DataFrame()
     decimal = decimal or layout.find_decimal(head[header + 1 :], separator)
-    if f'{separator} "' in start:
-        text = text.replace(f'{separator} "', f'{separator}"')  # Arrow sees a quote only at a field's start
+    if separator != " " and ' "' in text:
+        # Arrow sees a quotation mark only at the very start of a field, and cannot be told to skip spaces.
+        text = re.sub(rf"(?<![^{re.escape(separator)}\n]) *({_QUOTED})", r"\1", text)
     data = text.encode()
     del text
 
@@ -89,8 +95,8 @@ def read_delimited(
 
 
 def _read_text(path: Path, encoding: str | None) -> str:
-    """Return the file as text, with every kind of line ending as a line feed."""
-    data = _read_bytes(path)
+    """Return the file as text, with every kind of line ending as a line feed, by which its rows are counted."""
+    data = read_bytes(path)
     try:
         if encoding is None:
             text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
@@ -101,25 +107,14 @@ def _read_text(path: Path, encoding: str | None) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _read_bytes(path: Path) -> bytes:
-    try:
-        if path.suffix.lower() == ".gz":
-            with gzip.open(path) as file:
-                deque(_blocks(file), maxlen=0)  # so that one that is too large is refused with little memory
-                file.rewind()
-                return b"".join(_blocks(file))
-    except (EOFError, zlib.error) as error:
-        raise InputError("It is damaged or incomplete. Export it again.") from error
-    with path.open("rb") as plain:
-        return b"".join(_blocks(plain))
-
-
-def _blocks(file: io.BufferedIOBase) -> Iterator[bytes]:
-    """Read up to the limit: neither a pipe nor a packed file says how much will come."""
-    size = 0
-    while block := file.read(_BLOCK_BYTES):
-        layout.check_bytes(size := size + len(block), "unpacks to")
-        yield block
+def _end_of_table(text: str, separator: str, table: list[list[str]]) -> int:
+    """Return where any notes below the table begin. `table` is its first rows, from the names on."""
+    lines = text[-_TAIL_CHARACTERS:].split("\n")[1:]
+    tail = [next(iter(_head(line, separator, 1)), []) for line in lines[-layout.TAIL_ROWS :]]
+    if not (count := layout.count_footnotes(tail, table)):
+        return len(text)
+    end = len(text) - len("\n".join(lines[-count:]))
+    return len(text) if text.count('"', 0, end) % 2 else end  # they may be the last lines of a quoted value
 
 
 def _find_separator(text: str) -> str:

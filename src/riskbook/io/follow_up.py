@@ -125,6 +125,10 @@ def _read_period(
 ) -> tuple[Floats, dict[str, Bools], str]:
     """Return follow-up from two columns of dates, the gaps of each, and a note."""
     read = {name: dates.read_dates(df, name, options.date_format) for name in (first, last)}
+    if options.time_zone is not None:
+        read = {name: stamps.in_zone(options.time_zone) for name, stamps in read.items()}
+    else:
+        _refuse_doubtful_days(df, read)
     for name, stamps in read.items():
         if not is_vouched_for(name, options.missing) and (rows := dates.placeholders(stamps.days)).any():
             series = column(df, name)
@@ -143,6 +147,17 @@ def _read_period(
     if read[first].has_times != read[last].has_times:
         note += " Only one of the two has times of day, so whole days were counted."
     return dates.elapsed(start, end, str(options.unit)), {first: np.isnat(start), last: np.isnat(end)}, note
+
+
+def _refuse_doubtful_days(df: pd.DataFrame, read: dict[str, dates.Stamps]) -> None:
+    """Refuse instants whose calendar day is in doubt, unless the other column has instants too."""
+    if all(stamps.has_times and stamps.utc is not None for stamps in read.values()):
+        return
+    for name in (name for name, stamps in read.items() if stamps.day_is_doubtful):
+        raise InputError(
+            f"Column {name!r} holds times such as {column(df, name).dropna().iloc[0]}, whose day depends on where "
+            'they were recorded. Name that place, as in --time-zone "Europe/Berlin", or give --time-zone "UTC".'
+        )
 
 
 def _refuse_blank_survivors(

@@ -11,6 +11,7 @@ from riskbook.arrays import Bools
 from riskbook.cohort import Cohort, Copy
 from riskbook.columns import column, fold, title
 from riskbook.errors import InputError
+from riskbook.io.codes import event_name
 from riskbook.io.follow_up import FollowUp, read_follow_up
 from riskbook.io.horizon import check_events, thin_until
 from riskbook.io.missing import declare_missing, is_vouched_for, refuse_placeholders, refuse_selective_gaps
@@ -80,6 +81,7 @@ def read_cohort(
     for member in members:
         at = _positions(complete & member)
         copies.append(_copy(rows if len(members) == 1 else df.iloc[at], at, follow_up, strata, options))
+    titles = {name: title(df, name) for name in used} | {options.event: event_name(df, options)}
     cohort = Cohort(
         rows=rows,
         copies=copies,
@@ -88,7 +90,7 @@ def read_cohort(
         missing=lost,
         notes=notes + check_events(copies[0].outcome, options),
         time_unit=options.unit,
-        titles={name: text for name in (*used, options.event) if (text := title(df, name))},
+        titles={name: text for name, text in titles.items() if text},
         risk_from=float(options.landmark or 0),
         left_out=df.iloc[np.flatnonzero(offered & ~analysed)] if lost and imputation is None else None,
         strata_column=options.strata,

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from riskbook.columns import fold, listed
+from riskbook.columns import fold, is_number, listed
 from riskbook.errors import InputError
 
 MAX_BYTES = 4_000_000_000
@@ -17,6 +17,7 @@ MAX_ROWS = 20_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 500_000_000
 HEAD_ROWS = 1_000  # the rows that are examined for the layout
+TAIL_ROWS = 200  # and for notes below the table
 BLANKS = ["", "NA", "#N/A"]
 
 _SPACES = " \u00a0\u202f'’"
@@ -24,6 +25,23 @@ _WRITTEN_WITH = {
     mark: rf"^[-+−]?([1-9]\d{{0,2}}([{other}{_SPACES}]\d{{3}})+|\d*)([{mark}]\d+)?([eE][-+]?\d+)? ?%?$"
     for mark, other in (".,", ",.")
 }
+_NUMERAL = re.compile(r"-?[\d.,]+")
+_FOOTNOTE = re.compile(r"(notes?|sources?|footnotes?) ?:|[*#†‡]+ |-{3,}$", re.IGNORECASE)
+
+
+class DoubtfulPoint(InputError):
+    """A number such as 1.600, whose meaning the user must state."""
+
+    example: str
+
+
+def doubtful_point(example: str, option: str = "--decimal") -> DoubtfulPoint:
+    refusal = DoubtfulPoint(
+        f'The point in {example} could be either a decimal mark or a mark of thousands. Give {option} "." '
+        f'for the first, or {option} "," for the second.'
+    )
+    refusal.example = example
+    return refusal
 
 
 def check_bytes(size: int, verb: str = "is") -> None:
@@ -62,11 +80,14 @@ def find_header(head: Sequence[Sequence[object]], header_row: int | None) -> int
         comments = count_comments(head)
         nearly_full = 0.75 * max(filled[comments:])
         first = next(row for row in range(comments, len(head)) if filled[row] >= nearly_full)
-        numbers = sum(bool(re.fullmatch(r"-?[\d.,]+", str(cell))) for cell in head[first])
+        numbers = sum(_is_numeral(cell) for cell in head[first])
         is_data = first > 0 and filled[first - 1] > 1 and 2 * numbers >= filled[first]
         # Numbers straight after the comments mean that the names themselves begin with #.
         is_data |= first == comments > 0 and numbers > 0 and filled[first - 1] >= nearly_full
-        return first - 1 if is_data else first
+        if is_data:
+            return first - 1
+        _refuse_second_header(head, first)
+        return first
     if not (1 <= header_row <= len(filled) and filled[header_row - 1]):
         raise InputError(f"--header-row must be a row that holds column names, from 1 to {len(filled)}.")
     return header_row - 1
@@ -79,23 +100,52 @@ def count_comments(head: Sequence[Sequence[object]]) -> int:
     return count if any(str(cell).strip() for row in head[count:] for cell in row) else 0
 
 
+def count_footnotes(tail: Sequence[Sequence[object]], table: Sequence[Sequence[object]]) -> int:
+    """Return how many of the last rows, `tail`, are notes below the `table`, whose first rows are given.
+
+    A note holds no number, and has only its first cell or too few fields. The first note follows an empty row, or
+    opens as notes do, or is a phrase in a column of numbers. A row that was cut short is none of these.
+    """
+    names, *body = table
+    margin = next(at for at, name in enumerate(names) if _filled([name]))
+    if len(_filled(names)) < 2:
+        return 0
+
+    def is_note(row: Sequence[object]) -> bool:
+        is_alone = not _filled(row[margin + 1 :])
+        return (is_alone or len(row) < len(names)) and not any(map(_is_numeral, row))
+
+    leading = [row[margin] for row in body if not is_note(row) and _filled(row[margin : margin + 1])]
+    starts_with_numbers = all(map(_is_numeral, leading))
+    candidates = list(takewhile(is_note, reversed(tail)))[::-1] if leading else []
+    for position, row in enumerate(candidates):
+        follows_gap = position > 0 and not _filled(candidates[position - 1])
+        for text in _filled(row)[:1]:
+            if follows_gap or _FOOTNOTE.match(text) or (starts_with_numbers and " " in text):
+                return len(candidates) - position
+    return 0
+
+
 def find_decimal(head: Iterable[Sequence[object]], separator: str | None = None) -> str | None:
     """Return the decimal mark if some number shows it and none shows the other: 12,5 does, 1,234 does not.
 
     Commas between fields tell against decimal commas, and semicolons for them.
     """
     shown: set[str] = set()
-    doubtful = []
+    doubtful, grouped = [], []
     for cells in zip_longest(*head):
         text = {cell.strip() for cell in cells if isinstance(cell, str)}
         point, comma = (set(filter(re.compile(_WRITTEN_WITH[mark]).match, text)) for mark in ".,")
         shown.update(mark for mark, only in ((".", point - comma), (",", comma - point)) if only)
         if point == comma:
             doubtful += sorted(cell for cell in point if "." in cell)
+            grouped += _like_thousands(point)
     if "," in shown and separator == ",":
         return None
     if doubtful and (len(shown) == 2 or (not shown and separator == ";")):
-        raise _doubtful_point(doubtful[0])
+        raise doubtful_point(doubtful[0])
+    if grouped and not shown:
+        raise doubtful_point(grouped[0])
     return shown.pop() if len(shown) == 1 else None
 
 
@@ -113,7 +163,7 @@ def refuse_thousands(table: pd.DataFrame) -> None:
             parted = values[values % 1 > 0]
             thousands = parted[parted.round(2) != parted]
             if thousands.size and np.unique(values[values > parted.max()]).size >= 3:
-                raise _doubtful_point(f"{thousands[0]:.3f} (column {name!r})")
+                raise doubtful_point(f"{thousands[0]:.3f} (column {name!r})")
 
 
 def plain_text(cells: pa.Array, decimal: str | None) -> pa.Array:
@@ -138,8 +188,43 @@ def without_empty(table: pd.DataFrame, names: Sequence[object]) -> pd.DataFrame:
     return table if rows.all() and columns.all() else table.loc[rows, columns]
 
 
-def _doubtful_point(example: str) -> InputError:
-    return InputError(
-        f'The point in {example} could be either a decimal mark or a mark of thousands. Give --decimal "." '
-        'for the first, or --decimal "," for the second.'
+def _like_thousands(numbers: set[str]) -> list[str]:
+    """Return the 1.600 of a column such as 400, 1.600, in which every number with a point has three digits after it.
+
+    What writes decimals as 1.600 would write 400.000. Without such a 0, the whole numbers must be the larger.
+    """
+    pointed = sorted(filter(re.compile(r"\d+\.\d{3}").fullmatch, numbers))
+    whole = [int(number) for number in numbers if number.isdecimal()]
+    if not (pointed and 0 < max(whole, default=0) < 1000):
+        return []
+    padded = [number for number in pointed if number.endswith("0")]
+    return padded or (pointed if max(whole) >= 100 > max(map(float, pointed)) else [])
+
+
+def _refuse_second_header(head: Sequence[Sequence[object]], first: int) -> None:
+    """Refuse a row of words above every column of numbers: it may be the names, or their units."""
+    below = [at for at in range(first + 1, len(head)) if _filled(head[at])][:50]
+    if len(below) < 3:
+        return
+    words = []
+    for cell, *rest in zip_longest(*(head[at] for at in below), fillvalue=""):
+        values = [value for value in _filled(rest) if value not in BLANKS]
+        if 2 * sum(map(_is_numeral, values)) > len(values):
+            words.append(str(cell).strip())
+    are_names = all(
+        any(map(str.isalpha, word)) and not is_number(word) and word not in BLANKS for word in words
     )
+    if are_names and len(set(words)) == len(words) > 1:
+        raise InputError(
+            f"Rows {first + 1} and {below[0] + 1} could each hold the column names, such as {listed(words, 3)}. "
+            f"If they are in the second, give --header-row {below[0] + 1}. If the second holds units or "
+            f"descriptions, remove it; if it is a person's, give --header-row {first + 1}."
+        )
+
+
+def _filled(row: Iterable[object]) -> list[str]:
+    return [text for cell in row if (text := str(cell).strip())]
+
+
+def _is_numeral(cell: object) -> bool:
+    return bool(_NUMERAL.fullmatch(str(cell).strip()))

@@ -1,7 +1,7 @@
 """Missing values: the codes that were declared, those that plainly should have been, and who is lost by them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
 import numpy as np
@@ -10,9 +10,9 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Bools, Floats
 from riskbook.errors import InputError
-from riskbook.io.codes import BLANK, spelt
 from riskbook.io.options import MissingCodes
 
+BLANK = "blank"
 _NO_DATA = re.compile(
     r"\W*(missing( data| value)?|not (available|reported|recorded|evaluated|assessed|asked|stated|done)|no data"
     r"|#?n/?a|n\.a|nan|nat|null|unk|nask|blank\(s|discrepancy|#(div/0|value|ref|name|num))\W*|[-.?_*']+|\.[a-z]",
@@ -36,11 +36,33 @@ def declare_missing(df: pd.DataFrame, missing: MissingCodes | None) -> pd.DataFr
         return df
     df = df.copy(deep=False)
     for name, codes in _declarations(missing):
-        for each in df.columns.drop_duplicates(keep=False) if name == "*" else [name]:
-            series = columns.column(df, each)
-            if (declared := _among(series, codes, columns.captions(df, each))).any():
+        for each in _readable(df) if name == "*" else [name]:
+            if (declared := _among(columns.coded(df, each), codes, columns.captions(df, each))).any():
+                series = columns.column(df, each)
                 df[series.name] = series.mask(declared)
     return df
+
+
+def spelt(codes: object, whole: Collection[str] = ()) -> list[str]:
+    """List one code, several, or text with commas, unless that text is itself one of `whole`."""
+    if isinstance(codes, str):
+        is_whole = columns.spell(codes).casefold() in map(str.casefold, whole)
+        return [columns.spell(code) for code in ([codes] if is_whole else codes.split(","))]
+    if isinstance(codes, Iterable):
+        return [code for each in codes for code in spelt(each, whole)]
+    return [columns.spell(codes)]
+
+
+def missing_codes_among(values: list[str], labels: Mapping[str, str]) -> list[str]:
+    """Return those of an event column's `values` that plainly say that the outcome is not known."""
+    numbers = np.array([value for value in values if columns.is_number(value)], float)
+    # The rule for a column spares a lone 9 or 99, which may be a real measurement. These are codes.
+    far = _far_nines(numbers.repeat(2))
+    return [
+        value
+        for value in values
+        if _says_missing(labels.get(value, value), True) or (value in far and value not in labels)
+    ]
 
 
 def is_vouched_for(name: str, missing: MissingCodes | None) -> bool:
@@ -59,10 +81,9 @@ def way_out(name: str) -> str:
 def refuse_placeholders(df: pd.DataFrame, used: Mapping[str, bool], missing: MissingCodes | None) -> None:
     """Refuse a value that plainly stands for "missing" in a column that is not read only as labels."""
     for name in (name for name, labels in used.items() if not labels and not is_vouched_for(name, missing)):
-        series = columns.column(df, name)
-        is_plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf"
-        values = series.to_numpy() if is_plain else columns.predictor(df, name)
-        words = {} if is_plain else columns.captions(df, name)
+        series, words = columns.coded(df, name), columns.captions(df, name)
+        is_plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf" and not words
+        values = series.to_numpy() if is_plain else columns.predictor(df, name, finite=False)
         if (suspects := _suspects(values, words)) and (rows := _among(series, suspects, {})).any():
             found = columns.distinct(series[rows])[1]
             shown = columns.listed(f"{code} = {words[code]}" if code in words else code for code in found)
@@ -90,6 +111,10 @@ def refuse_selective_gaps(name: str, gap: Bools, ended: Bools, tolerance: float,
             f"{lost[0]:,} of the {sizes[0]:,} without, which would distort every risk. {remedy} "
             f"To go on all the same, give {way_out(name)}."
         )
+
+
+def _readable(df: pd.DataFrame) -> list[str]:
+    return [name for name in df.columns.drop_duplicates(keep=False) if not columns.is_unreadable(df[name])]
 
 
 def _suspects(values: Floats | pd.Categorical, words: Mapping[str, str]) -> list[str]:

@@ -33,6 +33,7 @@ class DataKeywords(TypedDict, total=False):
     start: str | None
     end: str | None
     date_format: str | None
+    time_zone: str | None
     time_unit: str | None
     missing: MissingCodes | None
     where: str | Sequence[str] | None
@@ -63,6 +64,8 @@ class OutcomeOptions:
     start, end, date_format
         Two date columns in place of `time`; and their `strftime` format, or "excel", "sas" or "stata" for
         counts of days.
+    time_zone
+        Where dates that are stored as instants were recorded, such as "Europe/Berlin". It decides their day.
     time_unit
         "hours", "days", "months" or "years": the unit of `time`, or in which to count between the dates
         (years, if not given).
@@ -93,6 +96,7 @@ class OutcomeOptions:
     start: str | None = None
     end: str | None = None
     date_format: str | None = None
+    time_zone: str | None = None
     time_unit: str | None = None
     missing: MissingCodes | None = None
     where: str | Sequence[str] | None = None
@@ -114,7 +118,7 @@ class OutcomeOptions:
         if self.time == self.event:
             raise InputError(f"--time and --event both name column {self.event!r}. They must differ.")
         if self.start is None:
-            self._refuse_given(("date_format",), "dates, given with --start and --end")
+            self._refuse_given(("date_format", "time_zone"), "dates, given with --start and --end")
         if not self.timed:
             timed = ("competing_code", "entry", "strata", "time_unit", "censor_at", "landmark")
             self._refuse_given(timed, "follow-up, given with --time")

@@ -25,6 +25,7 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
     text: Callable[[str], bool] | None = None,
+    keep_codes: bool = False,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, Excel, Parquet, SAS, Stata, SPSS or R file, chosen by its extension.
 
@@ -45,14 +46,15 @@ def read_table(
         none, UTF-8 or else Windows-1252.
     text
         Given a column's name, says whether to keep its values as typed, as for identifiers such as 007.
+    keep_codes
+        Leave the labelled values of a Stata, SPSS or R file as their codes.
 
     Returns
     -------
     DataFrame
         Indexed by the row number that a spreadsheet or statistics package shows, which messages then
-        quote. Empty rows are dropped. Labelled values keep their codes, and the column carries its labels
-        through a filter, merge or concat, as ``df[name].dtype.labels``. ``attrs["value_labels"]`` lists
-        them as they were read.
+        quote. Empty rows are dropped. A column whose every value has a label is a Categorical of the labels.
+        ``attrs["value_labels"]`` gives each column's labels by code.
 
     Examples
     --------
@@ -90,11 +92,17 @@ def read_table(
 
             table = read_workbook(path, sheet, header_row, decimal, text)
         elif suffix in PARQUET:
-            table = _read_parquet(path)
-        else:
-            from riskbook.io.packages import read_r, read_stat
+            from riskbook.io.arrow import read_parquet
 
-            table = (read_r if suffix in R_DATA else read_stat)(path, sheet, encoding)
+            table = read_parquet(path)
+        elif suffix in R_DATA:
+            from riskbook.io.r_data import read_r
+
+            table = read_r(path, sheet, encoding, keep_codes)
+        else:
+            from riskbook.io.readstat import read_stat
+
+            table = read_stat(path, sheet, encoding, keep_codes)
         check_size(*table.shape)
         if decimal is None and suffix in DELIMITED + WORKBOOKS:
             refuse_thousands(table)
@@ -111,31 +119,6 @@ def as_frame(data: Any) -> pd.DataFrame:
     """Return a pandas, polars, Arrow or other frame as a pandas one. `data` itself is not changed."""
     if isinstance(data, pd.DataFrame):
         return data
-    import narwhals
+    from riskbook.io.arrow import from_other_library
 
-    frame = narwhals.from_native(data, pass_through=True)
-    if isinstance(frame, narwhals.LazyFrame):
-        frame = frame.collect()
-    if not isinstance(frame, narwhals.DataFrame):
-        raise InputError(
-            f"The data must be a DataFrame, not {type(data).__name__}. riskbook.read_table reads a file."
-        )
-    return frame.to_pandas()
-
-
-def _read_parquet(path: Path) -> pd.DataFrame:
-    """Read a file, or a folder of them, whose subfolders may be named for a column's values: site=A."""
-    import pyarrow as pa
-    from pyarrow import dataset
-
-    try:
-        parts = dataset.dataset(path, format="parquet", partitioning="hive")
-        check_bytes(sum(Path(file).stat().st_size for file in parts.files))
-        schemas = [parts.schema, *(part.physical_schema for part in parts.get_fragments())]
-        parts = parts.replace_schema(pa.unify_schemas(schemas, promote_options="permissive"))
-        check_size(parts.count_rows(), len(parts.schema))
-        table = parts.to_table().to_pandas(ignore_metadata=True, date_as_object=False)
-    except pa.ArrowException as error:
-        raise InputError(f"It is damaged, or is not Parquet ({error}). Export it again.") from error
-    table.index = pd.RangeIndex(1, len(table) + 1)
-    return table
+    return from_other_library(data)

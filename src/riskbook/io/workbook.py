@@ -37,7 +37,10 @@ def read_workbook(
             f"It is empty, damaged, protected by a password or not a workbook ({error}). Save it again."
         ) from error
     header = layout.find_header(rows[: layout.HEAD_ROWS], header_row)
-    body = rows[header + 1 :]
+    footnotes = layout.count_footnotes(
+        rows[header + 1 :][-layout.TAIL_ROWS :], rows[header:][: layout.HEAD_ROWS]
+    )
+    body = rows[header + 1 : len(rows) - footnotes]
     if not body:
         return pd.DataFrame()
     decimal = decimal or layout.find_decimal(body[: layout.HEAD_ROWS])

@@ -108,7 +108,7 @@ def _evaluate(node: ast.expr, df: pd.DataFrame, levels_of: LevelReader) -> Any:
         return np.where(np.isnan(values), np.nan, spline_columns(np.array(values), np.array(knots))[bend])
     match node:
         case ast.Name(name):
-            return columns.numbers(df, name)
+            return columns.numbers(df, name, finite=False)  # as in pmin(onset, end); the result is checked
         case ast.Constant(int() | float() as number):
             return np.float64(number)
         case ast.UnaryOp(ast.UAdd(), operand):

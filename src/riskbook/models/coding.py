@@ -7,7 +7,6 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.errors import InputError
-from riskbook.labelled import Labelled
 
 Labels = dict[str, dict[str, str]]  # by column, the label of each code
 
@@ -21,14 +20,15 @@ def recode(df: pd.DataFrame, fitted: Labels) -> pd.DataFrame:
         return df
     recoded = df.copy(deep=False)
     for name, known in fitted.items():
-        series = columns.column(df, name)
+        series = columns.coded(df, name)
         rows, values = columns.distinct(series)
         labels = columns.captions(df, name)
         is_text = not any(value in known or columns.is_number(value) for value in values)
         words = {value: labels.get(value, value) for value in values if is_text or value in labels}
         codes = _translate(name, values, words, known)
         stored = np.array([*codes, np.nan], float if all(map(columns.is_number, codes)) else object)
-        recoded[series.name] = Labelled.of(stored[rows], {code: code for code in codes} | known)
+        recoded[series.name] = stored[rows]
+        columns.attach_labels(recoded, series.name, {code: code for code in codes} | known, keep_codes=True)
     return recoded
 
 

@@ -78,10 +78,12 @@ class Expression:
 
     def numbers(self, df: pd.DataFrame) -> Floats:
         """Each row's value, NaN if missing. A row for which it is undefined, as log(0) is, is refused."""
+        if isinstance(self.node, ast.Name):
+            return columns.numbers(df, self.node.id)
         with np.errstate(all="ignore"):
             values = arithmetic.evaluate(self.node, df)
         values = values if np.ndim(values) else np.full(len(df), values)
-        if not isinstance(self.node, ast.Name) and not np.isfinite(values).all():
+        if not np.isfinite(values).all():
             self._refuse_undefined(df, values)
         return values
 

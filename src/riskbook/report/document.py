@@ -1,6 +1,5 @@
 """A report described apart from any format. All of its text is plain, and no format may read it as markup."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -11,7 +10,6 @@ if TYPE_CHECKING:
 
 # Widths are in digits of a table's print. The numbers may take so many, which leaves a page room for the labels.
 PAGE_WIDTH, GAP = 86, 1.6
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class Paragraph(NamedTuple):
@@ -197,8 +195,3 @@ def facts(caption: str, pairs: Mapping[str, str], note: str = "") -> Grid:
 def printed_width(text: str) -> float:
     """About how many digits wide a text is, in a proportional font."""
     return sum(0.5 if letter in " .,ijlt" else 1.5 if letter in "%mMW" else 1.05 for letter in text)
-
-
-def printable(text: str) -> str:
-    """Replace the characters that would steer a terminal, reorder a line or break an XML file."""
-    return _UNPRINTABLE.sub("?", text)

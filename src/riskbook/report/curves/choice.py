@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 from matplotlib.axes import Axes
 
-from riskbook.errors import InputError
+from riskbook.errors import InputError, printable
 from riskbook.evaluation.findings import Findings
-from riskbook.report.document import printable
 from riskbook.report.style import BLACK, GREEN, NEW, OLD, PURPLE, SKY, VERMILION
 from riskbook.report.wording import Words
 

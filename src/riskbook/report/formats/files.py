@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from riskbook.errors import printable
 from riskbook.io.spreadsheet import without_formulas
-from riskbook.report.document import Document, Grid, Plot, printable
+from riskbook.report.document import Document, Grid, Plot
 from riskbook.report.formats.pictures import picture
 from riskbook.report.tables import MISSING
 

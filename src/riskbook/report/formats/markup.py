@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html import escape
 
-from riskbook.report.document import Block, Grid, Items, Paragraph, Plot, Row, printable
+from riskbook.errors import printable
+from riskbook.report.document import Block, Grid, Items, Paragraph, Plot, Row
 from riskbook.report.formats.pictures import picture
 from riskbook.report.tables import CSS, Table, assemble, cell
 

@@ -4,7 +4,8 @@ import re
 from html import escape
 from importlib import resources
 
-from riskbook.report.document import Document, printable
+from riskbook.errors import printable
+from riskbook.report.document import Document
 from riskbook.report.formats.markup import fragment, heading
 from riskbook.report.tables import CSS
 

@@ -6,7 +6,8 @@ from itertools import chain, groupby, zip_longest
 
 from rich.cells import cell_len, chop_cells
 
-from riskbook.report.document import Block, Document, Grid, Items, Paragraph, printable
+from riskbook.errors import printable
+from riskbook.report.document import Block, Document, Grid, Items, Paragraph
 
 _GAP = "  "
 _NARROWEST = 14  # characters: no label or heading is wrapped to less

@@ -13,7 +13,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Inches, Length, Pt, RGBColor
 
-from riskbook.report.document import GAP, Document, Grid, Items, Paragraph, Plot, printable, printed_width
+from riskbook.errors import printable
+from riskbook.report.document import GAP, Document, Grid, Items, Paragraph, Plot, printed_width
 from riskbook.report.formats.pictures import picture
 
 PAGE, MARGIN = (Cm(21), Cm(29.7)), Cm(2)  # A4, with a text that fits US Letter too
