@@ -1,8 +1,9 @@
 """The two ways in which work is declined, and how a message names an option."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 
 WARNING = "Warning: "
 
@@ -43,6 +44,15 @@ class InputWarning(UserWarning):
 def printable(text: str) -> str:
     """Write as escapes the characters that would steer a terminal, reorder a line or break an XML file."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def did_you_mean(word: object, known: Iterable[str]) -> str:
+    """A sentence, with a space before it, that suggests the `known` name most like `word`. Empty if none is."""
+    by_folded = {name.casefold(): name for name in known}
+    folded = str(word).casefold()
+    containing = [name for name in by_folded if len(folded) > 2 and folded in name]
+    nearest = get_close_matches(folded, by_folded, n=1) or containing
+    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
 
 
 def warning(note: str) -> str:

@@ -101,12 +101,8 @@ def test_student_edition_holds_no_solution_even_where_the_teachers_was(book, out
         ("```{code-cell}\n1 / 0\n```", r"02-dice failed in code cell 3 \(line \d+\): ZeroDivisionError"),
         ("Text.\n\nSee {ref}`nowhere`.", r"02-dice\.md:29: .*undefined label: 'nowhere'"),
         ("{cite:t}`nobody1900`", "02-dice cites nobody1900"),
-        (
-            "```{code-cell}\nfrom riskbook.report.moved import show\n```",
-            r"(?s)ModuleNotFoundError.*riskbook new.*from riskbook.book.chapter import show",
-        ),
     ],
-    ids=["cell", "reference", "citation", "old import"],
+    ids=["cell", "reference", "citation"],
 )
 def test_a_fault_fails_every_build_and_leaves_the_last_good_book(book, out, fault, message):
     before = contents(out / "html")
@@ -205,6 +201,45 @@ def test_ctrl_c_stops_the_build_and_its_kernels(book):
     assert build.returncode == 130
     assert "Traceback" not in stderr
     assert not psutil.pid_exists(int((book.root / "pid").read_bytes()))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has none of these signals")
+@pytest.mark.parametrize(
+    ("name", "edition"), [("SIGTERM", "teacher"), ("SIGHUP", "reader"), ("SIGKILL", "teacher")]
+)
+def test_a_stopped_build_leaves_no_solution_in_the_students_folder(book, tmp_path, name, edition):
+    riskbook(book.root, "build", "--edition", "student", "--only", "02-dice")
+    before = contents(book.root / "_build")
+    # This extension holds the build up, once the solutions have been run and staged.
+    hold_up = f"os.symlink(str(os.getpid()), {str(tmp_path / 'pid')!r}); time.sleep(60)"
+    (tmp_path / "slow.py").write_text(f"import os, time\ndef setup(app): {hold_up}", encoding="utf-8")
+    config = book.settings("_config.yml")
+    config["sphinx"]["local_extensions"] = {"slow": str(tmp_path)}
+    (book.root / "_config.yml").write_text(json.dumps(config), encoding="utf-8")
+    (temporary := tmp_path / "tmp").mkdir()
+    command = [*RISKBOOK, "build", "--edition", edition]
+    with subprocess.Popen(command, cwd=book.root, env=os.environ | {"TMPDIR": str(temporary)}) as build:
+        while not (tmp_path / "pid").is_symlink():
+            assert build.poll() is None
+            time.sleep(0.1)
+        sphinx = psutil.Process(int((tmp_path / "pid").readlink().name))
+        build.send_signal(signal.Signals[name])
+    if outlived := sphinx.is_running():
+        sphinx.kill()
+    assert holding("marmalade", book.root / "_build") == set()
+    assert contents(book.root / "_build") == before
+    if name == "SIGKILL":  # nothing can tidy up, so the drafts must be private
+        assert {folder.stat().st_mode & 0o077 for folder in temporary.iterdir()} == {0}
+    else:
+        assert not outlived and list(temporary.iterdir()) == []
+
+
+def test_a_finished_teachers_build_replaces_the_students(book):
+    riskbook(book.root, "build", "--edition", "student", "--only", "01-coins")
+    teachers = ["build", "--edition", "teacher", "--only", "01-coins"]
+    riskbook(book.root, *teachers)
+    assert "html/chapters/01-coins.html" in holding("porridge", book.root / "_build")
+    assert riskbook(book.root, *teachers) == "Nothing has changed.\n"
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

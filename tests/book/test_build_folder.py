@@ -1,4 +1,5 @@
-import json
+import os
+import signal
 import threading
 from pathlib import Path
 
@@ -46,13 +47,6 @@ def test_a_damaged_build_is_not_taken_for_a_finished_one(tmp_path):
     assert not BuildFolder(out, "reader").holds("1")
 
 
-def test_a_folder_built_by_the_first_version_is_still_the_builds_own(tmp_path):
-    out = write(tmp_path / "out", "a.json", ".riskbook/written.json")
-    (out / ".riskbook/written.json").write_text(json.dumps({"digest": "0", "files": {"a.json": []}}), "utf-8")
-    BuildFolder(out, "reader").replace_with(write(tmp_path / "new", "a.json"), "1")
-    assert (out / "a.json").read_text(encoding="utf-8") == "new"
-
-
 def test_a_file_that_windows_holds_open_is_named_before_anything_is_replaced(tmp_path, monkeypatch):
     out = write(tmp_path / "out", "mine.txt")
     BuildFolder(out, "reader").replace_with(write(tmp_path / "first", "a.html", "book.pdf"), "1")
@@ -74,6 +68,24 @@ def test_an_interrupted_build_leaves_no_solution_beside_the_student_edition(tmp_
         write(folder.cache, "solutions.ipynb")
         raise KeyboardInterrupt
     assert list(tmp_path.rglob("solutions.ipynb")) == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_an_interruption_while_files_are_moved_in_leaves_one_whole_edition(tmp_path, monkeypatch):
+    out, names = write(tmp_path / "out", "mine.txt"), ["a.html", "b.html", "c.html"]
+    BuildFolder(out, "student").replace_with(write(tmp_path / "student", *names), "1")
+    finished = write(tmp_path / "teacher", *names)
+    make_folder = Path.mkdir
+
+    def interrupting(path, **options):
+        if sum((finished / name).exists() for name in names) == 2:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        make_folder(path, **options)
+
+    monkeypatch.setattr(Path, "mkdir", interrupting)
+    with pytest.raises(KeyboardInterrupt):
+        BuildFolder(out, "teacher").replace_with(finished, "2")
+    assert {(out / name).read_text(encoding="utf-8") for name in names} == {"teacher"}
 
 
 def test_a_second_build_waits_and_then_sees_what_the_first_wrote(tmp_path):

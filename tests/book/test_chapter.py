@@ -99,3 +99,9 @@ def test_a_check_takes_the_librarys_result_as_it_comes(published, capsys, attemp
 def test_a_check_says_what_is_wrong_with_an_attempt_that_is_no_number(capsys, attempt, said):
     chapter.check("ex", attempt, 3, "key")
     assert said in capsys.readouterr().out
+
+
+def test_start_refuses_values_that_papermill_put_before_an_untagged_cell():
+    cells = ["", "# Parameters\nseed = 5\n", "seed = 1", "start(globals())"]
+    with pytest.raises(ValueError, match="replaced seed=5 with its own default"):
+        chapter.start({"In": cells, "seed": 1})

@@ -105,7 +105,7 @@ def test_plain_jupytext_and_papermill_parse_and_refuse_parameters(book, tmp_path
 
     misspelt = tool("papermill", "in.ipynb", "out.ipynb", "-p", "toses", "5")
     assert misspelt.returncode != 0
-    assert "Did you mean tosses?" in misspelt.stderr
+    assert "Did you mean 'tosses'?" in misspelt.stderr
 
 
 @pytest.mark.slow

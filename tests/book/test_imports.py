@@ -2,7 +2,7 @@ from importlib import import_module
 
 import pytest
 
-from riskbook.book.imports import FACADES, import_statements, undocumented_names, upgrade_step
+from riskbook.book.imports import FACADES, import_statements, undocumented_names
 from riskbook.resources import locate
 
 
@@ -33,14 +33,6 @@ def test_imports_are_counted_in_every_cell():
     assert (
         len(import_statements(chapter("import os, riskbook", "import re", "from riskbook import fit"))) == 2
     )
-
-
-def test_the_upgrade_step_concerns_the_chapter_that_failed():
-    chapters = {"01-new": chapter("import riskbook"), "02-old": chapter("from riskbook.gone import show, x")}
-    assert upgrade_step(chapters, "01-new failed in code cell 2") == ""
-    step = upgrade_step(chapters, "02-old failed in code cell 1")
-    assert "riskbook.gone.show: from riskbook.book.chapter import show" in step
-    assert "riskbook.gone.x: not among them" in step and "riskbook new" in step
 
 
 @pytest.mark.parametrize("facade", FACADES)

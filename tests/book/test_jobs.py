@@ -1,8 +1,9 @@
 import pytest
 
-from riskbook.book import fingerprint
+from riskbook.book import fingerprint, parameters
 from riskbook.book.jobs import jobs_for
 from riskbook.book.source import Book, pages_of
+from riskbook.book.sweep import sweep
 from riskbook.errors import InputError
 from riskbook.resources import locate
 
@@ -57,7 +58,7 @@ def test_only_takes_settings_meant_for_other_chapters(book):
 
 
 def test_unknown_chapter_is_refused_with_the_nearest(book):
-    with pytest.raises(InputError, match=r"Did you mean 02-dice\?"):
+    with pytest.raises(InputError, match=r"Did you mean '02-dice'\?"):
         jobs_for(book, {}, ["dice"])
 
 
@@ -85,3 +86,58 @@ def test_two_chapters_cannot_share_a_number(book):
     (book.root / "chapters/2-more.md").write_text("# More\n", encoding="utf-8")
     with pytest.raises(InputError, match=r"02-dice\.md and chapters/2-more\.md would both be chapter 2"):
         book.chapter_numbers()
+
+
+def cells(*codes):
+    return "# Mine\n\n" + "".join(f"```{{code-cell}} ipython3\n{code}\n```\n\n" for code in codes)
+
+
+TAGGED = ":tags: [parameters]\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        (cells("seed = 1"), "a cell of their own"),
+        (cells(":tags: [parameter]\nseed = 1"), "a cell of their own"),
+        (cells("import random", "seed: int = 1\nrandom.seed(seed)"), "a cell of their own"),
+        (cells(TAGGED + "n = 1", TAGGED + "seed = 1"), "Move it"),
+        (cells(TAGGED + "n = 1", "seed = 1"), "Move it"),
+        (cells(TAGGED + "seed = 1", "%matplotlib inline\nn, seed = 10, 1\nprint(seed)"), "Remove that"),
+    ],
+    ids=["no tag", "misspelt tag", "among code", "second tagged cell", "second cell", "assigned again"],
+)
+def test_a_setting_that_a_chapter_would_ignore_is_refused(book, text, remedy):
+    (book.root / "chapters/03-mine.md").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=rf"seed would not reach 03-mine, whose cell at line \d+ .*{remedy}"):
+        jobs_for(book, {"seed": 5})
+    with pytest.raises(InputError, match="would not reach"):
+        sweep(book, "03-mine", {"seed": [5, 6]})
+    assert len(jobs_for(book, {"sides": 8})) == 3
+    assert len(jobs_for(book, {"seed": 5}, only=["01-coins"])) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (cells(TAGGED + "seed = 1").replace("```", "~~~"), {"seed": 5}),
+        (
+            cells("---\nmystnb: {figure: {caption: Two parameters here}}\n---\nn = 2", TAGGED + "seed = 1"),
+            {"seed": 5},
+        ),
+        (cells(TAGGED + "seed = 1", "def draw(seed=1):\n    seed = 2"), {"seed": 5}),
+        (cells(TAGGED + "seed = 1") + "```{solution-start} ex\n```\n" + cells("seed = 2"), {"seed": 5}),
+        (cells(TAGGED + "n = 1", "seed = 2\nprint(seed)"), {}),
+    ],
+    ids=["tildes", "caption", "local name", "solution", "variable of its own"],
+)
+def test_a_setting_reaches_a_chapter_that_declares_it(book, text, expected):
+    (book.root / "chapters/03-mine.md").write_text(text, encoding="utf-8")
+    assert jobs_for(book, {"seed": 5})[-1].parameters == expected
+
+
+def test_every_parameter_of_the_book_can_be_set():
+    book = Book(locate())
+    names = {name for chapter in book.chapters for name in parameters.declared(book.chapter(chapter))}
+    for chapter in book.chapters:
+        parameters.refuse_overridden(chapter, book.chapter(chapter), names)

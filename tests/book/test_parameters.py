@@ -57,7 +57,7 @@ def test_a_parameter_of_no_known_type():
 
 
 def test_misspelt_name_is_refused_with_the_nearest():
-    with pytest.raises(InputError, match=r"'sede'. Did you mean seed\?"):
+    with pytest.raises(InputError, match=r"'sede'. Did you mean 'seed'\?"):
         checked({"sede": 1}, DEFAULTS)
 
 

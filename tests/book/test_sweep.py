@@ -59,7 +59,7 @@ GRID = "seed: [1, 2, 3, 4]\nseer_rates: [Köln rates.csv]\ncuts: [[0.1, 0.3]]\nl
         ("", "grid is empty"),
         ("[1, 2]", "must map names"),
         ("seed: [1", "Cannot read"),
-        ("sead: [1]", "Did you mean seed"),
+        ("sead: [1]", "Did you mean 'seed'"),
         ("seed: 3", r"`seed: \[3\]`"),
         ("seed: []", "one or more"),
         ("seed: [1, -1]", "cannot be -1"),

@@ -7,9 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from riskbook.book.build_folder import building_in
-from riskbook.book.faults import BuildError
 from riskbook.book.fingerprint import digest
-from riskbook.book.imports import upgrade_step
 from riskbook.book.jobs import jobs_for
 from riskbook.book.source import Book
 from riskbook.errors import InputError
@@ -66,14 +64,9 @@ def build(
             print("Nothing has changed.", file=sys.stderr)
             return
         notebook_files = {name: f"notebooks/{name}.ipynb" for name in book.chapters}
-        folder.claim(
-            [
-                "html/index.html",
-                "results.json",
-                *["book.pdf"] * pdf,
-                *(notebook_files[job.name] for job in jobs),
-            ]
-        )
+        folder.claim(["html/index.html", "results.json", *(notebook_files[job.name] for job in jobs)])
+        if pdf:
+            folder.claim(["book.pdf"])
         before = [name for name, file in notebook_files.items() if (out / file).exists()]
         print(f"Building {book.description}", file=sys.stderr)
 
@@ -82,13 +75,9 @@ def build(
         from riskbook.book.runner import run_all
 
         products = Products(book, toc, edition, pdf=pdf)
-        try:
-            notebooks = run_all(jobs, edition, folder.cache, reuse=cache)
-            with TemporaryDirectory(dir=folder.private) as scratch:
-                folder.replace_with(products.make(notebooks, Path(scratch).resolve()), inputs)
-        except BuildError as error:
-            advice = upgrade_step({job.name: job.text for job in jobs}, str(error))
-            raise BuildError(f"{error}\n\n{advice}".rstrip()) from None
+        notebooks = run_all(jobs, edition, folder.cache, reuse=cache)
+        with TemporaryDirectory(dir=folder.workspace) as scratch:
+            folder.replace_with(products.make(notebooks, Path(scratch).resolve()), inputs)
     if only and (dropped := sum(name not in only for name in before)):
         print(
             f"{out} no longer holds {dropped} other chapters. To bring them back, build without --only.",

@@ -4,17 +4,19 @@ import json
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
 from riskbook.errors import InputError
-from riskbook.io.output import write_text
+from riskbook.io.output import exiting_on_signals, write_text
 
 _PRIVATE = ".riskbook"
-# The record lies outside the private folder, which `jupyter-book clean` removes. Version 0.1.0 kept it inside.
-_RECORD, _FIRST_RECORD = ".riskbook.json", f"{_PRIVATE}/written.json"
+# The record lies outside the private folder, which `jupyter-book clean` removes.
+_RECORD = ".riskbook.json"
 
 
 def _state(file: Path) -> list[int]:
@@ -25,11 +27,11 @@ def _state(file: Path) -> list[int]:
 def building_in(folder: Path, edition: str) -> Iterator["BuildFolder"]:
     """Have `folder` to oneself, waiting for any other build there to end.
 
-    Caches hold solutions. So those of other editions go first, and a build that fails takes its own away
-    from a folder that holds the student edition.
+    Caches and drafts hold solutions. So if the folder holds the student edition, any other is built elsewhere, and
+    however that build ends, no solution is left beside the students' files.
     """
     lock = FileLock(folder / _PRIVATE / "lock")
-    with ExitStack() as stack:
+    with exiting_on_signals(), ExitStack() as stack:
         try:
             (folder / _PRIVATE).mkdir(parents=True, exist_ok=True)
             try:
@@ -40,12 +42,12 @@ def building_in(folder: Path, edition: str) -> Iterator["BuildFolder"]:
         except OSError as error:
             raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another --out.") from None
         target = BuildFolder(folder, edition)
-        target.keep_only_cache_of(edition)
-        try:
-            yield target
-        finally:
-            if target.edition_held == "student":
-                target.keep_only_cache_of("student")
+        if target.edition_held == "student" and edition != "student":
+            target.workspace = Path(stack.enter_context(TemporaryDirectory(prefix="riskbook-")))
+            target.keep_only_cache_of("student")
+        else:
+            target.keep_only_cache_of(edition)
+        yield target
 
 
 class BuildFolder:
@@ -53,16 +55,22 @@ class BuildFolder:
 
     def __init__(self, folder: Path, edition: str) -> None:
         self.folder, self.edition = folder, edition
-        self.private = folder / _PRIVATE
-        self.cache = self.private / edition
+        self.workspace = folder / _PRIVATE  # for the cache and drafts
         self.edition_held: str | None = None
         self._digest: str | None = None
         self._files: dict[str, list[int]] = {}
-        for name in (_FIRST_RECORD, _RECORD):
-            with suppress(OSError, ValueError, KeyError):
-                record = json.loads((folder / name).read_bytes())
-                self._digest, self._files = record["digest"], record["files"]
-                self.edition_held = record.get("edition")
+        with suppress(OSError, ValueError, KeyError):
+            record = json.loads((folder / _RECORD).read_bytes())
+            self._digest, self._files, self.edition_held = (
+                record["digest"],
+                record["files"],
+                record["edition"],
+            )
+
+    @property
+    def cache(self) -> Path:
+        """The folder for this edition's executed chapters."""
+        return self.workspace / self.edition
 
     def holds(self, digest: str) -> bool:
         """Whether the folder holds, intact, the build with this digest."""
@@ -87,11 +95,15 @@ class BuildFolder:
         """Move the files under `finished` here, and remove what else the last build wrote."""
         files = {f.relative_to(finished).as_posix(): f for f in finished.rglob("*") if f.is_file()}
         self.claim(files)
-        states = {name: _state(file) for name, file in files.items()}
-        stale = self._files.keys() - states.keys()
+        # Signals reach only the main thread, which waits. So none leaves the folder with parts of two editions.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(self._move_in, files, digest).result()
+
+    def _move_in(self, files: dict[str, Path], digest: str) -> None:
+        stale = self._files.keys() - files.keys()
         self._save(
-            None, self._files | states
-        )  # so that after an interruption every file is still the build's
+            None, self._files | {name: [] for name in files}
+        )  # after a crash, each is still the build's
         for name in stale:
             with _changing(self.folder / name):
                 (self.folder / name).unlink(missing_ok=True)
@@ -101,12 +113,12 @@ class BuildFolder:
         for name, file in files.items():
             with _changing(self.folder / name):
                 (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-                file.replace(self.folder / name)
-        self._save(digest, states)
+                shutil.move(file, self.folder / name)
+        self._save(digest, {name: _state(self.folder / name) for name in files})
 
     def keep_only_cache_of(self, edition: str) -> None:
         """Remove the other editions' caches, and whatever a killed build left."""
-        for folder in self.private.iterdir():
+        for folder in (self.folder / _PRIVATE).iterdir():
             if folder.is_dir() and folder.name != edition:
                 with _changing(folder):
                     shutil.rmtree(folder)
@@ -115,7 +127,6 @@ class BuildFolder:
         self._digest, self._files, self.edition_held = digest, states, self.edition
         record = {"digest": digest, "edition": self.edition, "files": states}
         write_text(self.folder / _RECORD, json.dumps(record))
-        (self.folder / _FIRST_RECORD).unlink(missing_ok=True)
 
 
 @contextmanager

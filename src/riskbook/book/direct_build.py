@@ -1,4 +1,8 @@
-"""A Sphinx extension, named in `_config.yml`, by which plain `jupyter-book build .` builds the reader's edition."""
+"""A Sphinx extension, named in `_config.yml`, by which plain `jupyter-book build .` builds the reader's edition.
+
+It has to take over the build and exit: Sphinx has no hook that could stage other sources, or write the notebooks and
+results all or none, and by itself would publish chapters that have not run, with the teacher's notes in them.
+"""
 
 import sys
 from contextlib import chdir

@@ -15,7 +15,7 @@ from rich.text import Text
 
 from riskbook.book.faults import BuildError
 from riskbook.book.kernel import cores, private_kernel
-from riskbook.book.parameters import checked, declared, spelt_out, with_defaults
+from riskbook.book.parameters import checked, declared, refuse_overridden, spelt_out, with_defaults
 from riskbook.book.roles import expressions_of, filled, prose_of
 from riskbook.errors import InputError
 from riskbook.report.narrow_figure import NARROW_COPIES
@@ -95,6 +95,7 @@ def run_chapter(
     BuildError
         If a cell fails in any other way.
     """
+    refuse_overridden(name, text, parameters or {})
     defaults = declared(text)
     values = checked(parameters or {}, defaults, guess=False)
     try:
@@ -115,7 +116,7 @@ def run_chapter(
     notebook.cells, notebook.metadata = cells, {"kernelspec": _KERNELSPEC}
 
     try:
-        with private_kernel(threads or cores(), {NARROW_COPIES: "1" * for_book}) as manager:
+        with private_kernel(threads or cores(), {NARROW_COPIES: "1" if for_book else ""}) as manager:
             notebook = papermill.execute_notebook(
                 notebook,
                 None,

@@ -1,7 +1,7 @@
 """Which of riskbook a chapter may use, so that an edited copy survives an upgrade."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from importlib import import_module
 
 from riskbook.book.parameters import code_cells, python_in
@@ -38,25 +38,6 @@ def undocumented_names(text: str) -> list[str]:
         if isinstance(node, ast.Attribute) and (owner := bound.get(ast.unparse(node.value))) in FACADES:
             used.append(f"{owner}.{node.attr}")
     return [path for path in dict.fromkeys(used) if path.startswith("riskbook") and not _is_documented(path)]
-
-
-def upgrade_step(chapters: Mapping[str, str], failure: str) -> str:
-    """What to do about a `failure` of the build, if undocumented names in the chapters' texts may explain it."""
-    failed = [name for name in chapters if failure.startswith(name)]
-    stale = {name: paths for name in failed or chapters if (paths := undocumented_names(chapters[name]))}
-    if not stale:
-        return ""
-    name, paths = next(iter(stale.items()))
-    lines = [
-        f"chapters/{name}.md uses parts of riskbook that an upgrade may move, as the chapters of 0.1.0 did. "
-        "To bring an edited copy forward, run `riskbook new NEW-FOLDER` and make your edits again there. "
-        'In a chapter of your own, import only the names on the manual\'s page "What a chapter may import":'
-    ]
-    for path in paths:
-        last = path.rpartition(".")[2]
-        homes = [facade for facade in FACADES if _is_documented(f"{facade}.{last}")]
-        lines.append(f"  {path}: " + (f"from {homes[0]} import {last}" if homes else "not among them"))
-    return "\n".join(lines)
 
 
 def _is_documented(path: str) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from riskbook.book.fingerprint import digest, library_digest, run_digest
-from riskbook.book.parameters import Parameters, checked, declared, refuse_unknown
+from riskbook.book.parameters import Parameters, checked, declared, refuse_overridden, refuse_unknown
 from riskbook.book.source import Book
 
 
@@ -27,6 +27,8 @@ def jobs_for(book: Book, settings: Mapping[str, Any], only: Collection[str] = ()
     """
     texts = {name: book.chapter(name) for name in [*book.chapters, *only]}
     defaults = {name: declared(text) for name, text in texts.items()}
+    for name in only or texts:
+        refuse_overridden(name, texts[name], settings)
     refuse_unknown(settings, {key for names in defaults.values() for key in names})
     parameters = {
         name: checked({key: settings[key] for key in own if key in settings}, own)

@@ -1,10 +1,10 @@
 """What a chapter's parameters are, and which values they may take."""
 
 import ast
-import difflib
 import re
 import symtable
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, get_args
 import yaml
 from pydantic import AfterValidator, Field, TypeAdapter
 
-from riskbook.errors import InputError
+from riskbook.errors import InputError, did_you_mean
 
 Parameters = dict[str, Any]
 
@@ -79,7 +79,7 @@ _BY_TYPE: dict[type, tuple[Any, str]] = {
     dict: (dict, "a mapping, such as {a: 1}"),
 }
 _CODE_CELL = re.compile(
-    r"^(?P<fence>`{3,})\{code-cell\}.*\n"
+    r"^(?P<fence>`{3,}|~{3,})\{code-cell\}.*\n"
     r"(?P<options>---\n(?:.*\n)*?---\n|(?::.*\n)*)(?P<code>(?:.*\n)*?)(?P=fence)",
     re.MULTILINE,
 )
@@ -122,7 +122,7 @@ def code_cells(text: str) -> Iterator[re.Match[str]]:
 def declared(text: str) -> Parameters:
     """The defaults in a chapter's `parameters` cell."""
     for cell in code_cells(text):
-        if re.search(r"[\[\s,\"']parameters[\]\s,\"']", cell["options"]):
+        if _is_tagged_parameters(cell):
             defaults = literal_assignments(cell["code"])
             if defaults is None:
                 raise InputError(
@@ -131,6 +131,55 @@ def declared(text: str) -> Parameters:
                 )
             return defaults
     return {}
+
+
+def refuse_overridden(chapter: str, text: str, names: Collection[str]) -> None:
+    """Refuse to set any of `names` if the chapter would go on with a value of its own for it.
+
+    A chapter that has parameters may use any other name for its own ends, among other code. So may a solution.
+    """
+    defaults = declared(text)
+    cells = list(code_cells(text))
+    tagged = next(filter(_is_tagged_parameters, cells), None)
+    for cell in cells if names else []:
+        before = text[: cell.start()]
+        if cell is tagged or before.count("{solution-start}") > before.count("{solution-end}"):
+            continue
+        for name in _constants(cell["code"]):
+            if name not in names or (
+                tagged and name not in defaults and not literal_assignments(cell["code"])
+            ):
+                continue
+            if name in defaults:
+                remedy = "Remove that assignment, or give the variable another name"
+            elif tagged:
+                remedy = "Move it to the first cell tagged `parameters`, or give the variable another name"
+            else:
+                remedy = "Give its parameters a cell of their own, with the line `:tags: [parameters]`"
+            line = before.count("\n") + 1
+            raise InputError(
+                f"Setting {name} would not reach {chapter}, whose cell at line {line} gives it a fixed value. {remedy}."
+            )
+
+
+def _is_tagged_parameters(cell: re.Match[str]) -> bool:
+    if "parameters" not in cell["options"]:
+        return False
+    try:
+        options = yaml.safe_load(re.sub(r"(?m)^(---$|:)", "", cell["options"]))
+    except yaml.YAMLError:
+        return False  # running the chapter reports it
+    return isinstance(options, dict) and "parameters" in (options.get("tags") or [])
+
+
+def _constants(code: str) -> Iterator[str]:
+    """The global names to which `code` gives a literal value, whatever else it does."""
+    with suppress(SyntaxError):
+        for statement in ast.parse(python_in(code)).body:
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+                with suppress(ValueError, TypeError):
+                    ast.literal_eval(statement.value)
+                    yield from sorted(assigned_names(ast.unparse(statement)))
 
 
 def checked(values: Mapping[str, Any], defaults: Mapping[str, Any], guess: bool = True) -> Parameters:
@@ -157,8 +206,7 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:
     known = sorted(known)
     for name in names:
         if name not in known:
-            nearest = difflib.get_close_matches(str(name), known, n=1)
-            hint = f" Did you mean {nearest[0]}?" if nearest else ""
+            hint = did_you_mean(name, known)
             raise InputError(
                 f"There is no parameter {name!r}.{hint} The parameters are: {', '.join(known) or 'none'}."
             )

@@ -1,6 +1,5 @@
 """A book's source folder: its chapters, and the order of its pages."""
 
-import difflib
 import re
 import shutil
 from collections.abc import Collection
@@ -10,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from riskbook.errors import InputError
+from riskbook.errors import InputError, did_you_mean
 from riskbook.resources import locate
 
 CONTENTS = ("_config.yml", "_toc.yml", "book", "chapters")
@@ -61,9 +60,7 @@ class Book:
     def chapter(self, name: str) -> str:
         """The text of one chapter."""
         if name not in self.chapters:
-            nearest = [chapter for chapter in self.chapters if name in chapter]
-            nearest = nearest or difflib.get_close_matches(name, self.chapters, n=1)
-            hint = f" Did you mean {nearest[0]}?" if nearest else ""
+            hint = did_you_mean(name, self.chapters)
             raise InputError(f"There is no chapter {name!r}.{hint} Choose from: {', '.join(self.chapters)}.")
         return (self.root / "chapters" / f"{name}.md").read_text(encoding="utf-8-sig")
 

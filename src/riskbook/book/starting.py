@@ -28,6 +28,8 @@ def start(namespace: dict[str, Any]) -> None:
             injected = values
         elif values:
             refuse_unknown(injected, values)
+            if not injected:
+                _refuse_overwritten(namespace)
             parameters = checked({name: namespace[name] for name in values}, values)
             namespace.update(parameters)
             remember_start(parameters)
@@ -35,6 +37,16 @@ def start(namespace: dict[str, Any]) -> None:
 
     use_style()
     attach_narrow_copies()
+
+
+def _refuse_overwritten(namespace: dict[str, Any]) -> None:
+    """With no cell tagged `parameters`, papermill puts its values first of all, and the defaults then replace them."""
+    first = namespace["In"][1]  # IPython counts cells from 1
+    injected = literal_assignments(first) if first.startswith(_INJECTED + "\n") else None
+    if lost := {name: value for name, value in (injected or {}).items() if namespace[name] != value}:
+        raise InputError(
+            f"The chapter has replaced {spelt_out(lost)} with its own default. Tag its cell of defaults `parameters`."
+        )
 
 
 class Refusal(InputError):

@@ -61,7 +61,7 @@ def write_files(files: Iterable[File], obsolete: Iterable[Path] = ()) -> None:
     by_target = {file.path.resolve(): file for file in files}
     for file in by_target.values():
         check_output(file.path)
-    with _exiting_on_signals(), ExitStack() as cleanup:
+    with exiting_on_signals(), ExitStack() as cleanup:
         drafts = {}
         for target in [*obsolete, *by_target]:
             with _reporting_failure(target):
@@ -160,7 +160,7 @@ def _reporting_failure(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _exiting_on_signals() -> Iterator[None]:
+def exiting_on_signals() -> Iterator[None]:
     """Let a signal that would kill Python outright raise SystemExit, so that drafts are removed."""
     with ExitStack() as handlers:
         for number in _TERMINATING if threading.current_thread() is threading.main_thread() else []:

@@ -37,7 +37,8 @@ def estimate(row: Any, least: int = 3, scale: float = 1) -> str:
         (scale * x for x in (row.estimate, row.lower, row.upper) if x is not None), 2, least
     )
     ends = interval(row, decimals, scale)
-    return fixed(scale * row.estimate, decimals) + f" ({ends})" * bool(ends)
+    value = fixed(scale * row.estimate, decimals)
+    return f"{value} ({ends})" if ends else value
 
 
 def p_equals(p: float) -> str:
@@ -57,5 +58,7 @@ def measurements(values: Iterable[float]) -> list[str]:
     if size and not 1e-4 <= size < 1e9:
         return [format_value(value, ".4g") for value in values]
     decimals = max(decimals_for(values, 3, 0), decimals_for([spread], 1, 0))
-    decimals *= not all(float(value).is_integer() for value in values)
-    return [format_value(value, f"{',' * (size >= 10_000)}.{decimals}f") for value in values]
+    if all(float(value).is_integer() for value in values):
+        decimals = 0
+    separator = "," if size >= 10_000 else ""
+    return [format_value(value, f"{separator}.{decimals}f") for value in values]

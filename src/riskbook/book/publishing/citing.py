@@ -1,4 +1,7 @@
-"""Turn citation roles into text and links, and bibliography blocks into lists, in chapters and pages alike."""
+"""Turn citation roles into text and links, and bibliography blocks into lists, in chapters and pages alike.
+
+sphinxcontrib-bibtex works only inside Sphinx, and the notebooks and reports need the same citations without it.
+"""
 
 import posixpath
 import re

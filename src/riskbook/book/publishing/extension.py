@@ -18,11 +18,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("riskbook-facade", facades.Facade)
     cross_references.setup(app)
     search.setup(app)
-    # Jupyter Book always loads Thebe, which puts an outside address and a script error in every page.
-    for listeners in list(app.events.listeners.values()):
-        for listener in [one for one in listeners if one.handler.__module__ == "sphinx_thebe"]:
-            app.disconnect(listener.id)
-    app.registry.css_files[:] = [css for css in app.registry.css_files if "thebe" not in css[0]]
     return {"parallel_read_safe": True, "parallel_write_safe": False}
 
 

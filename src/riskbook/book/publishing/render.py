@@ -14,6 +14,7 @@ from typing import Any
 
 import nbformat
 import yaml
+from jupyter_book.config import yaml_to_sphinx
 from nbformat import NotebookNode
 from pybtex.database import BibliographyData
 from rich.text import Text
@@ -70,10 +71,9 @@ def render(
         "riskbook_numbers": book.chapter_numbers(),
         "riskbook_left_out": left_out(book, pages),
     }
-    # A copy made by version 0.1.0 has settings for a citation extension that is not loaded.
-    config["sphinx"]["config"] = own | {
-        name: value for name, value in config["sphinx"]["config"].items() if not name.startswith("bibtex_")
-    }
+    # Jupyter Book loads Thebe unless told otherwise, which puts an outside address and a script error in every page.
+    extensions = [name for name in yaml_to_sphinx(config)[0]["extensions"] if name != "sphinx_thebe"]
+    config["sphinx"]["config"] = own | {"extensions": extensions} | config["sphinx"]["config"]
     for name, settings in {"_config.yml": config, "_toc.yml": toc}.items():
         (stage / name).write_text(yaml.safe_dump(settings), encoding="utf-8")
 

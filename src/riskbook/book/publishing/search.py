@@ -1,6 +1,6 @@
 """The search index: the text of each section and glossary entry, for `static/searchtools.js`.
 
-Sphinx's own index knows only which page holds a word, and fetches its excerpts, which a browser forbids
+Sphinx's own will not do: it knows only which page holds a word, and fetches its excerpts, which a browser forbids
 when the book is opened from a folder.
 """
 

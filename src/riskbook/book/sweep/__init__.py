@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from riskbook.book.jobs import jobs_for
-from riskbook.book.parameters import Parameters, declared
+from riskbook.book.parameters import Parameters, declared, refuse_overridden
 from riskbook.book.source import Book
 from riskbook.book.sweep.grid import points_of
 
@@ -47,6 +47,7 @@ def sweep(
         A row for each run, in the grid's order: its parameters, the values that it recorded, and `error`,
         which is empty unless it failed.
     """
+    refuse_overridden(chapter, book.chapter(chapter), grid)
     points = points_of(grid, declared(book.chapter(chapter)))
     (job,) = jobs_for(book, {}, only=[chapter])
 
