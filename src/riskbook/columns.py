@@ -307,7 +307,8 @@ def _parse(df: pd.DataFrame, name: str, series: pd.Series, hint: str) -> Floats:
     if stray.any():
         example = repr(labels[int(stray.argmax())][:40])[1:-1]
         remedy = (
-            "Write numbers in one way, without separators of thousands; --decimal sets a file's decimal mark."
+            "Write numbers in one way, without separators of thousands; --decimal sets a file's decimal mark, "
+            "as does the key decimal in an equation file."
             if _NEARLY_NUMBER.fullmatch(example)
             else f'Correct it or, if it means missing, give --missing "{name}={example}".'
         )

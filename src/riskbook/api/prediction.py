@@ -17,7 +17,7 @@ from riskbook.io.options import MissingCodes
 from riskbook.io.reading import as_frame
 from riskbook.models.design import gaps
 from riskbook.models.fixed import FixedModel
-from riskbook.models.units import HOURS_IN, convert
+from riskbook.models.units import HOURS_IN, convert, standard_unit
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame
@@ -69,7 +69,7 @@ def predict(
     fixed = read_fixed(model).suited_to(people)
     plan = make_plan(horizon=horizon, extrapolate=extrapolate, allow=allow)
     horizons = plan.horizons
-    own = _in_unit_of(fixed, horizons, time_unit)
+    own = _in_unit_of(fixed, horizons, standard_unit(time_unit))
     if not len(people):
         raise InputError("The table has no rows.")
 

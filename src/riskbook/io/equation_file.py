@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, ValidationError
 
 from riskbook import columns
 from riskbook.errors import InputError
@@ -18,17 +18,17 @@ from riskbook.models.printed import PrintedModel
 from riskbook.models.ranges import Range
 from riskbook.models.score import Score
 from riskbook.models.syntax import Misread
-from riskbook.models.units import Unit
+from riskbook.models.units import Unit, standard_unit
 
 MOST_BYTES = 100_000
 _TABLES = ("rates", "deaths", "population", "coefficients", "hormone_use")
 _ANY_SCORE = {"name", "score", "ranges", "levels"}
 # Each kind of equation, by the key that marks it, and the other keys that it may have.
 _KINDS = {
-    "coefficients": {"name", "hormone_use", "rates", "deaths", "population", "time_unit"},
+    "coefficients": {"name", "hormone_use", "rates", "deaths", "population", "time_unit", "decimal"},
     "survival": _ANY_SCORE | {"time_unit", "competing"},
     "link": _ANY_SCORE,
-    "rates": _ANY_SCORE | {"age", "deaths", "population", "time_unit"},
+    "rates": _ANY_SCORE | {"age", "deaths", "population", "time_unit", "decimal"},
 }
 _EXAMPLES = {
     "survival": "{5: 0.95, 10: 0.9}: each horizon, and the survival at a score of 0, between 0 and 1",
@@ -36,6 +36,10 @@ _EXAMPLES = {
     "levels": "{grade: [1, 2, 3]}",
     "score": "0.08*age + 0.8*smoker - 4.4, in quotes if it starts with a sign of YAML's",
 }
+
+
+def _in_lower_case(value: Any) -> Any:
+    return value.casefold() if isinstance(value, str) else value
 
 
 class Fields(BaseModel):
@@ -48,8 +52,8 @@ class Fields(BaseModel):
     ranges: dict[str, tuple[float, float]] = {}
     levels: dict[str, list[str]] = {}
     survival: dict[PositiveFloat, Annotated[float, Field(gt=0, lt=1)]] = {}
-    link: Literal["logit", "probit", "cloglog"] | None = None
-    time_unit: Unit | None = None
+    link: Annotated[Literal["logit", "probit", "cloglog"] | None, BeforeValidator(_in_lower_case)] = None
+    time_unit: Annotated[Unit | None, BeforeValidator(standard_unit)] = None
     competing: bool | None = None
     age: str | None = None
     rates: str | None = None
@@ -57,6 +61,7 @@ class Fields(BaseModel):
     population: str | None = None
     coefficients: str | None = None
     hormone_use: str | None = None
+    decimal: Literal[".", ","] | None = None
 
 
 class Mistake(ValueError):
@@ -180,7 +185,8 @@ def _model(fields: Fields, path: Path) -> FixedModel:
 
     if fields.time_unit not in (None, "years"):
         raise Mistake("a model that is carried by rates counts in years", "time_unit")
-    tables: dict[str, Any] = {key: _table(getattr(fields, key), key, path) for key in _TABLES}
+    paths = {key: _table(getattr(fields, key), key, path) for key in _TABLES}
+    tables: dict[str, Any] = {key: at and rates.TableFile(at, fields.decimal) for key, at in paths.items()}
     if kind == "coefficients":
         return rates.rosner_colditz_model(name=fields.name, source=path.name, **tables)
     if not fields.age:

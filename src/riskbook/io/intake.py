@@ -16,7 +16,7 @@ from riskbook.io.follow_up import FollowUp, read_follow_up
 from riskbook.io.horizon import check_events, thin_until
 from riskbook.io.missing import declare_missing, is_vouched_for, refuse_placeholders, refuse_selective_gaps
 from riskbook.io.options import OutcomeOptions
-from riskbook.io.people import read_imputation, refuse_repeated_people
+from riskbook.io.people import differ_by_selection, has_original_data, read_imputation, refuse_repeated_people
 from riskbook.io.reading import as_frame
 from riskbook.io.selection import in_window, meeting
 from riskbook.models.design import gaps
@@ -49,7 +49,8 @@ def read_cohort(
     The few rows that lie far outside any of the stated `ranges` are left out. Columns in `optional` are
     checked, but may have gaps.
     """
-    written, notes = meeting(as_frame(df), options)
+    all_rows = as_frame(df)
+    written, notes = meeting(all_rows, options)
     df = declare_missing(written, options.missing)
     imputation = read_imputation(df, options.imputation)
     refuse_repeated_people(df, options, imputation)
@@ -61,7 +62,7 @@ def read_cohort(
 
     missing = follow_up.missing | ({} if options.impute else predictor_gaps)
     complete = eligible & ~_any(missing, len(df))
-    members, pooling = _stacked(imputation, complete, options)
+    members, pooling = _stacked(all_rows, imputation, complete, options)
     offered, analysed = members[0] & eligible, members[0] & complete
     lost = _count(missing, offered)
     notes += (
@@ -127,18 +128,28 @@ def _check_predictors(
 
 
 def _stacked(
-    imputation: pd.Categorical | None, complete: Bools, options: OutcomeOptions
+    all_rows: pd.DataFrame, imputation: pd.Categorical | None, complete: Bools, options: OutcomeOptions
 ) -> tuple[list[Bools], list[str]]:
     """Return the rows of each of the user's imputations, and notes."""
     if imputation is None:
         return [np.ones(len(complete), bool)], []
     labels, codes = list(imputation.categories), imputation.codes
     sizes = dict(zip(labels, np.bincount(codes[complete], minlength=len(labels)), strict=True))
-    notes = []
-    if sizes.get("0", np.inf) < max(sizes.values()):
+    notes, name = [], str(options.imputation)
+    is_selected = differ_by_selection(all_rows, imputation, name)
+    if is_selected:
+        has_original = "0" in sizes and has_original_data(declare_missing(all_rows, options.missing), name)
+    else:
+        has_original = sizes.get("0", np.inf) < max(sizes.values())
+    if has_original:
         del sizes["0"]
         notes.append("Imputation 0 has missing values, so it was taken for the original data and left out.")
-    if len(set(sizes.values())) > 1:
+    if is_selected:
+        notes.append(
+            f"The condition keeps from {min(sizes.values()):,} to {max(sizes.values()):,} people, depending on the "
+            "imputation. Counts are those of the first."
+        )
+    elif len(set(sizes.values())) > 1:
         counts = ", ".join(f"{size:,} in {label}" for label, size in sizes.items())
         raise InputError(
             f"The imputations in column {options.imputation!r} have different numbers of complete rows: {counts}. "

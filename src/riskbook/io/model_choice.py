@@ -20,7 +20,8 @@ MOST_MODELS = 200
 RESERVED = ("difference", "treat all", "treat none")
 _GIVEN = re.compile(r"\s*(risk|survival|score)\s*\((.*)\)\s*", re.DOTALL)
 _ARGUMENT = re.compile(r"(?:`[^`]*`|\([^()]*\)|[^,])+")
-_NAMED = re.compile(r"""\s*([^=()`"'<>!]+?)\s*=(?!=)(.*)""", re.DOTALL)
+# A name ends at the first = outside brackets and quotes, where no formula has one.
+_NAMED = re.compile(r"""\s*((?:[^=()`"]|\([^=()]*\))+?)\s*(?<![<>!])=(?!=)(.*)""", re.DOTALL)
 
 
 def read_model(choice: ModelChoice, ties: str = "efron", seed: int = 1) -> Candidate:

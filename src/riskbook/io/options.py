@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import Any, TypedDict
 
 from riskbook.errors import InputError
+from riskbook.models.units import standard_unit
 
 Code = str | float | bool
 Codes = Code | Sequence[Code]
@@ -107,6 +108,7 @@ class OutcomeOptions:
     def __post_init__(self) -> None:
         if self.ties not in ("efron", "breslow"):
             raise InputError(f"--ties must be efron or breslow, not {self.ties!r}.")
+        object.__setattr__(self, "time_unit", standard_unit(self.time_unit))
         if self.time_unit not in (None, *TIME_UNITS):
             raise InputError(f"--time-unit must be hours, days, months or years, not {self.time_unit!r}.")
         self._check_window()

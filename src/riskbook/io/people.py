@@ -35,13 +35,29 @@ def read_imputation(df: pd.DataFrame, name: str | None) -> pd.Categorical | None
     refuse_rows(df, imputation.codes < 0, f"Column {name!r} must give every row the number of its imputation")
     if (count := len(imputation.categories)) > MOST_IMPUTATIONS:
         raise InputError(f"Column {name!r} numbers {count:,} imputations; the limit is {MOST_IMPUTATIONS}.")
+    return imputation
+
+
+def differ_by_selection(all_rows: pd.DataFrame, imputation: pd.Categorical, name: str) -> bool:
+    """Whether `--where` has kept other people in each imputation, as it does if it tests an imputed value.
+
+    Imputations that differed in size before it too are refused.
+    """
     sizes = np.unique(np.bincount(imputation.codes))
-    if sizes.size > 1:
+    if sizes.size == 1:
+        return False
+    if levels(all_rows, name, labelled=False).value_counts()[imputation.categories].nunique() > 1:
         raise InputError(
             f"The imputations in column {name!r} have different numbers of rows: {listed(sizes)}. "
             "Stack complete copies of the same people."
         )
-    return imputation
+    return True
+
+
+def has_original_data(all_rows: pd.DataFrame, name: str) -> bool:
+    """Whether imputation 0 has more gaps than the others, as the data from before imputation do."""
+    gaps = all_rows.isna().sum(axis=1).groupby(levels(all_rows, name, labelled=False), observed=True).sum()
+    return bool(gaps.get("0", 0) > gaps.min())
 
 
 def refuse_repeated_people(

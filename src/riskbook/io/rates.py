@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from riskbook.errors import InputError
-from riskbook.io.reading import read_table
+from riskbook.io.layout import DoubtfulPoint, doubtful_point
+from riskbook.io.reading import DELIMITED, WORKBOOKS, read_table
 from riskbook.models.baseline import Population
 from riskbook.models.gail_model import Gail
 from riskbook.models.hormone_use import UseModels
@@ -24,19 +25,41 @@ SHIPPED: dict[str, Callable[[], RateModel]] = {"gail": Gail, "rosner-colditz": R
 T = TypeVar("T")
 
 
+class TableFile(NamedTuple):
+    """A table that an equation file names, and the `decimal` mark that it states."""
+
+    path: Path
+    decimal: str | None
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    def read(self) -> pd.DataFrame:
+        is_written_out = self.path.suffix.lower() in DELIMITED + WORKBOOKS
+        try:
+            return read_table(self.path, decimal=self.decimal if is_written_out else None)
+        except InputError as error:
+            if not isinstance(error.__cause__, DoubtfulPoint):
+                raise
+            raise doubtful_point(
+                f"{error.__cause__.example} in {self.name}", "the equation file decimal:"
+            ) from None
+
+
 def rates_model(
     score: Score,
     *,
     name: str | None,
     age: str,
-    rates: Path,
-    deaths: Path | None,
-    population: Path | None,
+    rates: TableFile,
+    deaths: TableFile | None,
+    population: TableFile | None,
     source: str | None,
 ) -> RateEquation:
     """Read the tables of an equation whose `score` is a log relative risk."""
     incidence = _rates(rates)
-    sample = read_sample(population.name, read_table(population), score, incidence) if population else None
+    sample = read_sample(population.name, population.read(), score, incidence) if population else None
     mortality = _rates(deaths, deaths=True) if deaths else None
     return RateEquation(score, age, incidence, mortality, sample, name=name, source=source)
 
@@ -44,11 +67,11 @@ def rates_model(
 def rosner_colditz_model(
     *,
     name: str | None,
-    coefficients: Path,
-    hormone_use: Path | None,
-    rates: Path | None,
-    deaths: Path | None,
-    population: Path | None,
+    coefficients: TableFile,
+    hormone_use: TableFile | None,
+    rates: TableFile | None,
+    deaths: TableFile | None,
+    population: TableFile | None,
     source: str | None,
 ) -> RosnerColditz:
     """Read a user's own coefficients, and whichever other parts of `rosner-colditz` they replace."""
@@ -56,7 +79,7 @@ def rosner_colditz_model(
         _built(coefficients, LogIncidence.from_table),
         _rates(rates) if rates else None,
         _rates(deaths, deaths=True) if deaths else None,
-        (population.name, read_table(population)) if population else None,
+        (population.name, population.read()) if population else None,
         (f"the model in {hormone_use.name}", _built(hormone_use, UseModels.from_table))
         if hormone_use
         else None,
@@ -99,11 +122,11 @@ def from_document(document: Mapping[str, Any], score: Score) -> RateEquation:
     )
 
 
-def _rates(path: Path, *, deaths: bool = False) -> Rates:
-    return Rates.from_table(read_table(path), path.name, deaths=deaths)
+def _rates(file: TableFile, *, deaths: bool = False) -> Rates:
+    return Rates.from_table(file.read(), file.name, deaths=deaths)
 
 
-def _built(path: Path, build: Callable[[pd.DataFrame], T]) -> T:
-    table = read_table(path)
-    with about(path.name):
+def _built(file: TableFile, build: Callable[[pd.DataFrame], T]) -> T:
+    table = file.read()
+    with about(file.name):
         return build(table)

@@ -1,5 +1,6 @@
 """A registry's rates by age: checked once, and then looked up."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Floats, Ints
-from riskbook.columns import numbers
+from riskbook.columns import levels, numbers
 from riskbook.errors import InputError
 from riskbook.models.rules import Rule, about, enforce
 from riskbook.outcome.person_time import DECIMALS, PersonTime
@@ -16,6 +17,7 @@ from riskbook.resources import locate
 PER = 100_000
 END_OF_LIFE = 130
 MIDDLE_AGE, FEWEST_DEATHS = 40, 20  # per 100,000: no population dies more slowly than this from that age on
+_RATE = re.compile(r"[-+]?[.,]?\d")
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,16 @@ class Rates:
     def from_table(
         cls, table: pd.DataFrame, name: str = "the table of rates", *, deaths: bool = False
     ) -> Self:
-        """Check a table of `age_from`, `age_to` (inclusive, or blank for no end) and `rate_per_100000`."""
+        """Check a table of `age_from`, `age_to` (inclusive, or blank for no end) and `rate_per_100000`.
+
+        A band whose rate is blank, or withheld with a word or a mark such as Suppressed or *, has none.
+        """
         with about(name):
+            written = levels(table, "rate_per_100000", labelled=False)
+            table = table[written.isin([text for text in written.categories if _RATE.match(text)])]
             first, last, rate = (numbers(table, x) for x in ("age_from", "age_to", "rate_per_100000"))
             if not len(table):
-                raise InputError("There are no rows. Give one for each band of age.")
+                raise InputError("There are no rates. Give one for each band of age.")
             last = np.where(np.isnan(last) & (first == first.max()), END_OF_LIFE, last)
             whole = f"a whole age from 0 to {END_OF_LIFE}"
             rules = [

@@ -1,12 +1,18 @@
 """Units of time."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from riskbook.errors import InputError
 
 Unit = Literal["years", "months", "days", "hours"]
 HOURS_IN = {"hours": 1.0, "days": 24.0, "months": 24 * 365.25 / 12, "years": 24 * 365.25}
 SAME_TIME = 0.002  # horizons this close, relatively, differ by the calendar alone: 5 years and 1,825 days
+
+
+def standard_unit(given: Any) -> Any:
+    """Write Years or year as years. What is no unit is left for the caller to refuse."""
+    plural = str(given).casefold().removesuffix("s") + "s"
+    return plural if plural in HOURS_IN else given
 
 
 def convert(time: float, unit: str | None, into: str | None) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from html import escape
 
 from riskbook.errors import printable
-from riskbook.report.document import Block, Grid, Items, Paragraph, Plot, Row
+from riskbook.report.document import Block, Column, Grid, Items, Paragraph, Plot, Row
 from riskbook.report.formats.pictures import picture
 from riskbook.report.tables import CSS, Table, assemble, cell
 
@@ -50,7 +50,7 @@ def table(grid: Grid) -> Table:
     ]
     head.append(
         [cell("th", text, "text", scope="col") if text else cell("td", "") for text in stubs]
-        + [cell("th", c.heading, "text" * (c.kind == "text"), scope="col") for c in grid.columns]
+        + [cell("th", c.heading, _alignment(c), scope="col") for c in grid.columns]
     )
     groups = []
     for band in grid.bands:
@@ -65,13 +65,20 @@ def table(grid: Grid) -> Table:
     return Table(shown.caption, "\n".join(map(printable, shown.html.split("\n"))))
 
 
+def _alignment(column: Column) -> str:
+    return "text" if column.kind == "text" else ""
+
+
 def _row(grid: Grid, row: Row, inset: bool) -> list[str]:
-    cells, last = [cell("th", row.label, "indented" * inset, scope="row")], None
+    cells, last = [cell("th", row.label, "indented" if inset else "", scope="row")], None
     for at, (column, text) in enumerate(zip(grid.columns, row.cells, strict=True)):
         opens = bool(text) and column.over != last
         last = column.over if text else last
-        labels = {"data-over": ", ".join(column.over) * opens, "data-heading": column.heading * bool(text)}
-        cells.append(cell("td", text, row.marks.get(at, "text" * (column.kind == "text")), **labels))
+        labels = {
+            "data-over": ", ".join(column.over) if opens else "",
+            "data-heading": column.heading if text else "",
+        }
+        cells.append(cell("td", text, row.marks.get(at, _alignment(column)), **labels))
     return cells
 
 

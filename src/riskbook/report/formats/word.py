@@ -108,7 +108,9 @@ def _grid(file: Any, grid: Grid) -> None:
         if title and not grid.beside:
             rows.append(_row([_cell(title, "left", True, span=len(sides), bold=True)]))
         for row in band.rows:
-            cells = [_cell(title * (row is band.rows[0]), "left", keep, bold=True)] * bool(grid.beside)
+            cells = (
+                [_cell(title if row is band.rows[0] else "", "left", keep, bold=True)] if grid.beside else []
+            )
             cells.append(_cell(row.label, "left", keep, inset=grid.is_inset(band, row)))
             for at, text in enumerate(row.cells):
                 mark = row.marks.get(at, "")
@@ -136,7 +138,7 @@ def _widths(grid: Grid) -> list[int]:
         return GAP + min(_WIDEST, max(printed_width(f"    {label}") for label in labels))
 
     wraps = [True] * (1 + bool(grid.beside)) + [column.kind == "text" for column in grid.columns]
-    digits = [needed([grid.beside, *(band.heading for band in grid.bands)])] * bool(grid.beside)
+    digits = [needed([grid.beside, *(band.heading for band in grid.bands)])] if grid.beside else []
     digits.append(needed([grid.stub, *(row.label for row in grid.rows)]))
     digits += [min(grid.width(at), 2 * _WIDEST) for at in range(len(grid.columns))]
     flexible = sum(each for each, wrap in zip(digits, wraps, strict=True) if wrap)
@@ -148,7 +150,8 @@ def _widths(grid: Grid) -> list[int]:
 
 
 def _row(cells: Sequence[str], header: bool = False) -> str:
-    return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * header}</w:trPr>{''.join(cells)}</w:tr>"
+    repeats = "<w:tblHeader/>" if header else ""
+    return f"<w:tr><w:trPr><w:cantSplit/>{repeats}</w:trPr>{''.join(cells)}</w:tr>"
 
 
 def _cell(
@@ -163,9 +166,17 @@ def _cell(
     fill: str | None = None,
 ) -> str:
     """A cell; `keep` holds it on one page with the next row."""
-    box = f'<w:gridSpan w:val="{span}"/>' * (span > 1)
-    box += '<w:tcBorders><w:bottom w:val="single" w:sz="4"/></w:tcBorders><w:vAlign w:val="bottom"/>' * ruled
-    box += f'<w:shd w:val="clear" w:fill="{fill}"/>' * bool(fill)
-    form = '<w:pStyle w:val="TableText"/>' + "<w:keepNext/>" * keep + '<w:ind w:left="160"/>' * inset
-    run = f'<w:r>{"<w:rPr><w:b/></w:rPr>" * bold}<w:t xml:space="preserve">{escape(printable(text))}</w:t></w:r>'
+    box, form = "", '<w:pStyle w:val="TableText"/>'
+    if span > 1:
+        box += f'<w:gridSpan w:val="{span}"/>'
+    if ruled:
+        box += '<w:tcBorders><w:bottom w:val="single" w:sz="4"/></w:tcBorders><w:vAlign w:val="bottom"/>'
+    if fill:
+        box += f'<w:shd w:val="clear" w:fill="{fill}"/>'
+    if keep:
+        form += "<w:keepNext/>"
+    if inset:
+        form += '<w:ind w:left="160"/>'
+    font = "<w:rPr><w:b/></w:rPr>" if bold else ""
+    run = f'<w:r>{font}<w:t xml:space="preserve">{escape(printable(text))}</w:t></w:r>'
     return f'<w:tc><w:tcPr>{box}</w:tcPr><w:p><w:pPr>{form}<w:jc w:val="{side}"/></w:pPr>{run}</w:p></w:tc>'
