@@ -234,4 +234,6 @@ def _copy(
             raise InputError(
                 f"Every imputation must have people in every stratum of {options.strata!r}. Merge rare strata."
             )
-    return Copy(rows, order, Outcome(follow_up.time[at], status, entry=entry, weight=weight), stratum)
+    return Copy(
+        rows, order, Outcome(follow_up.time[at], status, entry=entry, weight=weight, competing=True), stratum
+    )

@@ -3,12 +3,14 @@
 import numpy as np
 
 from riskbook.arrays import Number
+from riskbook.measures.arguments import of_risks
 from riskbook.measures.estimate import Estimate, observed_risk_if_mixed
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import Outcome
 from riskbook.vectors import dot
 
 
+@of_risks
 def brier(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The censoring-weighted mean of (case − risk)², with an influence-function standard error."""
     values = as_risk(risk).values
@@ -18,6 +20,7 @@ def brier(outcome: Outcome, risk: RiskLike) -> Estimate:
     )
 
 
+@of_risks
 def scaled_brier(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The share of the Brier score of giving everyone the observed risk that the model removes."""
     score, observed = _brier(as_risk(risk), outcome), observed_risk_if_mixed(outcome)

@@ -9,6 +9,7 @@ from scipy import special
 
 from riskbook.arrays import Floats
 from riskbook.errors import Undefined
+from riskbook.measures.arguments import of_risks
 from riskbook.measures.estimate import Estimate, observed_risk_if_mixed, provided
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import COMPETING, Outcome, Role, Timeline
@@ -24,6 +25,7 @@ from riskbook.vectors import dot, per_row
 _KNOTS = knot_quantiles(3)
 
 
+@of_risks
 def oe_ratio(outcome: Outcome, risk: RiskLike) -> Estimate:
     """Observed risk over mean predicted risk. Above 1, the model underestimates."""
     values = as_risk(risk).values
@@ -34,6 +36,7 @@ def oe_ratio(outcome: Outcome, risk: RiskLike) -> Estimate:
     )
 
 
+@of_risks
 def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The shift that makes the mean risk equal the observed. Above 0, the model underestimates.
 
@@ -63,6 +66,7 @@ def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
     return Estimate(np.log(factor), error, caveat=caveat)
 
 
+@of_risks
 def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The coefficient of the risk, on its model's own scale. Below 1, the risks are too extreme.
 
@@ -75,24 +79,28 @@ def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
     return Estimate(fit.coef[..., -1], lambda: fit.se[-1], caveat=caveat)
 
 
+@of_risks
 def ici(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The integrated calibration index: the mean absolute gap between risk and `calibration_curve`."""
     gap, _, caveat = _gaps(as_risk(risk), outcome)
     return Estimate(dot(outcome.mass, gap) / outcome.total, caveat=caveat)
 
 
+@of_risks
 def e50(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The median of the gaps whose mean is the `ici`."""
     _, quantiles, caveat = _gaps(as_risk(risk), outcome)
     return Estimate(quantiles[..., 0], caveat=caveat)
 
 
+@of_risks
 def e90(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The 90th percentile of the gaps whose mean is the `ici`."""
     _, quantiles, caveat = _gaps(as_risk(risk), outcome)
     return Estimate(quantiles[..., 1], caveat=caveat)
 
 
+@of_risks
 def calibration_curve(outcome: Outcome, risk: RiskLike, at: Floats) -> Floats:
     """The observed risk at the predicted risks `at`, smoothed.
 

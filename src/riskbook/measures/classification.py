@@ -3,24 +3,28 @@
 import numpy as np
 
 from riskbook.arrays import Bools, Floats, Number
+from riskbook.measures.arguments import of_scores
 from riskbook.measures.estimate import Estimate, provided
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import Outcome
 from riskbook.vectors import dot
 
 
+@of_scores
 def sensitivity(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
     """The share of cases whose risk is at least `threshold`, censoring-weighted."""
     positive, true_positives, _ = _positives(as_risk(risk), outcome, threshold)
     return _share(outcome, true_positives, positive, outcome.case)
 
 
+@of_scores
 def specificity(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
     """The share of controls whose risk is under `threshold`, censoring-weighted."""
     positive, _, false_positives = _positives(as_risk(risk), outcome, threshold)
     return _share(outcome, 1 - false_positives, ~positive, outcome.control)
 
 
+@of_scores
 def ppv(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
     """The share of cases among those whose risk is at least `threshold`, censoring-weighted."""
     positive, *rates = _positives(as_risk(risk), outcome, threshold)
@@ -31,6 +35,7 @@ def ppv(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
     return _share(outcome, cases / both, outcome.case, positive)
 
 
+@of_scores
 def npv(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
     """The share of controls among those whose risk is under `threshold`, censoring-weighted."""
     positive, *rates = _positives(as_risk(risk), outcome, threshold)

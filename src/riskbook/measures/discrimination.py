@@ -7,6 +7,7 @@ import numpy as np
 
 from riskbook.arrays import Floats
 from riskbook.errors import Undefined
+from riskbook.measures.arguments import of_scores
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.pairs import Side, compare_with_later, levels
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
@@ -16,6 +17,7 @@ from riskbook.outcome.outcome import NO_WEIGHTS
 from riskbook.vectors import dot, pick, sums_by
 
 
+@of_scores
 def c_harrell(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estimate:
     """Harrell's concordance over all follow-up, with its infinitesimal-jackknife standard error.
 
@@ -25,11 +27,13 @@ def c_harrell(outcome: Outcome, risk: RiskLike, within: Within | None = None) ->
     return _concordance(outcome, as_risk(risk), within, censoring_weighted=False)
 
 
+@of_scores
 def c_uno(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estimate:
     """Uno's concordance: events up to the horizon, each pair weighted by 1/G(T−)². The error holds G fixed."""
     return _concordance(outcome, as_risk(risk), within, censoring_weighted=True)
 
 
+@of_scores
 def auc(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estimate:
     """The chance that a case has a higher risk than a control, ties counting one half.
 
@@ -57,6 +61,7 @@ def _cases_and_controls(outcome: Outcome, risk: Risk) -> Tally:
     return Tally(pairs * dot(cases, beaten), pairs, influence)
 
 
+@of_scores
 def roc_curve(outcome: Outcome, risk: RiskLike) -> tuple[Floats, Floats]:
     """The corners of the ROC curve whose area is `auc`: false- and true-positive rates from (0, 0) to (1, 1)."""
     _, cases, controls = _shares_by_level(outcome, as_risk(risk))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from riskbook.arrays import Bools, Floats
 from riskbook.errors import Undefined
+from riskbook.measures.arguments import of_risks
 from riskbook.measures.estimate import CARRIED, Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.measures.table import SMALLEST_CELL, ReclassificationTable, cells, reclassification_table
@@ -27,11 +28,13 @@ class Groups(NamedTuple):
         return Groups(self.people[keep], self.predicted[keep], self.observed[keep], self.carried[keep])
 
 
+@of_risks
 def calibration_groups(outcome: Outcome, risk: RiskLike, cuts: Sequence[float] | None = None) -> Groups:
     """Group people by decile of risk, tied deciles merged, or else by `cuts`."""
     return _by_risk(as_risk(risk), outcome, None if cuts is None else tuple(cuts))
 
 
+@of_risks
 def hl_paper(outcome: Outcome, risk: RiskLike, cuts: Sequence[float] | None = None) -> Estimate:
     """Hosmer and Lemeshow's statistic as Cook and Ridker compute it, over deciles or `cuts`, on K − 2 df.
 
@@ -40,6 +43,7 @@ def hl_paper(outcome: Outcome, risk: RiskLike, cuts: Sequence[float] | None = No
     return _binomial_test(outcome, calibration_groups(outcome.independent, risk, cuts))
 
 
+@of_risks
 def rc_paper(
     outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]
 ) -> tuple[Estimate, Estimate]:
@@ -49,6 +53,7 @@ def rc_paper(
     return _binomial_test(outcome, first.where(large)), _binomial_test(outcome, second.where(large))
 
 
+@of_risks
 def hl(outcome: Outcome, risk: RiskLike, *, fitted: bool = False) -> Estimate:
     """The Hosmer–Lemeshow test with a variance that holds its size under censoring.
 
@@ -60,6 +65,7 @@ def hl(outcome: Outcome, risk: RiskLike, *, fitted: bool = False) -> Estimate:
     )
 
 
+@of_risks
 def rc(
     outcome: Outcome,
     old: RiskLike,

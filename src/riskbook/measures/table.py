@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from riskbook.arrays import Bools, Floats, Ints
 from riskbook.errors import Undefined
+from riskbook.measures.arguments import of_risks
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import Outcome
@@ -93,6 +94,7 @@ class ReclassificationTable:
         return Estimate(cases.estimate + controls.estimate, lambda: np.hypot(cases.se or 0, controls.se or 0))
 
 
+@of_risks
 def reclassification_table(
     outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]
 ) -> ReclassificationTable:

@@ -3,11 +3,13 @@
 import numpy as np
 
 from riskbook.arrays import Floats, Number
+from riskbook.measures.arguments import of_risks
 from riskbook.measures.estimate import CARRIED, Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import Outcome
 
 
+@of_risks
 def net_benefit(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
     """True positives per person, less false positives weighted by the odds of the threshold.
 
@@ -16,6 +18,7 @@ def net_benefit(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
     return _net_benefit(as_risk(risk), outcome, threshold)
 
 
+@of_risks
 def benefit_over_all(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
     """`net_benefit`, less that of treating everyone."""
     own = net_benefit(outcome, risk, threshold)
@@ -27,6 +30,7 @@ def benefit_of_treating(observed: Number, threshold: Number) -> Number:
     return (observed - threshold) / (1 - threshold)
 
 
+@of_risks
 def decision_curve(outcome: Outcome, risk: RiskLike, thresholds: Floats) -> Floats:
     """`net_benefit` at each of many rising thresholds."""
     risk, band = as_risk(risk), np.empty(len(outcome), np.int64)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from riskbook.arrays import Bools, Floats, Ints, Number, lazy
 from riskbook.errors import InputError, Undefined
-from riskbook.outcome import product_limit
+from riskbook.outcome import checks, product_limit
 from riskbook.outcome.dropout import Dropout
 from riskbook.outcome.timeline import Timeline
 from riskbook.vectors import batch_shape, dot, per_row, pick, stacked, sums_by
@@ -33,7 +33,7 @@ class ObservedRisks(NamedTuple):
 
 
 class Outcome:
-    """Follow-up to an event, judged at a horizon. Rows keep the caller's order and are assumed clean.
+    """Follow-up to an event, judged at a horizon. Rows keep the caller's order.
 
     Parameters
     ----------
@@ -47,6 +47,8 @@ class Outcome:
         Delayed entry: a person is at risk on `(entry, time]`.
     weight : array_like, optional
         Sampling weights. They are not frequencies; for those, see `resampled`.
+    competing : bool
+        Vouches that 2 is a competing event where `event` has no 0, and so looks like R's codes of 1 and 2.
 
     Attributes
     ----------
@@ -66,12 +68,16 @@ class Outcome:
         horizon: float = np.inf,
         entry: ArrayLike | None = None,
         weight: ArrayLike | None = None,
+        competing: bool = False,
     ) -> None:
-        if np.isnan(time := _floats(time)).any():
-            raise InputError("time has missing values. Remove those people, or use riskbook.validate.")
-        timeline = Timeline(
-            time, np.array(event, np.int8), None if entry is None else _floats(entry), float(horizon)
-        )
+        time = checks.not_negative("time", time)
+        status = checks.as_status(event, len(time), competing)
+        if entry is not None:
+            entry = checks.not_negative("entry", entry, len(time))
+            checks.refuse("entry", entry, entry > time, "is after the end of follow-up")
+        if weight is not None and not checks.not_negative("weight", weight, len(time)).any():
+            raise InputError("Every weight is 0.")
+        timeline = Timeline(time, status, entry, checks.as_horizon(horizon))
         self._hold(timeline, None if weight is None else _floats(weight), np.ones(len(timeline)), False, None)
 
     def _hold(
@@ -93,12 +99,20 @@ class Outcome:
     @classmethod
     def binary(cls, event: ArrayLike, *, weight: ArrayLike | None = None) -> Self:
         """An outcome with no time: everyone is followed to the horizon."""
+        event = checks.as_numbers("event", event)
+        checks.refuse(
+            "event", event, (event != 0) & (event != 1), "must be 0 or 1. If 2 is the event, give event == 2"
+        )
         outcome = cls(np.ones(np.shape(event)), event, horizon=1, weight=weight)
         outcome.is_binary = True
         return outcome
 
     def resampled(self, counts: ArrayLike, role: Role = Role.COHORT) -> Self:
         """The outcome of a cohort in which row `i` appears `counts[i]` times, without copying or sorting."""
+        if role is not Role.COHORT or np.ndim(counts) == 2:
+            checks.require_length("counts", np.asarray(counts), len(self))
+        else:
+            counts = checks.not_negative("counts", counts, len(self))
         outcome = self._like(self.timeline, _floats(counts), self.leaving)
         outcome.role = role
         return outcome
@@ -109,6 +123,7 @@ class Outcome:
 
     def at(self, horizon: float) -> Self:
         """The same outcome, judged at another horizon."""
+        horizon = checks.as_horizon(horizon)
         return self._like(self.timeline.at(float(horizon)), self.count, None)
 
     def with_dropout(self, leaving: Floats | None) -> Self:
@@ -164,6 +179,11 @@ class Outcome:
     def observed_risks(self, group: NDArray, groups: int) -> ObservedRisks:
         """Estimate the observed risk within groups numbered from 0 to `groups - 1`."""
         line, group = self.timeline, np.asarray(group, np.int32)
+        checks.require_length("group", group, len(self))
+        if group.min(initial=0) < 0 or group.max(initial=0) >= groups:
+            raise InputError(
+                f"group runs from {group.min()} to {group.max()}. Number them from 0 to {groups - 1}."
+            )
         found = np.zeros((7, *batch_shape(group, self.mass), groups))
         product_limit.risks_by_group(
             found.reshape(7, -1, groups),
