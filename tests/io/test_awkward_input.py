@@ -105,6 +105,7 @@ def test_a_withheld_rate_matters_only_at_an_age_that_is_reached(risk_from_rates,
         "\nRegistry\n",
         "Source: ONS, table 3\n",
         "Rates are crude,,\n",
+        "Total,,350\n",
     ],
 )
 def test_notes_below_a_table(risk_from_rates, notes):

@@ -84,7 +84,7 @@ def expected(x=X):
 
 READABLE = {
     "integer64": vector(X.astype(np.int64).view(float), class_=["integer64"]),
-    "ts": vector(X, tsp=[1.0, N, 1], class_=["ts"]),
+    "ts": vector(X, tsp=[2001.0, 2000 + N, 1], class_=["ts"]),
     "scale": vector(X, dim=[N, 1], **{"scaled:center": [0.0]}),
     "AsIs": vector(X, class_=["AsIs"]),
     "Hmisc": vector(X, label=["A marker"], class_=["labelled", "numeric"]),

@@ -72,10 +72,10 @@ def test_case_mix_by_hand_with_a_band_that_has_no_case_and_one_that_nobody_reach
         ([(50, 54, 100), (50, 54, 80)], {}, "overlap"),
         ([(50, 54, 0.002), (55, 59, 0.003)], {}, "0.003, which looks like the wrong unit"),
         ([(50, 54, 250_000)], {}, "250000, but must be from 0 to 100,000"),
-        ([(50, 54, None)], {}, "rate_per_100000 is blank"),
+        ([(50, 54, None)], {}, "no rates"),
         ([(54, 50, 100)], {}, "age_to is 50"),
         ([(50, 54, 3.6), (55, 59, 5.8)], {"deaths": True}, "at age 50 is 3.6.*per 1,000"),
-        ([], {}, "no rows"),
+        ([], {}, "no rates"),
     ],
 )
 def test_bad_rates_are_refused_by_name(rows, options, message):

@@ -26,6 +26,7 @@ _WRITTEN_WITH = {
     for mark, other in (".,", ",.")
 }
 _NUMERAL = re.compile(r"-?[\d.,]+")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"(notes?|sources?|footnotes?) ?:|[*#†‡]+ |-{3,}$", re.IGNORECASE)
 
 
@@ -105,21 +106,32 @@ def count_footnotes(tail: Sequence[Sequence[object]], table: Sequence[Sequence[o
 
     A note holds no number, and has only its first cell or too few fields. The first note follows an empty row, or
     opens as notes do, or is a phrase in a column of numbers. A row that was cut short is none of these.
+    A row of totals counts as a note.
     """
     names, *body = table
     margin = next(at for at, name in enumerate(names) if _filled([name]))
     if len(_filled(names)) < 2:
         return 0
 
+    def is_total(row: Sequence[object]) -> bool:
+        return any(map(_TOTAL.fullmatch, _filled(row[margin : margin + 1])))
+
     def is_note(row: Sequence[object]) -> bool:
         is_alone = not _filled(row[margin + 1 :])
-        return (is_alone or len(row) < len(names)) and not any(map(_is_numeral, row))
+        return is_total(row) or ((is_alone or len(row) < len(names)) and not any(map(_is_numeral, row)))
 
-    leading = [row[margin] for row in body if not is_note(row) and _filled(row[margin : margin + 1])]
+    candidates = list(takewhile(is_note, reversed(tail)))[::-1]
+    if not any(map(_filled, candidates)):
+        return 0
+    if not (
+        leading := [row[margin] for row in body if not is_note(row) and _filled(row[margin : margin + 1])]
+    ):
+        return 0
     starts_with_numbers = all(map(_is_numeral, leading))
-    candidates = list(takewhile(is_note, reversed(tail)))[::-1] if leading else []
     for position, row in enumerate(candidates):
         follows_gap = position > 0 and not _filled(candidates[position - 1])
+        if is_total(row) and (starts_with_numbers or len(_filled(row)) < len(_filled(names))):
+            return len(candidates) - position
         for text in _filled(row)[:1]:
             if follows_gap or _FOOTNOTE.match(text) or (starts_with_numbers and " " in text):
                 return len(candidates) - position
