@@ -110,14 +110,14 @@ def levels(df: pd.DataFrame, name: str, *, labelled: bool = True) -> pd.Categori
     return factor.rename_categories(labels) if labelled and (labels := value_labels(df, name)) else factor
 
 
-def captions(df: pd.DataFrame, name: str) -> dict[str, str]:
+def defined_labels(df: pd.DataFrame, name: str) -> dict[str, str]:
     """Return every value label that a column has, by code, whether or not a row has that code."""
     return labels_of(df, column(df, name))
 
 
 def value_labels(df: pd.DataFrame, name: str) -> dict[str, str]:
     """Return the label of each code in a column, in the order of its levels, if every one has a label of its own."""
-    if not (labels := captions(df, name)):
+    if not (labels := defined_labels(df, name)):
         return {}
     series = coded(df, name)
     if len(factorize(series)[1]) > len(labels) + 1:  # a measurement; the 1 allows for blank text

@@ -76,6 +76,14 @@ def test_a_new_code_leaves_the_others_their_labels(tmp_path, people):
     np.testing.assert_array_equal(model.predict_risk(elsewhere, 0.5)[1:], model.predict_risk(table, 0.5)[1:])
 
 
+@pytest.mark.parametrize("labels", [{1: "Yes", 2: "No"}, {0: "Yes", 1: "No"}])
+def test_a_model_fitted_to_yes_and_no_goes_by_those_labels(tmp_path, people, labels):
+    words = people.assign(sex=people["sex"].map({"Male": "yes", "Female": "no"}))
+    model = riskbook.fit(words, "sex", **OUTCOME)
+    labelled = stata(tmp_path, coded(words, {"sex": labels}), {"sex": labels})
+    np.testing.assert_array_equal(model.predict_risk(labelled, 0.5), model.predict_risk(words, 0.5))
+
+
 def test_bare_codes_are_not_compared_with_a_word(people):
     model = riskbook.fit(people, "I(sex == 'Male')", **OUTCOME)
     with pytest.raises(ValueError, match="'sex' holds numbers, so none of them is 'Male'"):

@@ -10,8 +10,8 @@ from riskbook.arrays import Bools
 from riskbook.columns import (
     TRUTH,
     by_value,
-    captions,
     coded,
+    defined_labels,
     distinct,
     is_number,
     listed,
@@ -21,7 +21,7 @@ from riskbook.columns import (
     truth_values,
 )
 from riskbook.errors import InputError
-from riskbook.io.missing import BLANK, missing_codes_among, spelt
+from riskbook.io.missing import BLANK, list_codes, missing_codes_among
 from riskbook.io.options import OutcomeOptions
 from riskbook.outcome import CENSORED, COMPETING, EVENT
 
@@ -38,7 +38,7 @@ def read_status(df: pd.DataFrame, options: OutcomeOptions) -> tuple[NDArray[np.i
     """Return each row's CENSORED, EVENT or COMPETING, where the column is blank, and notes on its coding."""
     series = coded(df, options.event)
     rows, values = distinct(series)
-    words = captions(df, options.event)
+    words = defined_labels(df, options.event)
     try:
         meaning = _meanings(sorted(values, key=by_value), words, options)
     except InputError as error:
@@ -59,13 +59,13 @@ def read_status(df: pd.DataFrame, options: OutcomeOptions) -> tuple[NDArray[np.i
 
 
 def blank_is_censoring(options: OutcomeOptions) -> bool:
-    return options.censor_code is not None and BLANK in map(str.casefold, spelt(options.censor_code))
+    return options.censor_code is not None and BLANK in map(str.casefold, list_codes(options.censor_code))
 
 
 def event_name(df: pd.DataFrame, options: OutcomeOptions) -> str | None:
     """Return the file's own words for the event: the label of its code or, if that is a yes, the column's label."""
     values = sorted(distinct(coded(df, options.event))[1], key=by_value)
-    labels = captions(df, options.event)
+    labels = defined_labels(df, options.event)
     meaning, words = _meanings(values, labels, options), _words(values, labels)
     events = [words.get(value, value) for value in values if meaning[value] == EVENT]
     if events and all(_is_word(event) for event in events):
@@ -92,7 +92,7 @@ def _meanings(values: list[str], words: dict[str, str], options: OutcomeOptions)
     meaning, rest_compete = _named(values, said, options, holds)
     left = [value for value in values if value not in meaning]
     if options.event_code is None:
-        meaning |= _unaided(values, left, said, options, holds, rest_compete)
+        meaning |= _zero_one_coding(values, left, said, options, holds, rest_compete)
         left = [value for value in left if value not in meaning]
     if rest_compete or (len(left) == 1 and options.censor_code is None):
         unknown = [value for value in missing_codes_among(values, said) if value in left]
@@ -129,7 +129,7 @@ def _named(
         (CENSORED, "--censor-code", options.censor_code),
         (COMPETING, "--competing-code", options.competing_code),
     ):
-        for code in [] if codes is None else spelt(codes, whole=[*values, *said.values()]):
+        for code in [] if codes is None else list_codes(codes, whole=[*values, *said.values()]):
             matches = [value for value in values if said.get(value, value).casefold() == code.casefold()]
             matches = matches or [value for value in values if _key(value) == _key(code)]
             is_rest = kind == COMPETING and code.casefold() == OTHER
@@ -145,7 +145,7 @@ def _named(
     return meaning, rest_compete
 
 
-def _unaided(
+def _zero_one_coding(
     values: list[str],
     left: list[str],
     said: dict[str, str],

@@ -26,7 +26,7 @@ class FollowUp:
     """One value for each row of the table, complete or not. What the options did not name is None.
 
     `status` is 0 for censored, 1 for the event and 2 for a competing event. `missing` marks the gaps
-    of each column that has any. `telling` names the columns that give the outcome away.
+    of each column that has any. `outcome_columns` names the columns that give the outcome away.
     """
 
     time: Floats | None
@@ -35,7 +35,7 @@ class FollowUp:
     weight: Floats | None
     strata: pd.Categorical | None
     missing: dict[str, Bools]
-    telling: list[str]
+    outcome_columns: list[str]
     notes: list[str]
 
 
@@ -51,15 +51,15 @@ def read_follow_up(
     status, unknown, notes = read_status(df, options)
     time = entry = weight = strata = None
     gaps: dict[str, Bools] = {}
-    telling = [options.event]
+    outcome_columns = [options.event]
 
     if options.time is not None:
         time, sources = _read_time(df, options.time, options)
         gaps[options.time] = np.isnan(time)
-        telling += [name for name in sources if name != options.entry]
+        outcome_columns += [name for name in sources if name != options.entry]
     elif options.start is not None and options.end is not None:
         time, gaps, note = _read_period(df, options.start, options.end, options)
-        telling.append(options.end)
+        outcome_columns.append(options.end)
         notes.append(note)
     if unknown.any():
         blank = distinct(column(df if written is None else written, options.event))[0] < 0
@@ -92,7 +92,7 @@ def read_follow_up(
 
     _check_gaps(gaps, status, unknown, options)
     missing = {name: gap for name, gap in ({options.event: unknown} | gaps).items() if gap.any()}
-    return FollowUp(time, status, entry, weight, strata, missing, telling, notes)
+    return FollowUp(time, status, entry, weight, strata, missing, outcome_columns, notes)
 
 
 def _read_time(df: pd.DataFrame, text: str, options: OutcomeOptions) -> tuple[Floats, list[str]]:

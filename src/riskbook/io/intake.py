@@ -18,7 +18,7 @@ from riskbook.io.missing import declare_missing, is_vouched_for, refuse_placehol
 from riskbook.io.options import OutcomeOptions
 from riskbook.io.people import differ_by_selection, has_original_data, read_imputation, refuse_repeated_people
 from riskbook.io.reading import as_frame
-from riskbook.io.selection import in_window, meeting
+from riskbook.io.selection import apply_where, in_window
 from riskbook.models.design import gaps
 from riskbook.models.ranges import Range, find_outliers
 from riskbook.outcome import CENSORED, Outcome
@@ -50,7 +50,7 @@ def read_cohort(
     checked, but may have gaps.
     """
     all_rows = as_frame(df)
-    written, notes = meeting(all_rows, options)
+    written, notes = apply_where(all_rows, options)
     df = declare_missing(written, options.missing)
     imputation = read_imputation(df, options.imputation)
     refuse_repeated_people(df, options, imputation)
@@ -110,9 +110,12 @@ def _check_predictors(
     options: OutcomeOptions,
 ) -> dict[str, Bools]:
     """Refuse a predictor that gives the outcome away, by its values or its gaps. Return the gaps."""
-    telling = {fold(name): name for name in follow_up.telling}
+    outcome_columns = {fold(name): name for name in follow_up.outcome_columns}
     for name in optional | used:
-        if fold(name) in telling and column(df, name).name == column(df, telling[fold(name)]).name:
+        if (
+            fold(name) in outcome_columns
+            and column(df, name).name == column(df, outcome_columns[fold(name)]).name
+        ):
             raise InputError(f"A model uses {name!r}, which is part of the outcome. Remove it.")
     refuse_placeholders(df, optional | used, options.missing)
     found = gaps(df, used)

@@ -37,19 +37,19 @@ def declare_missing(df: pd.DataFrame, missing: MissingCodes | None) -> pd.DataFr
     df = df.copy(deep=False)
     for name, codes in _declarations(missing):
         for each in _readable(df) if name == "*" else [name]:
-            if (declared := _among(columns.coded(df, each), codes, columns.captions(df, each))).any():
+            if (declared := _among(columns.coded(df, each), codes, columns.defined_labels(df, each))).any():
                 series = columns.column(df, each)
                 df[series.name] = series.mask(declared)
     return df
 
 
-def spelt(codes: object, whole: Collection[str] = ()) -> list[str]:
+def list_codes(codes: object, whole: Collection[str] = ()) -> list[str]:
     """List one code, several, or text with commas, unless that text is itself one of `whole`."""
     if isinstance(codes, str):
         is_whole = columns.spell(codes).casefold() in map(str.casefold, whole)
         return [columns.spell(code) for code in ([codes] if is_whole else codes.split(","))]
     if isinstance(codes, Iterable):
-        return [code for each in codes for code in spelt(each, whole)]
+        return [code for each in codes for code in list_codes(each, whole)]
     return [columns.spell(codes)]
 
 
@@ -68,7 +68,7 @@ def missing_codes_among(values: list[str], labels: Mapping[str, str]) -> list[st
 def is_vouched_for(name: str, missing: MissingCodes | None) -> bool:
     """Whether "blank" was declared for a column. That says: its gaps are missing, and the rest means what it says."""
     return any(
-        columns.fold(declared) in ("*", columns.fold(name)) and BLANK in map(str.casefold, spelt(codes))
+        columns.fold(declared) in ("*", columns.fold(name)) and BLANK in map(str.casefold, list_codes(codes))
         for declared, codes in _declarations(missing or ())
     )
 
@@ -81,7 +81,7 @@ def way_out(name: str) -> str:
 def refuse_placeholders(df: pd.DataFrame, used: Mapping[str, bool], missing: MissingCodes | None) -> None:
     """Refuse a value that plainly stands for "missing" in a column that is not read only as labels."""
     for name in (name for name, labels in used.items() if not labels and not is_vouched_for(name, missing)):
-        series, words = columns.coded(df, name), columns.captions(df, name)
+        series, words = columns.coded(df, name), columns.defined_labels(df, name)
         is_plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf" and not words
         values = series.to_numpy() if is_plain else columns.predictor(df, name, finite=False)
         if (suspects := _suspects(values, words)) and (rows := _among(series, suspects, {})).any():
@@ -166,7 +166,7 @@ def _far_nines(values: Floats) -> list[str]:
 
 def _among(series: pd.Series, declared: object, words: Mapping[str, str]) -> Bools:
     """Mark the rows whose value, or its label, is one of the codes."""
-    codes = {code.casefold() for code in spelt(declared, whole=list(words.values()))}
+    codes = {code.casefold() for code in list_codes(declared, whole=list(words.values()))}
     codes |= {code.casefold() for code, label in words.items() if label.casefold() in codes}
     found = np.zeros(len(series), bool)
     if series.dtype.kind in "iuf":

@@ -222,7 +222,7 @@ class _Parser:
 
 def _expand(about: RObject, state: RObject) -> RObject:
     """A vector that R stored in a compact form. One in a form that is not known has no values."""
-    form = "" if (symbol := about.items[0].values) is None else symbol[0]
+    form = "" if (symbol := about.items[0].values) is None else str(symbol[0])
     if form in ("compact_intseq", "compact_realseq") and state.values is not None:
         length, start, step = map(int, state.values)
         layout.check_size(length, 1)

@@ -15,7 +15,7 @@ from riskbook.outcome import CENSORED
 from riskbook.outcome.timeline import TIED
 
 
-def meeting(df: pd.DataFrame, options: OutcomeOptions) -> tuple[pd.DataFrame, list[str]]:
+def apply_where(df: pd.DataFrame, options: OutcomeOptions) -> tuple[pd.DataFrame, list[str]]:
     """Return the rows that meet every condition, and notes. Each condition sees only the rows that are left."""
     notes = []
     for text in options.conditions:

@@ -7,22 +7,30 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.errors import InputError
+from riskbook.models.ranges import Range
 
 Labels = dict[str, dict[str, str]]  # by column, the label of each code
 
 
-def recode(df: pd.DataFrame, fitted: Labels) -> pd.DataFrame:
+def recode(df: pd.DataFrame, fitted: Labels, ranges: Mapping[str, Range]) -> pd.DataFrame:
     """Return the table with each of the `fitted` columns in the codes, and under the labels, that it had then.
 
-    Labels and text are matched by their words. Codes with no label are taken as they are.
+    Labels and text are matched by their words. Codes with no label are taken as they are. A column
+    that had no labels, and whose range was 0 to 1, takes the labels yes and no as 1 and 0, whatever their codes.
     """
+    for name in [
+        name for name, (low, high, _) in ranges.items() if (low, high) == (0, 1) and name not in fitted
+    ]:
+        answers = columns.value_labels(df, name).values()
+        if answers and all(answer.casefold() in columns.TRUTH for answer in answers):
+            fitted = fitted | {name: {str(columns.TRUTH[answer.casefold()]): answer for answer in answers}}
     if not fitted:
         return df
     recoded = df.copy(deep=False)
     for name, known in fitted.items():
         series = columns.coded(df, name)
         rows, values = columns.distinct(series)
-        labels = columns.captions(df, name)
+        labels = columns.defined_labels(df, name)
         is_text = not any(value in known or columns.is_number(value) for value in values)
         words = {value: labels.get(value, value) for value in values if is_text or value in labels}
         codes = _translate(name, values, words, known)

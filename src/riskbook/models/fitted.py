@@ -163,7 +163,7 @@ class Model(FixedModel):
 
     def risks(self, df: pd.DataFrame, horizons: Sequence[float | None], start: float = 0.0) -> list[Floats]:
         times = [self._time(horizon, start) for horizon in horizons]
-        df = recode(df, self.labels)
+        df = recode(df, self.labels, self.ranges)
         complete = ~np.any([np.zeros(len(df), bool), *gaps(df, self.columns).values()], axis=0)
         risks = np.full((len(times), len(df)), np.nan)
         if complete.any():
@@ -174,7 +174,7 @@ class Model(FixedModel):
         return list(risks)
 
     def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
-        df = recode(df, self.labels)
+        df = recode(df, self.labels, self.ranges)
         if Waiver.LEVELS not in waived:
             check_labels(
                 df, [each for f in self.design.formula.factors for each in arithmetic.labels_in(f.node)]
@@ -206,7 +206,7 @@ class Model(FixedModel):
             not outcome.is_binary,
         ):
             return None
-        rows = recode(copy.rows, self.labels)
+        rows = recode(copy.rows, self.labels, self.ranges)
         try:
             stratum = self._stratum(rows, 0.0)
             stratum = None if stratum is None else stratum[copy.order]
