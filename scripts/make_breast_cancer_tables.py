@@ -1,4 +1,4 @@
-"""Write the two tables that `rosner-colditz` takes from the synthetic Nurses' Health Study."""
+"""Write the two tables that `rosner-colditz-illustrative` takes from the synthetic Nurses' Health Study."""
 
 from riskbook.analyses.rosner.nhs_cts import simulate_nhs
 from riskbook.models.hormone_use import fit_use_models

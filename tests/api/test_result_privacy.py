@@ -27,7 +27,7 @@ def held(result, values):
 
 
 @pytest.mark.parametrize("kind", MODELS)
-def test_a_pickled_result_holds_nobody(draw_cohort, kind):
+def test_a_pickled_result_holds_nobody(draw_cohort, tmp_path, kind):
     there, here = draw_cohort(1, 200, ties=False), draw_cohort(2, 200, ties=False)
     model = MODELS[kind](there)
     results = [riskbook.validate(here, model=model, **OUTCOME)]
@@ -35,7 +35,8 @@ def test_a_pickled_result_holds_nobody(draw_cohort, kind):
         updated = riskbook.update(here, model, **OUTCOME)
         results += [updated.result, updated.shareable]
         results.append(riskbook.validate(draw_cohort(3, 200), model=updated, **OUTCOME))
-        assert "updated" in results[-1]._repr_html_()
+        results[-1].to_html(tmp_path / "report.html")
+        assert ", updated" in (tmp_path / "report.html").read_text(encoding="utf-8")
         assert riskbook.predict(here, updated).risk.notna().all()
     for result in results:
         for df in (there, here):  # a baseline shows when events occurred, but no censoring

@@ -20,7 +20,7 @@ EQUATION = "score: 1.3*x + 0.2*z\nsurvival: {2: 0.93, 5: 0.85}\n"
 def df(draw_cohort, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "cox.yml").write_text(EQUATION)
-    (tmp_path / "logit.yml").write_text("score: 1.5*x - 2\nlink: logit\n")
+    (tmp_path / "logit.yml").write_text("score: 1.5*x - 2\nlink: logit\nhorizon: 5\n")
     (tmp_path / "rates.csv").write_text("age_from,age_to,rate_per_100000\n20,59,5000\n60,99,9000\n")
     (tmp_path / "rates.yml").write_text("score: 0.4*x\nage: age\nrates: rates.csv\npopulation: sample.csv\n")
     there = draw_cohort(9, 300, ties=False)

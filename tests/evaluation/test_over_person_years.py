@@ -140,7 +140,9 @@ def test_what_cannot_work_is_refused(model, men):
 
 
 def test_life_histories_give_the_papers_tables_and_lose_no_childless_woman(teachers):
-    result = riskbook.compare(teachers, **OUTCOME, models={"gail": "gail", "rc": "rosner-colditz"})
+    result = riskbook.compare(
+        teachers, **OUTCOME, models={"gail": "gail", "rc": "rosner-colditz-illustrative"}
+    )
     assert (result.n, len(result.deciles)) == (len(teachers), 20)
     crossed = [g.name for g in result.groups if g.by == "follow_up, attained_age"]
     assert (len(crossed), crossed[0]) == (4, "follow_up=0-5, attained_age=47-69")
@@ -151,7 +153,7 @@ def test_life_histories_give_the_papers_tables_and_lose_no_childless_woman(teach
 
 
 def test_two_models_are_compared_on_the_same_draws(teachers):
-    models = {"one": "rosner-colditz", "other": "rosner-colditz"}
+    models = {"one": "rosner-colditz-illustrative", "other": "rosner-colditz-illustrative"}
     result = riskbook.compare(teachers, **OUTCOME, models=models, measures=["c_age"])
     assert row(result, "c_age", model="difference")[["estimate", "se"]].tolist() == [0, 0]
 
@@ -179,10 +181,18 @@ def test_gail_is_the_ncis_tool_on_either_layout():
 
 
 def test_a_womans_risk_depends_on_no_other_row_and_never_on_her_outcome(teachers):
-    everyone = riskbook.predict(teachers, "rosner-colditz", horizon=5)["risk"]
-    assert_allclose(riskbook.predict(teachers[7:9], "rosner-colditz", horizon=5)["risk"], everyone[7:9])
+    everyone = riskbook.predict(teachers, "rosner-colditz-illustrative", horizon=5)["risk"]
+    assert_allclose(
+        riskbook.predict(teachers[7:9], "rosner-colditz-illustrative", horizon=5)["risk"], everyone[7:9]
+    )
     nurses = riskbook.simulate_nhs(2000)  # their recorded hormone use stops at diagnosis
-    options = {**OUTCOME, "model": "rosner-colditz", "horizon": 10, "bootstrap": 0, "measures": ["auc"]}
+    options = {
+        **OUTCOME,
+        "model": "rosner-colditz-illustrative",
+        "horizon": 10,
+        "bootstrap": 0,
+        "measures": ["auc"],
+    }
     recorded, absent = (
         riskbook.validate(df, **options) for df in (nurses, nurses.drop(columns="future_hormones"))
     )
@@ -194,9 +204,9 @@ def test_hormone_use_is_imputed_only_where_it_is_blank():
         [woman(age=55, future_hormones="combined", future_years=5), woman(age=55)] * 2, ignore_index=True
     )
     plans.loc[2:, "future_hormones"] = None
-    risk = riskbook.predict(plans, "rosner-colditz", horizon=5)["risk"]
+    risk = riskbook.predict(plans, "rosner-colditz-illustrative", horizon=5)["risk"]
     assert risk[0] > risk[2] == risk[3] > risk[1]
-    assert_allclose(risk[:2], riskbook.predict(plans[:2], "rosner-colditz", horizon=5)["risk"])
+    assert_allclose(risk[:2], riskbook.predict(plans[:2], "rosner-colditz-illustrative", horizon=5)["risk"])
 
 
 def test_own_coefficients_are_validated_as_given(teachers, tmp_path):
@@ -205,7 +215,8 @@ def test_own_coefficients_are_validated_as_given(teachers, tmp_path):
     (tmp_path / "mine.yml").write_text("coefficients: mine.csv\n")
     stated = teachers.assign(future_hormones="none", future_years=0)
     own, book = (
-        riskbook.validate(stated, **OUTCOME, model=m) for m in (str(tmp_path / "mine.yml"), "rosner-colditz")
+        riskbook.validate(stated, **OUTCOME, model=m)
+        for m in (str(tmp_path / "mine.yml"), "rosner-colditz-illustrative")
     )
     assert row(own, "c_age").estimate == pytest.approx(row(book, "c_age").estimate)
     assert row(own, "calibration_slope").estimate < 0.7 * row(book, "calibration_slope").estimate
@@ -239,9 +250,11 @@ def test_young_women_are_counted_at_their_own_ages_and_not_dropped_for_a_blank_m
         .drop(columns="future_hormones")
     )
     df = pd.concat([teachers, young], ignore_index=True).drop(columns="id")
-    result = riskbook.validate(df, **OUTCOME, model="rosner-colditz")
+    result = riskbook.validate(df, **OUTCOME, model="rosner-colditz-illustrative")
     assert next(g.level for g in result.groups if g.by == "attained_age") == "30-69"
     with pytest.raises(InputError, match="menopause is blank, but must be the age to assume"):
         riskbook.validate(
-            df.assign(menopause=df["menopause"].mask(df["age"] == 30)), **OUTCOME, model="rosner-colditz"
+            df.assign(menopause=df["menopause"].mask(df["age"] == 30)),
+            **OUTCOME,
+            model="rosner-colditz-illustrative",
         )

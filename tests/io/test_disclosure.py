@@ -162,7 +162,7 @@ def test_format_1_gives_its_old_risks_and_is_made_safe_by_saving(saved, kind):
     old = riskbook.load_model(FORMAT1 / f"{kind}.json")
     assert_allclose(old.predict_risk(people, horizon), people[kind], rtol=1e-12)
     text, new = saved(old)
-    assert json.loads(text)["version"] == 2
+    assert json.loads(text)["version"] == 3
     assert not any(word in text for word in ("zanzibar", "Timbuktu", "83.4567"))
     assert_allclose(new.predict_risk(people, horizon), people[kind], atol=0.005)
     assert saved(new)[0] == text

@@ -123,5 +123,5 @@ def test_a_few_people_may_lack_a_level_but_not_have_it_under_another_name(load):
         few[:1].assign(sex="F"),
         few.assign(births=range(20)),
     ):
-        with pytest.raises(ValueError, match="Nobody has the level"):
+        with pytest.raises(ValueError, match=r"Nobody has the level|would not count as"):
             riskbook.predict(people, model)

@@ -59,7 +59,7 @@ def test_a_version_1_file_written_by_hand_gives_the_risk_by_hand(tmp_path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda d: d.update(version=3, novelty=1), "format version 3.*Upgrade"),
+        (lambda d: d.update(version=99, novelty=1), "format version 99.*Upgrade"),
         (lambda d: d.pop("format"), "not a model"),
         (lambda d: d.pop("equations"), "equations: Field required"),
         (lambda d: d.update(formula="x + open('f')"), "cannot be read"),

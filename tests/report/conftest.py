@@ -65,7 +65,12 @@ DESIGNS = {
     ),
     "update": lambda df: riskbook.update(df.assign(p=df["new"] / 2), "risk(p)", **TIMED, bootstrap=10).result,
     "person-years": lambda _: riskbook.compare(
-        riskbook.simulate_cts(2000), time="time", event="event", old="gail", new="rosner-colditz", bootstrap=0
+        riskbook.simulate_cts(2000),
+        time="time",
+        event="event",
+        old="gail",
+        new="rosner-colditz-illustrative",
+        bootstrap=0,
     ),
     "person-years, weights": lambda _: riskbook.validate(
         riskbook.simulate_cts(1000).assign(w=3), time="time", event="event", model="gail", weights="w"

@@ -15,6 +15,7 @@ from riskbook.io.missing import declare_missing, refuse_placeholders
 from riskbook.io.model_choice import ModelChoice, read_model
 from riskbook.io.options import MissingCodes
 from riskbook.io.reading import as_frame
+from riskbook.io.shipped import NAMES
 from riskbook.models.design import gaps
 from riskbook.models.fixed import FixedModel
 from riskbook.models.units import HOURS_IN, convert, standard_unit
@@ -100,7 +101,7 @@ def read_fixed(model: ModelChoice) -> FixedModel:
     found = read_model(model)
     if not isinstance(found, FixedModel):
         raise InputError(
-            f"{found.description!r} is not a model or equation file, nor reynolds, gail or rosner-colditz. "
+            f"{found.description!r} is not a model or equation file, nor one of {', '.join(NAMES)}. "
             "A formula must be fitted first, with `riskbook fit`."
         )
     return found

@@ -9,7 +9,10 @@ from riskbook.cli.shared import option
 from riskbook.evaluation.plan import make_plan
 from riskbook.models.waivers import ALLOWABLE
 
-MODEL = "A formula; risk(COL), survival(COL) or score(COL); a model or equation file; reynolds, gail or rosner-colditz."
+MODEL = (
+    "A formula; risk(COL), survival(COL) or score(COL); a model or equation file; "
+    "reynolds, gail or rosner-colditz-illustrative."
+)
 
 
 @dataclass(frozen=True)

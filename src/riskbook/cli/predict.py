@@ -20,7 +20,9 @@ def predict(
     model: Annotated[
         str,
         typer.Option(
-            "--model", metavar="MODEL", help="A model or equation file; reynolds, gail or rosner-colditz."
+            "--model",
+            metavar="MODEL",
+            help="A model or equation file; reynolds, gail or rosner-colditz-illustrative.",
         ),
     ],
     out: Annotated[

@@ -22,7 +22,7 @@ def update(
         typer.Option(
             "--model",
             metavar="MODEL",
-            help="A model or equation file; reynolds, gail or rosner-colditz; or risk(COL).",
+            help="A model or equation file; reynolds, gail or rosner-colditz-illustrative; or risk(COL).",
         ),
     ],
     out: Annotated[Path, option("MODEL.json", "The model file to write. It holds no patient's row.")],

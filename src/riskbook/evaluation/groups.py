@@ -11,6 +11,7 @@ from riskbook.cohort import Copy
 from riskbook.errors import InputError
 from riskbook.evaluation.scores import EVERYONE
 from riskbook.models.design import FEWEST
+from riskbook.models.expression import check_values
 from riskbook.models.formula import parse_expression
 from riskbook.outcome import Outcome
 
@@ -34,6 +35,8 @@ def columns_of(df: pd.DataFrame, text: str) -> dict[str, bool]:
 def read_groups(copy: Copy, text: str, option: str) -> pd.Categorical:
     """Each row's level of a column or an expression, in the outcome's order."""
     rows = copy.rows
+    if text not in rows.columns:
+        check_values([parse_expression(text, "grouping")], rows)
     levels = (
         columns.levels(rows, text)
         if text in rows.columns

@@ -27,11 +27,12 @@ _ANY_SCORE = {"name", "score", "ranges", "levels"}
 _KINDS = {
     "coefficients": {"name", "hormone_use", "rates", "deaths", "population", "time_unit", "decimal"},
     "survival": _ANY_SCORE | {"time_unit", "competing"},
-    "link": _ANY_SCORE,
+    "link": _ANY_SCORE | {"horizon", "time_unit", "competing"},
     "rates": _ANY_SCORE | {"age", "deaths", "population", "time_unit", "decimal"},
 }
 _EXAMPLES = {
     "survival": "{5: 0.95, 10: 0.9}: each horizon, and the survival at a score of 0, between 0 and 1",
+    "horizon": "10: the one time by which the risks are",
     "ranges": "{tc: [100, 400]}",
     "levels": "{grade: [1, 2, 3]}",
     "score": "0.08*age + 0.8*smoker - 4.4, in quotes if it starts with a sign of YAML's",
@@ -54,6 +55,7 @@ class Fields(BaseModel):
     survival: dict[PositiveFloat, Annotated[float, Field(gt=0, lt=1)]] = {}
     link: Annotated[Literal["logit", "probit", "cloglog"] | None, BeforeValidator(_in_lower_case)] = None
     time_unit: Annotated[Unit | None, BeforeValidator(standard_unit)] = None
+    horizon: PositiveFloat | None = None
     competing: bool | None = None
     age: str | None = None
     rates: str | None = None
@@ -101,6 +103,8 @@ def printed_model(fields: Fields, file: str | None) -> PrintedModel:
     """The model of an equation with `survival` or a `link`."""
     if bool(fields.survival) == bool(fields.link):
         raise Mistake("give survival: {10: 0.98}, with a horizon and its baseline survival", "survival")
+    if fields.link and fields.horizon is None and (fields.time_unit or fields.competing is not None):
+        raise Mistake("time_unit and competing describe risks by a time. Add that, as horizon: 10", "link")
     survival = dict(sorted(fields.survival.items()))
     if sorted(survival.values(), reverse=True) != list(survival.values()):
         raise Mistake("survival must fall with time. Give the share who are free of the event", "survival")
@@ -110,6 +114,7 @@ def printed_model(fields: Fields, file: str | None) -> PrintedModel:
         score=score,
         survival=survival,
         link=fields.link,
+        horizon=fields.horizon,
         time_unit=fields.time_unit,
         competing=fields.competing,
         file=file,

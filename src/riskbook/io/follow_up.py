@@ -15,6 +15,7 @@ from riskbook.io import dates
 from riskbook.io.codes import blank_is_censoring, read_status
 from riskbook.io.missing import is_vouched_for, refuse_placeholders, refuse_selective_gaps, way_out
 from riskbook.io.options import OutcomeOptions
+from riskbook.models.expression import check_values
 from riskbook.models.formula import parse_expression
 from riskbook.outcome import CENSORED
 
@@ -101,6 +102,7 @@ def _read_time(df: pd.DataFrame, text: str, options: OutcomeOptions) -> tuple[Fl
         time, used, ends = numbers(df, text), {text: False}, [text]
     else:
         expression = parse_expression(text)
+        check_values([expression], df)
         time = expression.numbers(df).round(10)  # so that 65.3 - 60.3 reaches a horizon of 5
         used, ends = expression.columns, list(_not_subtracted(expression.node))
     _not_negative(df, text, time, "times")

@@ -11,18 +11,9 @@ from riskbook import columns
 from riskbook.arrays import Bools, Floats
 from riskbook.errors import InputError
 from riskbook.io.options import MissingCodes
+from riskbook.models.words import missing_words, says_missing
 
 BLANK = "blank"
-_NO_DATA = re.compile(
-    r"\W*(missing( data| value)?|not (available|reported|recorded|evaluated|assessed|asked|stated|done)|no data"
-    r"|#?n/?a|n\.a|nan|nat|null|unk|nask|blank\(s|discrepancy|#(div/0|value|ref|name|num))\W*|[-.?_*']+|\.[a-z]",
-    re.IGNORECASE,
-)
-# These can be a category among several, such as a race, but not a third answer to a question that has two.
-_NO_ANSWER = re.compile(
-    r"\W*(unknown|not (known|applicable)|(don'?t|do not) know|refus(ed|al)|no answer|prefer not to \w+)\W*",
-    re.IGNORECASE,
-)
 _NINES = re.compile(r"9+(\.9+)?|9+[678]|77+|88+")  # as in 99, 99.9, 998 and 888
 
 
@@ -61,7 +52,7 @@ def missing_codes_among(values: list[str], labels: Mapping[str, str]) -> list[st
     return [
         value
         for value in values
-        if _says_missing(labels.get(value, value), True) or (value in far and value not in labels)
+        if says_missing(labels.get(value, value), True) or (value in far and value not in labels)
     ]
 
 
@@ -118,22 +109,16 @@ def _readable(df: pd.DataFrame) -> list[str]:
 
 
 def _suspects(values: Floats | pd.Categorical, words: Mapping[str, str]) -> list[str]:
-    labelled = [code for code, label in words.items() if _says_missing(label, True)]
+    labelled = [code for code, label in words.items() if says_missing(label, True)]
     if not isinstance(values, pd.Categorical):
         return labelled + _far_nines(values) + (_labelled_nines(values, words) if words else [])
     if all(map(columns.is_number, values.categories)):
         return labelled + _far_nines(np.array(values.categories, float))
-    levels = [level for level in values.categories if level != "-" or "+" not in values.categories]
-    answers = sum(not _says_missing(level, True) for level in levels)
-    return labelled + [level for level in levels if _says_missing(level, answers <= 2)]
+    return labelled + missing_words(values.categories)
 
 
 def _is_nines(number: float) -> bool:
     return bool(_NINES.fullmatch(f"{abs(number):.7g}"))
-
-
-def _says_missing(text: str, or_unknown: bool) -> bool:
-    return bool(_NO_DATA.fullmatch(text) or (or_unknown and _NO_ANSWER.fullmatch(text)))
 
 
 def _labelled_nines(values: Floats, words: Mapping[str, str]) -> list[str]:

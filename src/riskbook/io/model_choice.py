@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from riskbook.errors import InputError
 from riskbook.inference.refitting import FormulaModel
-from riskbook.io.shipped import NAMES
+from riskbook.io.shipped import NAMES, NEEDS_COEFFICIENTS
 from riskbook.models.candidate import Candidate
 from riskbook.models.formula import parse
 from riskbook.models.given import Given
@@ -84,4 +84,6 @@ def _named(choice: ModelChoice) -> tuple[str, ModelChoice]:
 def _is_stored(text: str) -> bool:
     """Whether text names a shipped model or a file. `os.path` takes a formula that is too long for a path calmly."""
     is_file = bool(set(text) & set("./\\")) and os.path.isfile(text)  # noqa: PTH113
-    return is_file or text in NAMES or text.lower().endswith((".json", ".yml", ".yaml"))
+    return (
+        is_file or text in (*NAMES, NEEDS_COEFFICIENTS) or text.lower().endswith((".json", ".yml", ".yaml"))
+    )

@@ -8,7 +8,7 @@ from riskbook.errors import InputError
 from riskbook.io import fitted_document
 from riskbook.io.equation_file import Fields, printed_model, read_score, score_fields
 from riskbook.io.fitted_document import Part
-from riskbook.io.shipped import load_shipped, shipped_name
+from riskbook.io.shipped import ILLUSTRATIVE, NEEDS_COEFFICIENTS, load_shipped, shipped_name
 from riskbook.models.fitted import Model
 from riskbook.models.fixed import FixedModel
 from riskbook.models.given import Given
@@ -63,7 +63,7 @@ def to_document(model: FixedModel) -> dict[str, Any]:
         case PrintedModel() as printed:
             own = {
                 name: getattr(printed, name)
-                for name in ("name", "survival", "link", "time_unit", "competing")
+                for name in ("name", "survival", "link", "horizon", "time_unit", "competing")
             }
             return {"kind": "equation"} | Fields(**own, **score_fields(printed.score)).model_dump(
                 exclude_defaults=True
@@ -96,7 +96,8 @@ def from_document(document: dict[str, Any], version: int) -> FixedModel:
                 raise ValueError("there must be one column for each horizon")
             return RiskColumns(Given(file.kind, tuple(file.columns)), file.horizons)
         case "shipped":
-            return load_shipped(str(fields.get("name")))
+            name = str(fields.get("name"))
+            return load_shipped(ILLUSTRATIVE if version < 3 and name == NEEDS_COEFFICIENTS else name)
         case "rates":
             from riskbook.io import rates
 

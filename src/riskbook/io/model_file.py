@@ -18,7 +18,7 @@ from riskbook.models.fixed import FixedModel
 from riskbook.models.printed import PrintedModel
 from riskbook.models.updated import UpdatedModel
 
-FORMAT, VERSION = "riskbook model", 2
+FORMAT, VERSION = "riskbook model", 3
 MOST_BYTES = 1_000_000_000
 
 
@@ -47,7 +47,7 @@ def model_file(model: FixedModel, path: str | os.PathLike[str]) -> File:
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:
-    """Read a model file, an equation file (`.yml`), or one of `reynolds`, `gail` and `rosner-colditz`.
+    """Read a model file, an equation file (`.yml`), or `reynolds`, `gail` or `rosner-colditz-illustrative`.
 
     Each kind of model has `predict_risk(df, horizon)`. A damaged or newer file is refused.
 
@@ -56,7 +56,7 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     >>> riskbook.load_model("reynolds").survival
     {8.0: 0.989057, 10.0: 0.98634}
     """
-    if path in shipped.NAMES:
+    if path in (*shipped.NAMES, shipped.NEEDS_COEFFICIENTS):
         return shipped.load_shipped(str(path))
     path = Path(path)
     try:

@@ -21,7 +21,7 @@ from riskbook.models.rosner_colditz_model import RosnerColditz
 from riskbook.models.rules import about
 from riskbook.models.score import Score
 
-SHIPPED: dict[str, Callable[[], RateModel]] = {"gail": Gail, "rosner-colditz": RosnerColditz}
+SHIPPED: dict[str, Callable[[], RateModel]] = {"gail": Gail, "rosner-colditz-illustrative": RosnerColditz}
 T = TypeVar("T")
 
 
@@ -74,7 +74,7 @@ def rosner_colditz_model(
     population: TableFile | None,
     source: str | None,
 ) -> RosnerColditz:
-    """Read a user's own coefficients, and whichever other parts of `rosner-colditz` they replace."""
+    """Read a user's own coefficients, and whichever other parts of the shipped model they replace."""
     return RosnerColditz(
         _built(coefficients, LogIncidence.from_table),
         _rates(rates) if rates else None,

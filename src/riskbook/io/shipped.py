@@ -1,13 +1,21 @@
 """The models that come with riskbook, by name."""
 
+from riskbook.errors import InputError
 from riskbook.models.fixed import FixedModel
 from riskbook.resources import locate
 
-NAMES = ("reynolds", "gail", "rosner-colditz")
+ILLUSTRATIVE, NEEDS_COEFFICIENTS = "rosner-colditz-illustrative", "rosner-colditz"
+NAMES = ("reynolds", "gail", ILLUSTRATIVE)
 
 
 def load_shipped(name: str) -> FixedModel:
     """The model called one of `NAMES`."""
+    if name == NEEDS_COEFFICIENTS:
+        raise InputError(
+            "Most coefficients of the Rosner–Colditz model do not come with riskbook. To use that model, give an "
+            "equation file that names your table of them, as coefficients: coefficients.csv. The book's version, "
+            f"which is for teaching and is no evidence about the real one, is {ILLUSTRATIVE}."
+        )
     # The readers are slow to import, and most commands need only the names.
     if name == "reynolds":
         from riskbook.io.equation_file import read_equation

@@ -13,7 +13,7 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Bools, Floats, Ints
 from riskbook.errors import InputError
-from riskbook.models.expression import Expression
+from riskbook.models.expression import Expression, check_values
 from riskbook.models.formula import MOST_COLUMNS, Formula, Term
 from riskbook.solvers.splines import knot_quantiles, spline_columns
 
@@ -49,8 +49,8 @@ class Design:
     def learn(cls, formula: Formula, df: pd.DataFrame, copies: int = 1) -> Self:
         """Find levels and knots in rows that have no missing value, and that are so many `copies` of a cohort."""
         levels, knots, rare = {}, {}, {}
+        check_values([*formula.factors, *formula.offsets], df)
         for factor in formula.factors:
-            factor.check_labels(df)
             if factor.is_spline:
                 knots[factor.text] = _place_knots(factor, factor.numbers(df))
             elif factor.kind != "plain" or _is_categorical(factor, df):

@@ -1,6 +1,7 @@
 """A column, or a function of columns: the factors of a formula, and conditions, groups and scores."""
 
 import ast
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -11,11 +12,12 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Floats
 from riskbook.errors import InputError
-from riskbook.models import arithmetic
+from riskbook.models import arithmetic, conditions
 from riskbook.models.arithmetic import MOST_KNOTS, listed_numbers
 from riskbook.models.syntax import NotAllowed, spell
 
 DEFAULT_KNOTS = 4
+_NAME_IT = "name it in a comparison too"
 _USAGE = {
     "C": 'C(x) or C(x, ref="a")',
     "cut": "cut(age, 60, 75), with the rising cut-points alone. A value on one is in the band above, "
@@ -89,10 +91,14 @@ class Expression:
 
     def condition(self, df: pd.DataFrame) -> Floats:
         """1 where it holds, 0 where it does not, and NaN where a missing value leaves that unknown."""
-        self.check_labels(df)
+        _check_comparisons([self], df)
         values = self.numbers(df)
         problem = f"{self.text} is not a condition. Compare it with something, as in age >= 50"
         columns.refuse_rows(df, (values != 0) & (values != 1) & ~np.isnan(values), problem, values)
+        if named := conditions.named_labels(
+            [self.node]
+        ):  # a word for missing does no harm in a row that fails
+            conditions.refuse_missing_words(df[values == 1], named, _NAME_IT)
         return values
 
     def levels(self, df: pd.DataFrame) -> pd.Categorical:
@@ -105,12 +111,6 @@ class Expression:
         band = np.searchsorted(np.array(self.points), values, "left" if self.right else "right")
         codes = np.where(np.isnan(values), -1, band)
         return pd.Categorical.from_codes(codes, pd.Index(self._bands, object)).remove_unused_categories()
-
-    def check_labels(self, df: pd.DataFrame) -> None:
-        """Refuse a comparison with a label that nobody has."""
-        levels_of = arithmetic.level_reader(df)
-        for name, label in arithmetic.labels_in(self.node):
-            arithmetic.refuse_absent_label(levels_of, name, label)
 
     @property
     def _bands(self) -> list[str]:
@@ -140,6 +140,22 @@ class Expression:
 
 
 _PARTIAL = arithmetic.FUNCTIONS.keys() - {"I", "abs", "pmin", "pmax", "ifelse"}  # not defined everywhere
+
+
+def check_values(expressions: Sequence[Expression], df: pd.DataFrame) -> None:
+    """Refuse a table whose values the conditions in these expressions would misread."""
+    _check_comparisons(expressions, df)
+    conditions.refuse_missing_words(df, conditions.named_labels(each.node for each in expressions), _NAME_IT)
+
+
+def _check_comparisons(expressions: Sequence[Expression], df: pd.DataFrame) -> None:
+    named, levels_of = conditions.named_labels(each.node for each in expressions), arithmetic.level_reader(df)
+    for name, labels in named.items():
+        for label in labels:
+            arithmetic.refuse_absent_label(levels_of, name, label)
+    conditions.refuse_other_spellings(df, named, _NAME_IT)
+    for each in expressions:
+        conditions.refuse_other_truths(df, each.node)
 
 
 def all_columns(*used: dict[str, bool]) -> dict[str, bool]:

@@ -13,14 +13,13 @@ from riskbook import columns
 from riskbook.arrays import Floats, Ints
 from riskbook.cohort import Cohort
 from riskbook.errors import InputError, warning
-from riskbook.models import arithmetic
+from riskbook.models import conditions
 from riskbook.models.coding import Labels, recode
 from riskbook.models.design import Design, encode, gaps
 from riskbook.models.equations import CoxEquation, Equation, Hazard
 from riskbook.models.fixed import SAME_PEOPLE, FixedModel
 from riskbook.models.ranges import Range, check_ranges
 from riskbook.models.regression import Regression
-from riskbook.models.score import check_labels
 from riskbook.models.units import SAME_TIME
 from riskbook.models.waivers import Waiver, Waivers
 from riskbook.solvers.newton import Unfittable
@@ -176,9 +175,10 @@ class Model(FixedModel):
     def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
         df = recode(df, self.labels, self.ranges)
         if Waiver.LEVELS not in waived:
-            check_labels(
-                df, [each for f in self.design.formula.factors for each in arithmetic.labels_in(f.node)]
-            )
+            named = conditions.named_labels(factor.node for factor in self.design.formula.factors)
+            conditions.refuse_missing_words(df, named, "give --allow levels")
+            conditions.refuse_absent_labels(df, named, "give --allow levels")
+            conditions.refuse_other_spellings(df, named, "give --allow levels")
         return check_ranges(df, self.ranges, waived)
 
     def check(self, cohort: Cohort, waived: Waivers) -> list[str]:

@@ -11,6 +11,7 @@ from riskbook.arrays import Floats
 from riskbook.cohort import Cohort
 from riskbook.errors import InputError
 from riskbook.models.candidate import Candidate, Learner, constant
+from riskbook.models.expression import check_values
 from riskbook.models.formula import parse_expression
 
 
@@ -62,6 +63,8 @@ class Given(Candidate):
         return learners
 
     def read(self, df: pd.DataFrame, name: str) -> Floats:
+        if name in self.expressions:
+            check_values([parse_expression(name)], df)
         values = parse_expression(name).numbers(df) if name in self.expressions else columns.numbers(df, name)
         if self.ranks_only:
             return values

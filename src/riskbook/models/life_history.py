@@ -118,7 +118,7 @@ def read_histories(df: pd.DataFrame, *, future: bool | Bools = True) -> Historie
     if planned and not has_column(df, "future_hormones"):
         raise InputError(
             "The histories have no column future_hormones. State future use in future_hormones and "
-            'future_years, or have it imputed by riskbook.predict(df, "rosner-colditz", horizon=10).'
+            'future_years, or have it imputed by riskbook.predict(df, "rosner-colditz-illustrative", horizon=10).'
         )
     x = {name: np.array(numbers(df, name)) for name in (*_RANGES, *_FLAGS)}
     births = {name: numbers(df, name) for name in _birth_columns(df)}

@@ -1,4 +1,4 @@
-"""`rosner-colditz` as a model that `predict`, `validate` and `compare` take, on life histories."""
+"""`rosner-colditz-illustrative` as a model that `predict`, `validate` and `compare` take, on life histories."""
 
 from collections.abc import Iterator
 from functools import cached_property

@@ -1,6 +1,5 @@
 """A score as its paper prints it: an expression of columns, and the values that it was made for."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -11,13 +10,13 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Floats
 from riskbook.errors import InputError
-from riskbook.models import arithmetic
-from riskbook.models.design import gaps
+from riskbook.models import conditions
+from riskbook.models.design import FEWEST, gaps
 from riskbook.models.expression import Expression
 from riskbook.models.ranges import Range, check_ranges
 from riskbook.models.waivers import Waiver, Waivers
 
-SOME, MANY = 10, 100  # people
+_LIST_LEVELS = "list the column's `levels` in the equation file"
 
 
 @dataclass(frozen=True)
@@ -57,28 +56,28 @@ class Score:
                 f"{name} has a level that the equation does not list; its levels are {', '.join(known[:12])}"
             )
             columns.refuse_rows(df, ~found.isin(known) & ~found.isna(), problem, found)
+        self._refuse_misread(df)
         return self.expression.numbers(df)
 
     def check(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
-        """Refuse a table whose labels or ranges are not the score's, and return notes on the rest."""
+        """Refuse a table whose labels, codes or ranges are not the score's, and return notes on the rest."""
+        notes = check_ranges(df, self.ranges, waived)
+        self._refuse_misread(df)
         if Waiver.LEVELS not in waived:
-            tested = arithmetic.labels_in(self.expression.node)
-            check_labels(df, [(name, label) for name, label in tested if name not in self.levels])
-        return check_ranges(df, self.ranges, waived)
+            way_out = f"{_LIST_LEVELS}, or give --allow levels"
+            conditions.refuse_absent_labels(df, self._named, way_out)
+            conditions.refuse_unnamed_levels(df, self._named, way_out)
+            conditions.refuse_other_codes(df, self.expression.node, [*self.ranges, *self.levels])
+        return [*notes, *conditions.note_references(df, self._named, FEWEST)]
 
+    @property
+    def _named(self) -> conditions.Named:
+        """The labels that it tests for, in the columns whose levels are not listed."""
+        named = conditions.named_labels([self.expression.node])
+        return {name: labels for name, labels in named.items() if name not in self.levels}
 
-def check_labels(df: pd.DataFrame, tested: Sequence[tuple[str, str]]) -> None:
-    """Refuse a label that a fixed model tests for, but that nobody has.
-
-    A few people may lack it by chance. Among them it is refused only if they may have it under another name:
-    one that looks like it, or one of several that the model does not know, where a factor has one reference.
-    """
-    levels_of = arithmetic.level_reader(df)
-    for name, label in dict.fromkeys(tested):
-        unknown = [level for level in levels_of(name).categories if (name, level) not in tested]
-        if len(df) >= (SOME if len(unknown) > 1 else MANY) or arithmetic.alike(label, unknown):
-            remedy = (
-                "Spell it alike in the model and the data. If nobody here is of it, give --allow levels, "
-                "or list the column's `levels` in the equation file"
-            )
-            arithmetic.refuse_absent_label(levels_of, name, label, remedy)
+    def _refuse_misread(self, df: pd.DataFrame) -> None:
+        """Refuse the values that are wrong whoever else is in the table."""
+        conditions.refuse_other_spellings(df, self._named, _LIST_LEVELS)
+        conditions.refuse_missing_words(df, self._named, _LIST_LEVELS)
+        conditions.refuse_other_truths(df, self.expression.node)

@@ -64,7 +64,7 @@ class Study:
             raise InputError(
                 "Study reproduces the 2013 paper on synthetic cohorts: it takes a seed and their sizes, not "
                 'tables. For a cohort of your own, call riskbook.validate(df, time="time", event="event", '
-                'model="rosner-colditz").'
+                'model="rosner-colditz-illustrative").'
             )
         n_cts = N_CTS if n_cts is None else n_cts
         if (futures := imputations * (n_nhs + n_cts)) > MOST_FUTURES:

@@ -247,7 +247,8 @@ def _equation(model: PrintedModel | RateEquation) -> dict[str, str]:
             f"From “{model.population.name}”" if model.population else "From this cohort's cases"
         )
     elif model.link:
-        rows["Risk"] = _LINKS[model.link]
+        by = "" if model.horizon is None else f" by {_by(model.horizon, model.time_unit)}"
+        rows[f"Risk{by}"] = _LINKS[model.link]
     else:
         rows |= {
             f"Risk by {_by(time, model.time_unit)}": f"1 − {survival:.10g}^exp(score)"
