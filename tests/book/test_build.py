@@ -261,6 +261,28 @@ def test_pdf_has_contents_with_true_page_numbers_and_bookmarks(book):
     assert r"\frac" not in text
 
 
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_pdf_holds_folded_and_wide_tables_whole_and_its_text_keeps_its_size(book):
+    def printed():
+        riskbook(book.root, "build", "--pdf", "--only", "02-dice")
+        pieces = []
+        for page in PdfReader(book.root / "_build/book.pdf").pages:
+            page.extract_text(
+                visitor_text=lambda text, cm, tm, font, size: pieces.append((text, size * cm[0]))
+            )
+        return "".join(text for text, _ in pieces), next(size for text, size in pieces if "A die" in text)
+
+    _, usual_size = printed()
+    imports = "import pandas as pd\nfrom riskbook.book.chapter import show\n"
+    for tag, row in {"hide-cell": "[4321]", "hide-input": "range(7001, 7031)"}.items():
+        code = f"{imports}show(pd.DataFrame([{row}]), formats='d')"
+        append(book, "02-dice", f"\n```{{code-cell}}\n:tags: [{tag}]\n{code}\n```\n")
+    text, size = printed()
+    assert size == pytest.approx(usual_size)
+    assert [value for value in [4321, *range(7001, 7031)] if str(value) not in text] == []
+    assert "DataFrame" not in text
+
+
 @pytest.mark.skipif(os.name == "nt" or not shutil.which("chromium"), reason="needs Chromium and a shell")
 def test_a_snap_browser_is_given_only_files_that_it_can_see(book, tmp_path, monkeypatch):
     """As on Ubuntu, `chromium` is a link to `snap`. This one refuses a file outside its own folder."""

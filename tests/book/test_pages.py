@@ -50,6 +50,15 @@ SMALL_LABELS = """(article, narrow) => [...article.querySelectorAll(":is(.cell_o
     })
     .filter(([, pixels]) => pixels < 9.5)"""
 
+# What a laptop's reader would have to scroll sideways. Printed output keeps its lines, and may scroll.
+SCROLLING = """article => [...article.querySelectorAll("div, pre")]
+    .filter(box => box.checkVisibility() && !box.closest(".highlight-text, .output.stream, .output.text_plain"))
+    .filter(box => box.scrollWidth > box.clientWidth + 1 && /auto|scroll/.test(getComputedStyle(box).overflowX))
+    .map(box => box.textContent.slice(0, 60))"""
+# For each reclassification table on show, the number of its categories and of those whose diagonal cell it holds.
+DIAGONALS = """article => [...article.querySelectorAll("table:has(td.same)")].filter(table => table.checkVisibility())
+    .map(table => [table.tBodies.length, table.querySelectorAll("tbody:has(td.same)").length])"""
+
 pytestmark = [
     pytest.mark.browser,
     pytest.mark.skipif(not PAGES and "RISKBOOK_HTML" not in os.environ, reason="needs `make book` first"),
@@ -131,7 +140,8 @@ def overflows(page):
 
 def unreadable(page):
     article = page.locator("article")
-    return article.evaluate(CUT_OFF) + article.evaluate(SMALL_LABELS, narrow_figure.WIDTH)
+    cut = [f"{held} of {size} diagonal cells" for size, held in article.evaluate(DIAGONALS) if held < size]
+    return cut + article.evaluate(CUT_OFF) + article.evaluate(SMALL_LABELS, narrow_figure.WIDTH)
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -149,6 +159,7 @@ def test_page_on_a_desktop(visit, name):
     assert [alt for alt, width in images if not (width and " " in alt.strip())] == []
     assert page.locator("article .cell_output img:not(figure img)").count() == 0, "a figure has no caption"
     assert not overflows(page)
+    assert page.locator("article").evaluate(SCROLLING) == []
     assert serious_violations(page) == []
 
 
@@ -190,6 +201,15 @@ def test_the_index_opens_the_book_and_search_works_from_a_folder(visit):
     [
         ("Hosmer-Lemeshow", "book/glossary.html#term-", 3),
         ("hosmer–lemeshow", "book/glossary.html#term-", 3),
+        ("NRI", "book/glossary.html#term-", 1),
+        ("NRI", "chapters/04-nri-idi.html#net-reclassification", 2),
+        ("IDI", "book/glossary.html#term-", 1),
+        ("IDI", "chapters/04-nri-idi.html#integrated", 2),
+        ("scorecard", "chapters/scorecard.html", 1),
+        ("chi-square", "book/glossary.html#term-", 1),
+        ("χ²", "book/glossary.html#term-", 1),
+        ("Wolbers", "book/references.html#cite-wolbers", 1),
+        ("compare", "book/manual/python.html#riskbook.compare", 2),
         ("O/E", "chapters/10-calibration.html#", 5),
         ("censoring weights", "book/glossary.html#term-", 3),
         ("leakier follow-up", "chapters/04-nri-idi.html#ex-", 1),
@@ -207,7 +227,7 @@ def test_search_ranks_the_passage_high_shows_an_excerpt_and_opens_there(visit, q
     results = page.locator("#search-results li")
     expect(results.first).to_be_visible()
     assert not overflows(page)
-    assert results.locator("p.context mark").count() > 0
+    assert results.locator("p.context mark").count() > 0 or "#cite-" in place
     links = results.locator("a").evaluate_all("links => links.map(link => link.href)")
     assert [link for link in links if is_broken(link)] == []
     rank = next(rank for rank, link in enumerate(links) if place in link)
@@ -223,7 +243,7 @@ def test_search_ranks_the_passage_high_shows_an_excerpt_and_opens_there(visit, q
 def test_a_phone_loses_no_cell_of_any_table(visit):
     """Whether a table is set in parts or as cards, each value still stands in a row with its label."""
     rows = """all => all.filter(row => row.checkVisibility())
-    .flatMap(row => [...row.querySelectorAll("td")].map(cell => {
+    .flatMap(row => [...row.querySelectorAll("td")].filter(cell => cell.textContent).map(cell => {
         const copy = cell.cloneNode(true);
         copy.querySelector(".rb-label")?.remove();
         return row.cells[0].textContent + "|" + copy.textContent;
@@ -249,6 +269,43 @@ def test_the_menu_opens_on_a_phone(visit):
     page.locator("button.primary-toggle:visible").click()
     page.locator("nav.bd-links a[href*=chapters]:visible").first.click()
     assert "/chapters/" in page.url
+
+
+def test_the_contents_drawer_closes_on_the_section_chosen(visit):
+    page = visit(next(name for name in PAGES if name.startswith("chapters/")), PHONE)
+    for place in (3, 1):
+        page.locator("button.secondary-toggle:visible").click()
+        page.locator(".page-toc a:visible").nth(place).click()
+        expect(page.locator("dialog[open]")).to_have_count(0)
+        expect(page.locator(":target > :is(h2, h3)").first).to_be_in_viewport()
+
+
+def test_a_line_of_88_characters_fits_a_laptop_even_in_a_solution(visit):
+    page = visit("chapters/04-nri-idi.html", DESKTOP | {"width": 1265})  # less a scroll bar
+    unfold(page)
+    code = page.locator(".solution .cell_input pre:visible").first
+    heights = [
+        code.evaluate("(pre, n) => (pre.textContent = 'x '.repeat(n) + 'xx', pre.offsetHeight)", n)
+        for n in (0, 43)
+    ]
+    assert heights[0] == heights[1] and code.evaluate("pre => pre.scrollWidth <= pre.clientWidth")
+
+
+def test_any_part_of_a_solutions_title_opens_it_and_no_other(visit):
+    page = visit("chapters/04-nri-idi.html")
+    first, second = page.locator(".solution.dropdown").all()[:2]
+    first.locator(".toggle-button").click()
+    second.locator(".admonition-title a").click()
+    for solution in (first, second):
+        expect(solution.locator(".admonition-title + *")).to_be_visible()
+    assert "#" not in page.url
+    second.locator(".admonition-title a").press("Enter")
+    expect(second.locator(".admonition-title + *")).to_be_hidden()
+
+
+def test_the_manual_is_folded_in_the_contents(visit):
+    page = visit("book/intro.html")
+    expect(page.locator("nav.bd-links a[href*='manual/']:visible")).to_have_count(1)
 
 
 def test_a_solution_opens_by_keyboard_and_a_slider_prints_as_one_frame(visit):

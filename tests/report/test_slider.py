@@ -21,3 +21,8 @@ def test_only_the_starting_frame_shows_and_labels_stay_text():
 def test_start_must_be_a_frame():
     with pytest.raises(ValueError, match="not one of"):
         slider("Cut", {"5%": ""}, start="0.05")
+
+
+def test_jupyterlab_is_told_to_leave_the_arrow_keys_to_the_slider():
+    handle = BeautifulSoup(slider("Cut", {"5%": ""}).data, "html.parser").input
+    assert handle.has_attr("data-lm-suppress-shortcuts")

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -39,3 +41,16 @@ def test_upper_column_levels_span_their_columns():
     html = show(pd.DataFrame([[1, 2, 3]], columns=columns)).html
     assert 'colspan="2">old<' in html
     assert 'colspan="1">new<' in html
+
+
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [
+        ([40.4, 34.0, 3.51, 0.541], ["40.40", "34.00", "3.51", "0.54"]),
+        ([0.125, 0.0951, np.nan, 0], ["0.125", "0.095", "–", "0.000"]),
+        ([1200.0, 3.0], ["1,200", "3"]),
+        ([25000.5, 0.00012], ["25,000", "0.00012"]),
+    ],
+)
+def test_a_columns_numbers_share_their_decimals(values, texts):
+    assert re.findall("<td>(.*?)</td>", show(pd.DataFrame({"x": values})).html) == texts

@@ -14,7 +14,7 @@ from riskbook.report.curves import (
 )
 from riskbook.report.excerpts import show_measures, show_reclassification, show_section
 from riskbook.report.formats.markup import bullets
-from riskbook.report.prose import how_many, listing, percent
+from riskbook.report.prose import how_many, in_years, listing, percent
 from riskbook.report.reclassification_table import show_table, show_tables
 from riskbook.report.slider import slider
 from riskbook.report.style import BLUE, GREEN, GREY, ORANGE, VERMILION, new_figure, percent_axis
@@ -35,6 +35,7 @@ __all__ = [
     "format_value",
     "horizon_plot",
     "how_many",
+    "in_years",
     "listing",
     "new_figure",
     "percent",

@@ -53,6 +53,7 @@ def slider(label: str, frames: Mapping[str, Any], start: str | None = None, capt
         f'<figure class="slider"><label class="slider-control"><span>{escape(label)}</span> '
         f'<input type="range" min="0" max="{len(values) - 1}" value="{values.index(start)}" '
         f'aria-label="{escape(label)}" aria-valuetext="{escape(start)}" autocomplete="off" '
+        'data-lm-suppress-shortcuts="true" '  # else JupyterLab takes the arrow keys
         f'oninput="{_SHOW_FRAME}"> <strong class="slider-value">{escape(start)}</strong></label>'
         f"{shown}{f'<figcaption>{escape(caption)}</figcaption>' if caption else ''}</figure>"
     )

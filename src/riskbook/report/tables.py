@@ -1,5 +1,6 @@
 """Tables as HTML that reads well in the book, in a notebook and in either theme."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ import pandas as pd
 
 Format = str | Callable[[Any], str]
 MISSING = "–"
+_WIDEST_RANGE = 5  # powers of ten: a column that spans more cannot share its decimals
 SHORT_LABEL = 14  # characters: a row's label up to this long is never wrapped
 
 # Carried by each table, so that it looks the same in a downloaded notebook. Tints are translucent, and
@@ -99,6 +101,19 @@ def format_value(value: Any, form: Format | None = None) -> str:
     return re.sub(r"^-(?=[0.]+%?$)", "", text).replace("-", "−")
 
 
+def _column_format(column: "pd.Series[Any]") -> Format | None:
+    """Decimals for a whole column: enough for three digits of its largest value, and two of its smallest."""
+    if not pd.api.types.is_float_dtype(column):
+        return None
+    sizes = [abs(value) for value in column.dropna() if value and math.isfinite(value)]
+    if not sizes or all(float(size).is_integer() for size in sizes):
+        return ",.0f"
+    largest, smallest = (math.floor(math.log10(size)) for size in (max(sizes), min(sizes)))
+    if largest - smallest > _WIDEST_RANGE or smallest < -_WIDEST_RANGE:
+        return None
+    return f",.{max(0, 2 - largest, 1 - smallest)}f"
+
+
 def format_p(p: float, decimals: int = 3) -> str:
     """Write a P value, never as zero."""
     return "<0.001" if p < 0.001 else f"{p:.{decimals if p >= 0.1 else 3}f}"
@@ -116,10 +131,11 @@ def show(
     caption, note : str
         Shown above and below the table.
     formats : format or mapping from column to format, optional
-        See `format_value`.
+        See `format_value`. By default, the numbers in a column share their decimals.
     """
     labelled = not (isinstance(df.index, pd.RangeIndex) and df.index.name is None)
     forms = [formats.get(name) if isinstance(formats, Mapping) else formats for name in df.columns]
+    forms = [form or _column_format(column) for form, (_, column) in zip(forms, df.items(), strict=True)]
     kinds = ["" if pd.api.types.is_numeric_dtype(dtype) else "text" for dtype in df.dtypes]
     stubs = list(df.index.names) if labelled else []
 

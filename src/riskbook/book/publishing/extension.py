@@ -32,6 +32,7 @@ def _refuse_unstaged(app: Sphinx) -> None:
 def _add_static_files(app: Sphinx, config: Config) -> None:
     """These go with the package, not with a copy of the book, since they must match the code that writes pages."""
     config.html_static_path = [str(Path(__file__).with_name("static")), *config.html_static_path]
+    app.add_js_file("controls.js")
     app.add_js_file("phones.js")
     app.add_css_file("phones.css", priority=900)
     app.add_css_file("search.css", priority=900)

@@ -1,6 +1,7 @@
 """Join the rendered pages into one document, and have Chromium print it."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -36,6 +37,10 @@ _OPTIONS = (
     "--no-pdf-header-footer",
 )
 _PATIENCE_SECONDS = 900
+_UNPRINTED = (
+    ".headerlink, .toctree-wrapper, .slider-frame[hidden], picture source, "
+    "details.hide > summary, details.above-input .cell_input"
+)
 
 
 class _Heading(NamedTuple):
@@ -94,10 +99,10 @@ def _print_pages(html: Path, config: Mapping[str, Any], toc: Mapping[str, Any], 
 
 
 def _resources(soup: BeautifulSoup, url: str) -> list[str]:
-    """A page's style sheets and MathJax. Its other scripts only fold things away."""
+    """A page's style sheets, MathJax, and the script that fits tables. Its other scripts only fold things away."""
     found = []
     for element in soup.select("head link[rel=stylesheet], head script"):
-        if element.name == "link" or "mathjax" in str(element).lower():
+        if element.name == "link" or re.search(r"(?i)mathjax|phones\.js", str(element)):
             for attribute in {"href", "src"}.intersection(element.attrs):
                 element[attribute] = urljoin(url, str(element[attribute]))
             found.append(str(element))
@@ -107,10 +112,10 @@ def _resources(soup: BeautifulSoup, url: str) -> list[str]:
 def _article(soup: BeautifulSoup, page: str, urls: Mapping[str, str]) -> Tag:
     """A page's own content, with anchors and links that hold in the joined document."""
     article = soup.select("article.bd-article")[0]
-    for unprinted in article.select(
-        ".headerlink, details.above-input, .toctree-wrapper, .slider-frame[hidden], picture source"
-    ):
-        unprinted.decompose()
+    for unprinted in article.select(_UNPRINTED):
+        unprinted.extract()
+    for folded in article.select("details.hide"):  # what is left in them is output
+        folded.unwrap()
     for folded in article.select("details"):
         folded["open"] = ""
     if solutions := article.select(".solution.dropdown"):  # paper cannot fold them, so they go last

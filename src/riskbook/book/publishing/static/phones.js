@@ -1,8 +1,8 @@
-// On a narrow screen nothing may look complete when it is not. A table that is too wide is set tighter, and then
-// in parts or as a card for each row. A formula shrinks a little. Whatever must still scroll says so.
+// Nothing may look complete when it is not, on a screen of any width or on paper. A table that is too wide is set
+// tighter, and then in parts or as a card for each row. A formula shrinks a little. Whatever must still scroll says so.
 (() => {
-  const phone = matchMedia("screen and (max-width: 576px)");
-  const SMALLEST_FORMULA = 0.72;
+  const onPaper = () => document.body.matches(".whole-book");
+  const smallestScale = () => (onPaper() ? 0 : 0.72);
   const MOST_ROWS_IN_PARTS = 20;
   const isLong = (cell) => cell.tagName === "TD" && cell.textContent.length > 24;
   const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
@@ -48,23 +48,47 @@
     return [cards];
   }
 
-  // Copies that each have the rows' labels and as many of the other columns as fit.
+  const labelColumns = (cells) =>
+    Math.max(1, Math.min(...cells.filter(({ cell, inHead }) => !inHead && cell.tagName === "TD").map(({ columns }) => columns[0])));
+
+  // A copy with the rows' labels, and with those of the other columns that are `wanted`.
+  function withColumns(table, wanted) {
+    const copy = table.cloneNode(true);
+    const cells = placed(copy);
+    const labels = labelColumns(cells);
+    for (const { cell, columns } of cells) {
+      const span = columns.filter((column) => column < labels || wanted(column)).length;
+      span ? (cell.colSpan = span) : cell.remove();
+    }
+    return copy;
+  }
+
+  // A reclassification table is never cut across its diagonal. Each source of counts gets a square; the margins follow.
+  function inSquares(table) {
+    const cells = placed(table);
+    const square = [...new Set(cells.filter(({ cell }) => cell.matches(".down, .same, .up")).map(({ columns }) => columns[0]))];
+    const sources = table.querySelector(".same").parentElement.querySelectorAll(".same").length;
+    const parts = Array.from({ length: sources }, (_, source) =>
+      withColumns(table, (column) => square.includes(column) && square.indexOf(column) % sources === source),
+    );
+    const isMargin = (column) => column > Math.max(...square);
+    if (!cells.some(({ columns }) => columns.some(isMargin))) return parts;
+    const margins = withColumns(table, isMargin);
+    const isBlank = (row) => !row.querySelector("[rowspan]") && [...row.querySelectorAll("td")].every((cell) => !cell.textContent);
+    [...margins.querySelectorAll("tbody tr")].filter(isBlank).forEach((row) => row.remove());
+    return [...parts, margins];
+  }
+
+  // Copies that each have as many columns as fit.
   function inParts(table, box) {
     const cells = placed(table);
     const count = Math.max(...cells.flatMap(({ columns }) => columns)) + 1;
-    const labels = Math.max(1, Math.min(...cells.filter(({ cell, inHead }) => !inHead && cell.tagName === "TD").map(({ columns }) => columns[0])));
-    const part = (from, to) => {
-      const copy = table.cloneNode(true);
-      if (from > labels) copy.caption?.remove();
-      for (const { cell, columns } of placed(copy)) {
-        const span = columns.filter((column) => column < labels || (from <= column && column < to)).length;
-        span ? (cell.colSpan = span) : cell.remove();
-      }
-      return copy;
-    };
+    const labels = labelColumns(cells);
+    const part = (from, to) => withColumns(table, (column) => from <= column && column < to);
     const fits = (from, to) => {
       const trial = part(from, to);
       trial.classList.remove("rb-replaced");
+      trial.caption?.remove();
       table.after(trial);
       const fitting = !overflows(box);
       trial.remove();
@@ -86,17 +110,22 @@
   function fitTable(table, box) {
     box.querySelectorAll(".rb-copy").forEach((copy) => copy.remove());
     table.classList.remove("rb-tight", "rb-replaced");
-    if (phone.matches && overflows(box)) table.classList.add("rb-tight");
-    if (!phone.matches || !overflows(box)) return box;
+    if (overflows(box)) table.classList.add("rb-tight");
+    if (!overflows(box)) return box;
     const wordy = [...table.querySelectorAll("td")].some(isLong);
     const byRow = (wordy || table.rows.length > MOST_ROWS_IN_PARTS) && !table.querySelector("tbody [rowspan]");
     table.classList.add("rb-replaced");
-    const copies = byRow ? asCards(table) : inParts(table, box);
+    const copies = table.querySelector("td.same") ? inSquares(table) : byRow ? asCards(table) : inParts(table, box);
     for (const copy of copies) {
       copy.classList.replace("rb-replaced", "rb-copy");
       [copy, ...copy.querySelectorAll("[id]")].forEach((element) => element.removeAttribute("id"));
+      if (copy !== copies[0]) copy.caption?.remove();
     }
     table.after(...copies);
+    for (const copy of copies) {
+      const scale = box.clientWidth / copy.offsetWidth;
+      if (scale < 1) copy.style.zoom = Math.max(scale - 0.02, smallestScale());
+    }
     return box;
   }
 
@@ -104,7 +133,7 @@
     formula.style.fontSize = "";
     if (overflows(formula)) {
       const scale = formula.clientWidth / formula.scrollWidth - 0.01;
-      formula.style.fontSize = `${100 * Math.max(scale, SMALLEST_FORMULA)}%`;
+      formula.style.fontSize = `${100 * Math.max(scale, smallestScale())}%`;
     }
     return formula;
   }
@@ -135,7 +164,7 @@
 
   addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
-    const watch = (box, fit) => (fits.set(box, { fit }), observer.observe(box));
+    const watch = (box, fit) => (onPaper() ? fit() : (fits.set(box, { fit }), observer.observe(box)));
     for (const table of document.querySelectorAll("article table")) {
       const box = scroller(table);
       watch(box, () => fitTable(table, box));

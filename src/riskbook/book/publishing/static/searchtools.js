@@ -1,28 +1,40 @@
 // Search, in place of Sphinx's. searchindex.js fills Search.passages, and language_data.js has the stemmer.
 const Search = {
   passages: [],
+  symbols: { "²": "square", α: "alpha", β: "beta", γ: "gamma", δ: "delta", λ: "lambda", μ: "mu", σ: "sigma", τ: "tau", χ: "chi" },
 
-  // Each word with its stem and place. Any dash divides words, accents do not count, and "O/E" is one word.
+  // Each word with its stem and place. Any dash divides words, accents do not count, "O/E" is one word,
+  // and "χ²" is "chi square".
   words(text) {
     this.stemmer ??= new Stemmer();
     this.stems ??= new Map();
-    return [...text.matchAll(/(?<![\p{L}\p{N}])\p{L}\/\p{L}(?![\p{L}\p{N}])|[\p{L}\p{N}]+/gu)].map((found) => {
-      const word = found[0].normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+    return [...text.matchAll(/(?<![\p{L}\p{N}])\p{L}\/\p{L}(?![\p{L}\p{N}])|[α-ω²]|[^\P{L}α-ω]+\p{Nd}*|\p{Nd}+/gu)].map((found) => {
+      const word = (this.symbols[found[0]] ?? found[0]).normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
       if (!this.stems.has(word)) this.stems.set(word, this.stemmer.stemWord(word));
       return { word, stem: this.stems.get(word), start: found.index, end: found.index + found[0].length };
+    });
+  },
+
+  // Whether a title, or one of a glossary entry's, is just these terms, or has their one word as its initials.
+  names(title, terms) {
+    return title.split(", ").some((name) => {
+      const words = this.words(name.replace(/^\d\w*\. /, "")).filter(({ word }) => !stopwords.includes(word));
+      const initials = words.length > 2 ? words.map(({ word }) => word[0]).join("") : "";
+      const stems = (all) => all.map(({ stem }) => stem).join();
+      return stems(words) === stems(terms) || (terms.length === 1 && terms[0].word === initials);
     });
   },
 
   // The passages that hold every word of the query, best first. A word in no passage may be the start of one.
   find(query) {
     const asked = this.words(query);
-    const telling = asked.filter(({ word }) => !stopwords.includes(word));
+    const keywords = asked.filter(({ word }) => !stopwords.includes(word));
     for (const passage of this.passages) {
       passage.words ??= { title: this.words(passage.title), text: this.words(passage.text), page: this.words(passage.page) };
     }
     const known = new Set(this.passages.flatMap(({ words }) => [...words.title, ...words.text].map(({ stem }) => stem)));
     const same = (term, found) => (known.has(term.stem) ? found.stem === term.stem : found.word.startsWith(term.word));
-    const terms = telling.length ? telling : asked;
+    const terms = keywords.length ? keywords : asked;
     const places = (words, term) => words.filter((found) => same(term, found));
     const phrases = (words) => words.filter((_, at) => asked.every((term, i) => words[at + i] && same(term, words[at + i])));
 
@@ -30,7 +42,8 @@ const Search = {
     for (const passage of terms.length ? this.passages : []) {
       const { title, text, page } = passage.words;
       const here = (term) => places(title, term).length + places(text, term).length;
-      if (!terms.some(here) || !terms.every((term) => here(term) || places(page, term).length)) continue;
+      const defines = this.names(passage.title, terms);
+      if (!defines && (!terms.some(here) || !terms.every((term) => here(term) || places(page, term).length))) continue;
       // A title counts most, and more if it says little else. Repeats in the text count for less and less.
       const often = (count) => count / (count + 1 + text.length / 300);
       const inTitle = terms.filter((term) => places(title, term).length).length;
@@ -39,7 +52,9 @@ const Search = {
         3 * often(phrases(text).length) +
         terms.reduce((sum, term) => sum + often(places(text, term).length) + places(page, term).length / 2, 0) / terms.length;
       const hits = text.filter((found) => terms.some((term) => same(term, found)));
-      results.push({ passage, score, hits, first: phrases(text)[0] ?? hits[0] });
+      // Where the title is the very term, that is its definition. The book comes before the manual.
+      const weight = passage.url.startsWith("book/manual/") ? 0.6 : 1;
+      results.push({ passage, score: weight * (defines ? 12 + score : score), hits, first: defines ? text[0] : (phrases(text)[0] ?? hits[0]) });
     }
     return results.sort((a, b) => b.score - a.score);
   },
