@@ -16,7 +16,7 @@ _KEYWORDS = (
 )
 _WORDS = (
     "blank|other|hours|days|months|years|auto|independent|efron|breslow"
-    "|levels|units|competing|apparent|incidence"
+    "|levels|horizon|units|competing|apparent|incidence"
 )
 _OPTION = re.compile(
     rf"""(?<![\w-])--(?:(?P<flag>{_FLAGS})|(?P<name>{_KEYWORDS}))(?![\w-])"""

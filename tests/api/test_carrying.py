@@ -163,7 +163,7 @@ def test_from_a_landmark_the_null_model_of_competing_events_is_still_aalen_johan
 
 def test_a_logistic_model_serves_one_horizon(cohorts):
     with pytest.raises(ValueError, match="cannot serve several horizons"):
-        oe(cohorts[1], riskbook.fit(cohorts[0], "x", event="event"), [2, 5])
+        oe(cohorts[1], riskbook.fit(cohorts[0], "x", event="event"), [2, 5], allow="horizon")
 
 
 def test_a_label_that_is_spelt_otherwise_here_is_refused(cohorts):

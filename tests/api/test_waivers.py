@@ -10,7 +10,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::riskbook.errors.InputWarning")
 
 COX = {"time": "time", "event": "event"}
 OUTCOME = COX | {"horizon": 5, "bootstrap": 0, "measures": ["oe_ratio"]}
-WAIVERS = {word: {"allow": word} for word in ("levels", "units", "competing", "apparent", "incidence")}
+WAIVERS = {
+    word: {"allow": word} for word in ("levels", "horizon", "units", "competing", "apparent", "incidence")
+}
 WAIVERS["ranges"] = {"extrapolate": True}
 
 
@@ -35,6 +37,8 @@ def test_each_check_is_lifted_by_its_own_waiver_and_by_no_other(df, equation, tm
         model, problem = equation("ranges: {chol: [3, 8]}"), "chol runs from"
     elif check == "levels":
         model, problem = equation(score='0.7*x + (g == "d")'), "'d'"
+    elif check == "horizon":
+        model, problem = riskbook.fit(df[:200], "x", event="event"), "by what time"
     elif check == "units":
         df, model, problem = df.assign(time=df.time * 12), equation(), "different units"
     elif check == "competing":
@@ -53,7 +57,7 @@ def test_each_check_is_lifted_by_its_own_waiver_and_by_no_other(df, equation, tm
 
 
 def test_an_unknown_waiver_is_refused(df):
-    with pytest.raises(ValueError, match=r"levels, units.*not 'all'"):
+    with pytest.raises(ValueError, match=r"levels, horizon.*not 'all'"):
         riskbook.validate(df, risk="new", allow="all", **OUTCOME)
 
 

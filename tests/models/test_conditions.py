@@ -164,3 +164,12 @@ def test_the_illustrative_model_does_not_pass_for_the_real_one(tmp_path):
     stored = stored_update(tmp_path / "m.json", {"kind": "shipped", "name": "rosner-colditz"})
     expected = riskbook.predict(women, "rosner-colditz-illustrative", horizon=5)
     pd.testing.assert_frame_equal(riskbook.predict(women, stored), expected)
+
+
+def test_gail_does_not_take_women_of_a_stated_race_for_white():
+    women = riskbook.simulate_cts(20)
+    white = riskbook.predict(women.assign(race="White"), "gail", horizon=5).risk
+    assert_allclose(white, riskbook.predict(women, "gail", horizon=5).risk)
+    with pytest.raises(ValueError, match="rates depend on race"):
+        riskbook.predict(women.assign(race="Black"), "gail", horizon=5)
+    assert (riskbook.predict(women.assign(race="Black", Race=2), "gail", horizon=5).risk != white).all()

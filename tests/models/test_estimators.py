@@ -111,6 +111,16 @@ def test_a_fitted_lifelines_model_that_ignores_entry_is_refused(df):
         riskbook.validate(df.iloc[1::2], model=fitter, **OUTCOME)
 
 
+@pytest.mark.parametrize("strata", ["g", ["g", "z"]])
+def test_a_fitted_lifelines_model_gives_no_risk_past_the_end_of_a_stratum(df, strata):
+    cut = (df.g == "b") & (df.time > 2)
+    short = df.assign(time=df.time.mask(cut, 2), event=df.event.mask(cut, 0))
+    fitter = CoxPHFitter().fit(short, "time", "event", formula="x", strata=strata)
+    with pytest.raises(ValueError, match=r"stratum 'b'.* ends at 2"):
+        riskbook.predict(df, fitter, horizon=5)
+    assert riskbook.predict(df[df.g != "b"], fitter, horizon=5).risk.notna().all()
+
+
 def test_a_fitted_lifelines_model_refuses_what_ours_would(df):
     fitter, elsewhere = CoxPHFitter().fit(df.iloc[::2], "time", "event", formula="x + g"), df.iloc[1::2]
     with pytest.raises(ValueError, match=r"g has a level .*'d'"):

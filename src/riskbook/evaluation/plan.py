@@ -125,7 +125,8 @@ def make_plan(
     extrapolate : bool
         Use a fixed model even where the predictors lie far outside those that it was made for.
     allow : str or list of str
-        Other checks of a fixed model to waive: "levels", "units", "competing", "apparent" or "incidence".
+        Other checks of a fixed model to waive: "levels", "horizon", "units", "competing", "apparent" or
+        "incidence".
     external : bool
         Your word that the fixed models owe nothing to these people. Only then does a report say "external".
     """

@@ -90,6 +90,11 @@ class FixedModel(Candidate):
         if cohort.copies[0].outcome.is_binary:
             return notes
         if not self.timed:
+            if Waiver.HORIZON not in waived:
+                raise InputError(
+                    "The model was made for a binary outcome, and does not say by what time its risks are. "
+                    "If they are by this horizon, give --allow horizon."
+                )
             return [*notes, "A logistic model's risks were taken as risks by the horizon."]
         if Waiver.UNITS not in waived:
             self._check_unit(cohort)

@@ -98,8 +98,23 @@ class LifelinesModel(FixedModel):
         rows = pd.DataFrame({name: self._read(df, name) for name in self.columns}, pd.RangeIndex(len(df)))
         complete, risk = rows.notna().all(axis=1).to_numpy(), np.full(len(df), np.nan)
         if complete.any():
+            self._refuse_short_strata(rows[complete], horizon)
             risk[complete] = lifelines_risks(self._fitter, rows[complete], [horizon])[0]
         return pd.Series(risk, df.index, name="risk")
+
+    def _refuse_short_strata(self, rows: pd.DataFrame, horizon: float) -> None:
+        """lifelines would carry a stratum's curve flat past the end of its follow-up."""
+        if not (_is_breslow(self._fitter) and self._fitter.strata):
+            return
+        times = self._fitter._predicted_partial_hazards_["T"]  # its only record of who was in which stratum
+        strata = list(times.index.names)
+        ends = times.groupby(level=strata).max().reset_index()
+        for *levels, end in ends[ends["T"] < horizon].itertuples(index=False):
+            if (rows[strata] == levels).all(axis=1).any():
+                raise InputError(
+                    f"Follow-up in the stratum {columns.listed(levels)} of the {self.description} ends at {end:g}, "
+                    f"so there is no risk by {horizon:g} there. Choose an earlier --horizon, or leave those people out."
+                )
 
     def _read(self, df: pd.DataFrame, name: str) -> Any:
         if (known := self._levels.get(name)) is None:

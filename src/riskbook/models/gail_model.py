@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Floats
-from riskbook.columns import has_column, numbers
+from riskbook.columns import column, has_column, levels, listed, numbers
+from riskbook.errors import InputError
 from riskbook.models import gail
 from riskbook.models.forecast import Forecast
 from riskbook.models.life_history import range_rules
 from riskbook.models.rate_model import RateModel, Use
 from riskbook.models.rules import Rule, enforce
 from riskbook.models.waivers import Waivers
+from riskbook.models.words import meaning
 from riskbook.outcome.person_time import PersonTime
 
 RACE = "Race"
@@ -36,7 +38,14 @@ class Gail(RateModel):
     def suited_to(self, df: pd.DataFrame) -> RateModel:
         if has_column(df, "N_Biop") or not has_column(df, "menarche"):
             return Gail()
-        return GailOnHistories(RACE in df.columns)  # by its exact name: a column `race` has codes of its own
+        if RACE not in df.columns and has_column(df, RACE):  # a column `race` has codes of its own
+            found = levels(df, RACE).categories
+            if any(meaning(level) != "white" for level in found):
+                raise InputError(
+                    f"Column {column(df, RACE).name!r} has {listed(found)}, and Gail's rates depend on race. Add a "
+                    f"column named exactly {RACE} with the NCI's codes, or of 1s to give everyone white women's rates."
+                )
+        return GailOnHistories(RACE in df.columns)
 
     def forecasts(self, df: pd.DataFrame, time: PersonTime, rng: np.random.Generator) -> Iterator[Forecast]:
         yield gail.gail_forecast(*self._answers(df))

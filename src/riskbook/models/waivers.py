@@ -11,6 +11,7 @@ class Waiver(StrEnum):
 
     RANGES = "extrapolate"  # predictors far outside those that the model was made for
     LEVELS = "levels"  # levels or codes that do not seem to be the model's
+    HORIZON = "horizon"  # a fitted model of a binary outcome, which does not say by when
     UNITS = "units"  # follow-up that seems to be in another unit of time
     COMPETING = "competing"  # competing events in only one of the model and the outcome
     APPARENT = "apparent"  # the people whom the model was fitted to
