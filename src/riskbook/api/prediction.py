@@ -74,25 +74,25 @@ def predict(
     if not len(people):
         raise InputError("The table has no rows.")
 
-    sieve = _Sieve(_with_factors(people, fixed.columns))
+    scorable = _ScorableRows(_with_factors(people, fixed.columns))
 
     def find_gaps(rows: pd.DataFrame) -> dict[str, np.ndarray]:
         refuse_placeholders(rows, fixed.columns | fixed.optional_columns, missing)
         return gaps(rows, fixed.columns)
 
-    sieve.leave_out_gaps(sieve.passing(find_gaps))
-    notes = sieve.passing(lambda rows: fixed.check_rows(rows, plan.waived))
-    found = sieve.passing(lambda rows: fixed.risks(rows, own))
+    scorable.leave_out_gaps(scorable.passing(find_gaps))
+    notes = scorable.passing(lambda rows: fixed.check_rows(rows, plan.waived))
+    found = scorable.passing(lambda rows: fixed.risks(rows, own))
     risks: Floats = np.full((len(people), len(own)), np.nan)
-    risks[sieve.kept] = np.transpose(found)
+    risks[scorable.kept] = np.transpose(found)
 
     names = [f"risk_{columns.spell(each)}" for each in horizons] if len(horizons) > 1 else ["risk"]
     table = pd.DataFrame(risks, people.index, names)
     if unknown := int(np.isnan(found).any(axis=0).sum()):
-        sieve.notes.append(f"{_rows(unknown)} no risk, for a missing value.")
+        scorable.notes.append(f"{_rows(unknown)} no risk, for a missing value.")
     if fixed.risk_from:
         notes.append(f"Risks run from time {fixed.risk_from:g}, for people who are then free of the event.")
-    table.attrs["notes"] = announce(sieve.notes + notes)
+    table.attrs["notes"] = announce(scorable.notes + notes)
     return table
 
 
@@ -107,7 +107,7 @@ def read_fixed(model: ModelChoice) -> FixedModel:
     return found
 
 
-class _Sieve:
+class _ScorableRows:
     """The rows that can be scored, and notes on those that cannot. If none can, that is a refusal."""
 
     def __init__(self, df: pd.DataFrame) -> None:

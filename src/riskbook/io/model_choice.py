@@ -1,4 +1,4 @@
-"""From whatever a user gives as a model to what the engine can judge."""
+"""From whatever a user gives as a model to what the engine can evaluate."""
 
 import os
 import re

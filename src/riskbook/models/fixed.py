@@ -21,7 +21,7 @@ OTHER_UNIT = 4  # follow-up and hazard that are both out by this factor point to
 
 
 class FixedModel(Candidate):
-    """A model that learns nothing from the cohort in which it is judged.
+    """A model that learns nothing from the cohort in which it is evaluated.
 
     Attributes
     ----------
@@ -161,7 +161,7 @@ class FixedModel(Candidate):
             if here
             else "Name them with --competing-code."
         )
-        raise InputError(f"{problem} {remedy} To judge the model as it stands, give --allow competing.")
+        raise InputError(f"{problem} {remedy} To evaluate the model as it stands, give --allow competing.")
 
 
 class Withheld(FixedModel):

@@ -65,7 +65,7 @@ class LifelinesModel(FixedModel):
         return None
 
     def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
-        """lifelines keeps each column's mean and spread, from which a range is judged."""
+        """lifelines keeps each column's mean and spread, from which a range is inferred."""
         means, spreads = (getattr(self._fitter, name, pd.Series()) for name in ("_norm_mean", "_norm_std"))
         plain = [
             name

@@ -75,7 +75,8 @@ class GailOnHistories(Gail):
 
     @property
     def columns(self) -> dict[str, bool]:
-        return dict.fromkeys(["age", "menarche", "bbd", "family_history", *[RACE] * self._has_race], False)
+        race = [RACE] if self._has_race else []
+        return dict.fromkeys(["age", "menarche", "bbd", "family_history", *race], False)
 
     def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
         race = (

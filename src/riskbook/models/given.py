@@ -36,7 +36,7 @@ class Given(Candidate):
     @property
     def description(self) -> str:
         what = {"risk": "", "survival": "survival in ", "score": "score in "}[self.kind]
-        return f"{what}column{'s' * (len(self.names) > 1)} {', '.join(self.names)}"
+        return f"{what}{'columns' if len(self.names) > 1 else 'column'} {', '.join(self.names)}"
 
     @property
     def columns(self) -> dict[str, bool]:

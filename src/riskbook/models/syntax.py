@@ -70,7 +70,8 @@ def read(text: str, what: str, interpret: Callable[[ast.expr], T]) -> T:
         problem = _advice({token["sign"] for token in tokens}, text)
         offset = (getattr(error, "offset", 0) or len(source)) - 1
     shown = " ".join(text.split())
-    misread = Misread(f"The {what} {shown[:200] + '...' * (len(shown) > 200)!r} cannot be read: {problem}.")
+    shown = shown if len(shown) <= 200 else f"{shown[:200]}..."
+    misread = Misread(f"The {what} {shown!r} cannot be read: {problem}.")
     misread.position = tokens[bisect_right(starts, offset) - 1].start() if source else 0
     raise misread
 
