@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from riskbook.analyses.papers.published import published
-from riskbook.analyses.scorecard.scoring import PAPERS, read_cohorts
+from riskbook.analyses.papers.scoring import read_cohorts
+from riskbook.analyses.scorecard.scoring import PAPERS
 
 PAPER = "cook-ridker-2009"
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 from platformdirs import user_cache_path
 
-from riskbook.analyses.scorecard.scoring import FIRST_SEED, scored
+from riskbook.analyses.papers.scoring import scored
+from riskbook.analyses.scorecard.scoring import FIRST_SEED
 from riskbook.book.faults import BuildError
 from riskbook.book.fingerprint import library_digest
 from riskbook.book.jobs import Job
@@ -60,6 +61,6 @@ def draw_cohorts(
 
 
 def save_cohorts(paper: str, cohorts: pd.DataFrame, folder: Path) -> None:
-    """Write the file that `analyses.scorecard.scoring.read_cohorts` reads."""
+    """Write the file that `analyses.papers.scoring.read_cohorts` reads."""
     rounded = cohorts.map(lambda value: float(f"{value:.{DIGITS}g}"))
     write_csv(folder / f"{paper}.csv", rounded.reset_index(), "scorecard")

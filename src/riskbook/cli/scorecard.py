@@ -51,7 +51,8 @@ def scorecard(
 
     import pandas as pd
 
-    from riskbook.analyses.scorecard.scoring import PAPERS, read_cohorts, reproduce, score
+    from riskbook.analyses.papers.scoring import read_cohorts
+    from riskbook.analyses.scorecard.scoring import PAPERS, reproduce, score
     from riskbook.analyses.scorecard.text import as_text
 
     papers = [paper] if paper else list(PAPERS)

@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from riskbook.analyses.papers.scoring import read_cohorts, scored
 from riskbook.analyses.scorecard.assumptions import inputs, standings
 from riskbook.analyses.scorecard.scoring import (
     FIRST_SEED,
     PAPERS,
     positions,
-    read_cohorts,
     reproduce,
     score,
-    scored,
     scores_of_cohorts,
     tally,
+    too_wide,
 )
 from riskbook.resources import locate
 
@@ -102,3 +102,19 @@ def test_the_readme_quotes_the_score(paper):
     cohorts = read_cohorts(paper)
     inside, tested = tally(score(paper, cohorts, cohorts.iloc[:, 0]))
     assert f"**{inside} of {tested}** ({paper[-4:]})" in locate("README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("quantity", "value", "width", "wide"),
+    [
+        ("nri_pct", "4.0", 4.1, True),
+        ("nri_pct", "-4.0", 3.9, False),
+        ("c_gail", "0.547", 0.05, True),
+        ("c_gail", "0.547", 0.04, False),
+        ("c_index_gain", "0.002", 0.003, True),
+        ("oe_ratio", "0.96", 0.1, True),
+    ],
+)
+def test_a_range_is_too_wide_if_it_exceeds_the_distance_from_no_effect(quantity, value, width, wide):
+    card = pd.DataFrame({"quantity": [quantity], "value": value, "lower": 0.0, "upper": width})
+    assert too_wide(card).item() == wide

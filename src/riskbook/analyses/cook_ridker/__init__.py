@@ -27,6 +27,13 @@ from riskbook.analyses.cook_ridker.figures import (
     roc_figure,
     yates_figure,
 )
+from riskbook.analyses.cook_ridker.ideas import (
+    follow_up_figure,
+    mixture_figure,
+    movers_figure,
+    pairs_figure,
+    resampling_figure,
+)
 from riskbook.analyses.cook_ridker.improvement import (
     added_marker,
     idi_table,
@@ -72,6 +79,7 @@ __all__ = [
     "figure1",
     "first_step_up",
     "follow_up",
+    "follow_up_figure",
     "hazard_ratio_figure",
     "hazard_ratios",
     "idi_table",
@@ -81,12 +89,16 @@ __all__ = [
     "marker_figure",
     "merged_improvement",
     "misfit",
+    "mixture_figure",
     "movement",
+    "movers_figure",
     "moves",
     "net_improvement",
     "nri_table",
     "overall_fit",
+    "pairs_figure",
     "reproduce",
+    "resampling_figure",
     "risk_scatter",
     "roc_figure",
     "tally",

@@ -77,7 +77,7 @@ def hazard_ratio_figure(fitted: pd.DataFrame) -> Figure:
 
 
 def roc_figure(outcome: Outcome, risks: Mapping[str, Floats]) -> Figure:
-    """Draw the ROC curves of up to three models, whole and enlarged where few controls are flagged."""
+    """Draw the ROC curves of up to three models, whole and enlarged where specificity is high."""
     curves = {label: roc_curve(outcome, risk) for label, risk in risks.items()}
     figure, (whole, detail) = new_figure(1, 2, height=3.7)
     for axes in (whole, detail):
@@ -242,5 +242,5 @@ def _roc(axes: Axes, curves: Curves) -> None:
     axes.plot([0, 1], [0, 1], color=style.LIGHT_GREY, linewidth=1)
     for (label, curve), (colour, dashes) in zip(curves.items(), looks, strict=False):
         axes.plot(*curve, dashes, color=colour, linewidth=1.5, label=label)
-    axes.set(xlim=(0, 1), ylim=(0, 1.01), xlabel="Controls flagged", ylabel="Cases flagged")
+    axes.set(xlim=(0, 1), ylim=(0, 1.01), xlabel="1 − specificity", ylabel="Sensitivity")
     percent_axis(axes.xaxis, axes.yaxis)

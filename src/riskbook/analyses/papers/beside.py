@@ -6,12 +6,19 @@ import pandas as pd
 
 from riskbook.analyses.papers.labels import LABELS
 from riskbook.analyses.papers.published import decimals, printed
+from riskbook.analyses.papers.scoring import ranges
 from riskbook.report.tables import MISSING, Table, assemble, cell, format_p, format_value
 
 NOT_COMPARABLE = (
     "Not comparable: this run does not use the paper's settings. "
     "The published values are shown for reference only."
 )
+
+
+RANGE = "95% range"
+MISS = "†"
+OF_RANGES = "Ranges are those of the scorecard's cohorts."
+OF_MISSES = f"{MISS} Outside its range."
 
 
 def beside_published(
@@ -25,8 +32,8 @@ def beside_published(
 ) -> Table:
     """Set each reproduced value beside the one that the paper prints, at the paper's precision.
 
-    Several quantities of several subjects make a grid, with a published and a reproduced line for each
-    subject; up to six quantities fit a page. Anything else makes a list.
+    A value that the scorecard scores has its range there too, and a mark if it lies outside. Several quantities
+    of several subjects make a grid, of which up to six quantities fit a page. Anything else makes a list.
 
     Parameters
     ----------
@@ -41,7 +48,7 @@ def beside_published(
     labels : mapping, optional
         Words for quantities and subjects, beyond or in place of `report.labels.LABELS`.
     """
-    pairs = _as_text(printed(paper), reproduced)
+    pairs = _as_text(paper, reproduced)
     words = {**LABELS, **(labels or {})}
     for name in ("quantity", "subject"):
         pairs[f"{name}_label"] = [words.get(key, key.replace("_", " ")) for key in pairs[name]]
@@ -55,12 +62,17 @@ def beside_published(
     )
     head, groups = _grid(pairs, order) if is_grid else _list(pairs)
     caption = caption or f"Published and reproduced values ({', '.join(pairs['where'].unique())})"
+    if pairs[RANGE].any():
+        note = f"{note} {OF_RANGES}".strip()
+    if pairs["missed"].any():
+        note = f"{note} {OF_MISSES}"
     if not comparable:
         caption, note = f"{caption} (settings differ from the paper's)", f"{NOT_COMPARABLE} {note}".strip()
     return assemble([head], groups, caption, note)
 
 
-def _as_text(values: pd.Series, reproduced: pd.Series) -> pd.DataFrame:
+def _as_text(paper: str, reproduced: pd.Series) -> pd.DataFrame:
+    values, varying = printed(paper), ranges(paper).query("role != 'exact'").to_dict("index")
     usual_digits = values.map(decimals).groupby("quantity").max()
     rows = []
     for (where, quantity, subject), value in reproduced.items():
@@ -72,8 +84,23 @@ def _as_text(values: pd.Series, reproduced: pd.Series) -> pd.DataFrame:
             ours = format_value(value, None if digits is None else f",.{digits}f")
         if theirs is not None and theirs[0] not in "<≤":
             theirs = format_value(float(theirs), f",.{digits}f")
-        rows.append((where, quantity, subject, theirs or MISSING, ours))
-    return pd.DataFrame(rows, columns=["where", "quantity", "subject", "published", "reproduced"])
+        span, missed = "", False
+        if found := varying.get((where, quantity, subject)):
+            missed = not found["inside"]
+            span = " to ".join(format_value(found[end], f",.{digits}f") for end in ("lower", "upper"))
+        theirs = f"{theirs}{MISS}" if missed else theirs or MISSING
+        rows.append((where, quantity, subject, theirs, ours, span, missed))
+    columns = ["where", "quantity", "subject", "published", "reproduced", RANGE, "missed"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _sources(pairs: pd.DataFrame) -> list[str]:
+    return ["published", "reproduced", RANGE] if pairs[RANGE].any() else ["published", "reproduced"]
+
+
+def _number(row: Mapping, source: str) -> str:
+    kinds = {"published": "up" if row["missed"] else "", "reproduced": "ours", RANGE: ""}
+    return cell("td", row[source], kinds[source])
 
 
 def _grid(pairs: pd.DataFrame, order: Sequence[str]) -> tuple[list[str], list[list[list[str]]]]:
@@ -82,22 +109,24 @@ def _grid(pairs: pd.DataFrame, order: Sequence[str]) -> tuple[list[str], list[li
     groups = []
     for label, rows in sorted(pairs.groupby("subject_label"), key=lambda group: order.index(group[0])):
         rows = rows.set_index("quantity").reindex(columns["quantity"], fill_value="")
-        theirs, ours = (
-            [cell("th", source, kind, scope="row"), *(cell("td", text, kind) for text in rows[source])]
-            for source, kind in (("published", ""), ("reproduced", "ours"))
+        first, *others = (
+            [cell("th", source, "ours" if source == "reproduced" else "", scope="row")]
+            + [_number(row, source) for row in rows.to_dict("records")]
+            for source in _sources(pairs)
         )
-        groups.append([[cell("th", label, scope="rowgroup", rowspan=2), *theirs], ours])
+        groups.append([[cell("th", label, scope="rowgroup", rowspan=1 + len(others)), *first], *others])
     return head, groups
 
 
 def _list(pairs: pd.DataFrame) -> tuple[list[str], list[list[list[str]]]]:
     stubs = ["quantity_label", "subject_label"] if pairs["subject"].nunique() > 1 else ["quantity_label"]
     head = [cell("td", "", colspan=len(stubs))]
-    head += [cell("th", "Published", scope="col"), cell("th", "Reproduced", scope="col")]
+    sources = _sources(pairs)
+    head += [cell("th", source.capitalize(), scope="col") for source in sources]
     pairs.loc[pairs["quantity"] == pairs["quantity"].shift(), "quantity_label"] = ""
     rows = [
         [cell("th", row[stub], scope="row") if row[stub] else cell("td", "") for stub in stubs]
-        + [cell("td", row["published"]), cell("td", row["reproduced"], "ours")]
+        + [_number(row, source) for source in sources]
         for row in pairs.to_dict("records")
     ]
     return head, [rows]

@@ -1,15 +1,16 @@
 """How the synthetic cohorts score against both papers, and what they assume."""
 
+from riskbook.analyses.papers.scoring import read_cohorts
 from riskbook.analyses.scorecard.assumptions import CENTRES, inputs, life_course_source, standings
 from riskbook.analyses.scorecard.figures import at_a_glance, folded, score_table
 from riskbook.analyses.scorecard.scoring import (
     PAPERS,
     positions,
-    read_cohorts,
     reproduce,
     score,
     scores_of_cohorts,
     tally,
+    too_wide,
 )
 from riskbook.analyses.scorecard.text import TITLES
 
@@ -29,4 +30,5 @@ __all__ = [
     "scores_of_cohorts",
     "standings",
     "tally",
+    "too_wide",
 ]

@@ -1,40 +1,35 @@
 """Set each published value against its range over many synthetic cohorts."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from riskbook.analyses import cook_ridker, rosner
-from riskbook.analyses.papers.published import KEY, decimals, published
-from riskbook.resources import locate
+from riskbook.analyses.papers.published import KEY
+from riskbook.analyses.papers.scoring import CENTRAL, overlaps, ranges, rounding_of, scored
 
 PAPERS: dict[str, Callable[..., pd.Series]] = {
     cook_ridker.PAPER: cook_ridker.reproduce,
     rosner.PAPER: rosner.reproduce,
 }
 FIRST_SEED = 1001  # clear of the seeds that readers try, and of those that tuned the generators
-CENTRAL = (0.025, 0.975)
-STORED = locate("data", "scorecard")
-
-
-def scored(paper: str) -> pd.DataFrame:
-    """Return the paper's published rows, but for its inputs, indexed by (where, quantity, subject)."""
-    return published(paper).query("role != 'input'").set_index(KEY)
+# The value that would mean "no effect", by the prefix of a quantity's name. For the rest it is 0.
+NO_EFFECT = {
+    "c_index_gain": 0.0,
+    "c_se": 0.0,
+    "c_": 0.5,
+    "correct_pct": 50.0,
+    "oe_ratio": 1.0,
+    "top_to_bottom": 1.0,
+}
 
 
 def reproduce(paper: str, seed: int, **sizes: Any) -> pd.Series:
     """Return the `scored` values of one synthetic cohort; `sizes` go to the paper's own `reproduce`."""
     values = PAPERS[paper](seed, **sizes)
     return values.reindex(scored(paper).index).astype(float)
-
-
-def read_cohorts(paper: str, folder: Path = STORED) -> pd.DataFrame:
-    """Return the values of many cohorts: a row for each published value and a column for each seed."""
-    table = pd.read_csv(folder / f"{paper}.csv", dtype=dict.fromkeys(KEY, str), encoding="utf-8")
-    return table.set_index(KEY).rename(columns=int).astype(float)
 
 
 def score(paper: str, cohorts: pd.DataFrame, reproduced: pd.Series) -> pd.DataFrame:
@@ -54,18 +49,23 @@ def score(paper: str, cohorts: pd.DataFrame, reproduced: pd.Series) -> pd.DataFr
         The columns of `data/published.csv`, then `reproduced`, the central 95% range from `lower` to
         `upper`, and `inside`: whether any number that rounds to the published value is in that range.
     """
-    rows = scored(paper)
-    lower, upper = np.array(cohorts.reindex(rows.index).quantile(list(CENTRAL), axis=1))
-    rows = rows.assign(reproduced=reproduced, lower=lower, upper=upper)
-    rows["inside"] = _overlaps(rows["value"].astype(float), _rounding(rows), rows["lower"], rows["upper"])
-    rows = rows.reset_index()
-    return rows[["paper", *rows.columns.drop("paper")]]
+    rows = ranges(paper, cohorts).assign(reproduced=reproduced).reset_index()
+    return rows[["paper", *KEY, "value", "role", "reproduced", "lower", "upper", "inside"]]
 
 
 def tally(card: pd.DataFrame, role: str = "test") -> tuple[int, int]:
     """Return how many values of a role are inside their range, and how many there are."""
     inside = card.loc[card["role"] == role, "inside"]
     return int(inside.sum()), len(inside)
+
+
+def too_wide(card: pd.DataFrame) -> pd.Series:
+    """Mark the values whose range is wider than the published effect itself, and so could hardly have missed it."""
+    no_effect = [
+        next((value for prefix, value in NO_EFFECT.items() if quantity.startswith(prefix)), 0.0)
+        for quantity in card["quantity"]
+    ]
+    return card["upper"] - card["lower"] > (card["value"].astype(float) - no_effect).abs()
 
 
 def positions(card: pd.DataFrame, cohorts: pd.DataFrame) -> pd.Series:
@@ -76,7 +76,7 @@ def positions(card: pd.DataFrame, cohorts: pd.DataFrame) -> pd.Series:
     """
     median = cohorts.median(axis=1).reindex(pd.MultiIndex.from_frame(card[KEY])).to_numpy()
     gap = card["value"].astype(float) - median
-    gap = np.sign(gap) * (gap.abs() - _rounding(card)).clip(lower=0)
+    gap = np.sign(gap) * (gap.abs() - rounding_of(card)).clip(lower=0)
     half = (card["upper"] - median).where(gap > 0, median - card["lower"])
     return (gap / half).where(gap != 0, 0.0)
 
@@ -87,19 +87,11 @@ def scores_of_cohorts(paper: str, cohorts: pd.DataFrame) -> pd.Series:
     This is what the score of a perfect generator looks like, given that the values are correlated.
     """
     rows = scored(paper).query("role == 'test'")
-    values, rounding = cohorts.reindex(rows.index).to_numpy(), _rounding(rows).to_numpy()
+    values, rounding = cohorts.reindex(rows.index).to_numpy(), rounding_of(rows).to_numpy()
     quantile = np.nanquantile if np.isnan(values).any() else np.quantile
     counts = []
     for number, own in enumerate(values.T):
         lower, upper = quantile(np.delete(values, number, axis=1), CENTRAL, axis=1)
         as_printed = np.round(own / (2 * rounding)) * 2 * rounding
-        counts.append(_overlaps(as_printed, rounding, lower, upper).sum())
+        counts.append(overlaps(as_printed, rounding, lower, upper).sum())
     return pd.Series(counts, cohorts.columns)
-
-
-def _rounding(rows: pd.DataFrame) -> pd.Series:
-    return 0.5 * 10.0 ** -rows["value"].map(decimals)
-
-
-def _overlaps(value: Any, rounding: Any, lower: Any, upper: Any) -> Any:
-    return (value + rounding >= lower) & (value - rounding <= upper)
