@@ -8,6 +8,8 @@ from typing import Any
 
 from riskbook.book.parameters import spelt_out
 from riskbook.book.recording import jsonable, publish
+from riskbook.report.document import Items, Paragraph
+from riskbook.report.formats.markup import fragment
 
 _SCALINGS = {
     -1: "The size is right, but not the sign. Check which way round you subtract.",
@@ -17,7 +19,7 @@ _SCALINGS = {
 
 
 def answer_key(exercise: str, value: Any, decimals: int = 3, slips: Mapping[str, Any] | None = None) -> None:
-    """Show an exercise's answer, and give the build what it needs to write the student's check.
+    """Show an exercise's answer and common mistakes, and give the build what it needs to write the student's check.
 
     Parameters
     ----------
@@ -43,6 +45,16 @@ def answer_key(exercise: str, value: Any, decimals: int = 3, slips: Mapping[str,
         "hints": {hint: _key(exercise, slip, decimals) for hint, slip in wrong.items() if _defined(slip)},
     }
     publish(f"Answer: {_spelt(value, decimals)}", answer=answer)
+    mistakes = {hint: _spelt(slip, decimals) for hint, slip in wrong.items() if _defined(slip)}
+    _show_mistakes({hint: slip for hint, slip in mistakes.items() if slip != _spelt(value, decimals)})
+
+
+def _show_mistakes(mistakes: Mapping[str, str]) -> None:
+    from IPython.display import display
+
+    if mistakes:
+        items = [Paragraph(hint, f"{slip.replace('-', '−')}:") for hint, slip in mistakes.items()]
+        display(fragment([Paragraph("", "Common mistakes"), Items(items)]))
 
 
 def reportable(value: Any) -> Any:

@@ -40,7 +40,7 @@ def follow_the_run(**origin: Any) -> None:
             if error:
                 raise error
             outputs = [{"text/plain": captured.stdout}, *(output.data for output in captured.outputs)]
-            parts.append(worked(block.body, outputs))
+            parts.append(worked(block.body, outputs, "remove-input" not in block.options.get("tags", "")))
         display({"text/markdown": folded(parts)}, raw=True)
 
     for magic in (prose, solution):

@@ -24,8 +24,6 @@ def test_follow_up_by_hand(five):
             "events": 3,
             "mean_follow_up_years": 6.4,
             "cases_8y": 2,  # the event at 8 counts, and the one at 9 makes a control
-            "cases_8y_pct": 200 / 3,
-            "controls_8y": 2,
             "censored_before_8y": 1,
         }
     )

@@ -30,16 +30,11 @@ def test_figure_1_has_the_published_totals():
     assert [table.persons.sum(), table.cases.sum(), table.controls.sum()] == [24558, 560, 23611]
 
 
-def test_margins_and_the_worked_cell_are_on_the_displayed_scale(study):
-    old, new = (1 - (1 - study.risk(name)) ** 1.25 for name in ("sbp", "full"))
-    margins = crossing.margins(study)
-    assert margins.loc["0-5", "reduced_model_share_pct"] == pytest.approx(100 * np.mean(old < 0.05))
-    assert margins.loc["20+", "full_model_share_pct"] == pytest.approx(100 * np.mean(new >= 0.2))
-
-    inside = (old < 0.05) & (new >= 0.05) & (new < 0.1)
-    cell = crossing.first_step_up(study).loc["sbp"]
-    assert cell["cell_women"] == inside.sum()
-    assert cell["cell_full_risk_pct"] == pytest.approx(100 * new[inside].mean(), abs=0.01)
+def test_the_shares_of_the_categories_are_on_the_displayed_scale(study):
+    shown = 1 - (1 - study.risk("full")) ** 1.25
+    shares = crossing.category_shares(study)["full_model_share_pct"]
+    assert shares["0-5"] == pytest.approx(100 * np.mean(shown < 0.05))
+    assert shares["20+"] == pytest.approx(100 * np.mean(shown >= 0.2))
 
 
 def test_too_few_cells_give_no_test(study):

@@ -8,8 +8,6 @@ from riskbook.analyses.cook_ridker.categories import merged_improvement, misfit
 from riskbook.analyses.cook_ridker.crossing import (
     cell_calibration,
     figure1,
-    first_step_up,
-    margins,
     movement,
     tally,
 )
@@ -77,7 +75,6 @@ __all__ = [
     "extrapolate",
     "fewest_events",
     "figure1",
-    "first_step_up",
     "follow_up",
     "follow_up_figure",
     "hazard_ratio_figure",
@@ -85,7 +82,6 @@ __all__ = [
     "idi_table",
     "incidence_figure",
     "interval_figure",
-    "margins",
     "marker_figure",
     "merged_improvement",
     "misfit",

@@ -74,23 +74,12 @@ def cell_calibration(study: Study) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def margins(study: Study, predictor: str = "sbp") -> pd.DataFrame:
-    """Give the share of women, and the displayed observed risk, in each category of each model."""
-    columns = {}
-    for label, model in (("reduced", predictor), ("full", "full")):
-        category = np.digitize(study.risk(model), study.result.plan.cuts)
-        groups = study.outcome.observed_risks(category, len(study.cuts) + 1)
-        columns[f"{label}_model_share_pct"] = 100 * groups.mass / study.outcome.total
-        columns[f"{label}_model_observed_pct"] = 100 * study.shown(groups.risk)
-    return pd.DataFrame(columns, index=category_names(study.cuts))
-
-
-def first_step_up(study: Study, predictor: str = "sbp") -> pd.DataFrame:
-    """Describe the cell that the paper works through: women moved from the lowest category to the next."""
-    table = study.shown_table(study.table(predictor), study.cuts)
-    risks = {"observed": table.observed, "reduced_risk": table.mean_old, "full_risk": table.mean_new}
-    values = {f"cell_{name}_pct": 100 * risk[0, 1] for name, risk in risks.items()}
-    return pd.DataFrame({"cell_women": table.persons[0, 1], **values}, index=[predictor])
+def category_shares(study: Study) -> pd.DataFrame:
+    """Give the per cent of women in each category of the full model."""
+    in_column = study.table("sbp").persons.sum(axis=0)
+    return pd.DataFrame(
+        {"full_model_share_pct": 100 * in_column / in_column.sum()}, category_names(study.cuts)
+    )
 
 
 def _percent(part: float, whole: float) -> float:

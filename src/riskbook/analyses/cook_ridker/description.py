@@ -26,8 +26,6 @@ def follow_up(cohort: pd.DataFrame, horizon: float) -> pd.DataFrame:
         "events": events,
         "mean_follow_up_years": cohort["time"].mean(),
         "cases_8y": outcome.case.sum(),
-        "cases_8y_pct": 100 * outcome.case.sum() / events,
-        "controls_8y": outcome.control.sum(),
         "censored_before_8y": outcome.censored_early.sum(),
     }
     return pd.DataFrame(counts, index=["cohort"])

@@ -47,7 +47,7 @@ def tuned_values(study: Study) -> pd.Series:
             keyed("text", description.follow_up(study.cohort, study.horizon)),
             keyed("Table 1", traditional.overall_fit(study)),
             keyed("Table 1", pd.DataFrame({"c_index": c_index}, index=["full"])),
-            keyed("Figure 1", crossing.margins(study)[["full_model_share_pct"]]),
+            keyed("Figure 1", crossing.category_shares(study)),
         ]
     )
 

@@ -32,8 +32,6 @@ LABELS = {
     "women": "Women",
     "events": "Events in all follow-up",
     "cases_8y": "Cases by the horizon",
-    "cases_8y_pct": "Events that came by the horizon, %",
-    "controls_8y": "Controls at the horizon",
     "censored_before_8y": "Censored before the horizon",
     "mean_follow_up_years": "Mean follow-up, years",
     # Traditional measures
@@ -42,8 +40,6 @@ LABELS = {
     "bic": "BIC",
     "c_index": "c-index",
     "c_index_gain": "Gain in c",
-    "c_index_optimism": "Optimism of c",
-    "c_index_corrected": "c-index less its optimism",
     "hl_deciles": "χ², deciles",
     "hl_2pct": "χ², 2% bands",
     # Reclassification
@@ -58,14 +54,7 @@ LABELS = {
     "correct_pct": "Correct, % of moved",
     "rc_reduced": "χ², reduced model",
     "rc_full": "χ², full model",
-    "reduced_model_share_pct": "Women, %, reduced model",
     "full_model_share_pct": "Women, %, full model",
-    "reduced_model_observed_pct": "Observed risk, %, reduced model",
-    "full_model_observed_pct": "Observed risk, %, full model",
-    "cell_women": "Women in the cell",
-    "cell_observed_pct": "Observed risk, %",
-    "cell_reduced_risk_pct": "Mean risk from the reduced model, %",
-    "cell_full_risk_pct": "Mean risk from the full model, %",
     **{
         f"{group}_{way}{unit}": f"{group.capitalize()} moving {way}{sign}"
         for group in ("cases", "controls")
@@ -82,7 +71,6 @@ LABELS = {
     "idi_pct": "IDI, %",
     "mean_risk_cases_pct": "Mean risk of cases, %",
     "mean_risk_controls_pct": "Mean risk of controls, %",
-    "yates_slope_pct": "Yates slope, %",
     # Each P value follows its statistic.
     **{
         f"{test}_p": "P"

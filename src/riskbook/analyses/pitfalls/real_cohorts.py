@@ -10,7 +10,7 @@ SIZES = ["<=20", "20-50", ">50"]
 
 
 def breast_cohorts() -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The Rotterdam tumour bank and the German trial, aligned as chapter 12 derives.
+    """The Rotterdam tumour bank and the German trial, aligned as chapter 14 derives.
 
     Both have `years` to relapse or death, `event`, `size` in three bands, and `grade3`.
     """

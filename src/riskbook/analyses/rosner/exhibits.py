@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import pandas as pd
 
 from riskbook.analyses.papers.beside import beside_published
-from riskbook.analyses.rosner.calibration import PrintedCalibration
 from riskbook.analyses.rosner.description import AGE_GROUPS
 from riskbook.analyses.rosner.imputation_checks import use_model_table
 from riskbook.analyses.rosner.paper_c import SUBGROUPS
@@ -191,26 +190,3 @@ def decile_table(deciles: pd.DataFrame, caption: str) -> Table:
     formats = dict(zip(table, (",.0f", ",.1f", ",.1f", ".2f"), strict=True))
     note = "Means over the imputations, between which a woman may change decile."
     return show(table.rename_axis("Decile"), caption, formats, note)
-
-
-def calibration_table(corrected: Findings, printed: PrintedCalibration, caption: str) -> Table:
-    """Show the engine's calibration of one model beside that of the printed procedure."""
-    found = corrected.measures.query("group == 'all'").set_index("measure")
-    columns = {
-        "Corrected": (
-            found.loc["oe_ratio", "estimate"],
-            found.loc["calibration_intercept"],
-            found.loc["hl", "p"],
-        ),
-        "As printed": (printed.oe_ratio, printed.alpha, printed.hl.p),
-    }
-    table = {
-        name: {
-            "Observed over expected": f"{ratio:.3f}",
-            "α (standard error)": with_se(alpha["estimate"], alpha["se"]),
-            "P for α = 0": format_p(alpha["p"]),
-            "P, Hosmer–Lemeshow": format_p(p),
-        }
-        for name, (ratio, alpha, p) in columns.items()
-    }
-    return show(pd.DataFrame(table), caption, note="Pooled over the imputations.")

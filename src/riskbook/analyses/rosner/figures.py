@@ -141,7 +141,7 @@ def use_over_time(panels: Mapping[str, pd.DataFrame]) -> Figure:
 
 
 def chain_trace(trace: Floats, kept: Sequence[int], references: Mapping[str, float]) -> Figure:
-    """Draw a coefficient after each sweep, with the sweeps that are kept and two reference levels."""
+    """Draw a coefficient after each iteration, with those that are kept and two reference levels."""
     figure, ax = new_figure(height=3.4)
     for (label, level), colour, dashes in zip(
         references.items(), (BLACK, VERMILION), ("--", ":"), strict=True
@@ -149,7 +149,7 @@ def chain_trace(trace: Floats, kept: Sequence[int], references: Mapping[str, flo
         ax.axhline(level, color=colour, ls=dashes, lw=1.3, label=label)
     ax.plot(trace, color=BLUE, lw=1.3)
     ax.plot(kept, trace[kept], "o", color=BLUE, ms=7, label="Imputed with the outcome")
-    ax.set(xlabel="Sweep", ylabel="Coefficient of current use")
+    ax.set(xlabel="Iteration", ylabel="Coefficient of current use")
     figure.legend(loc="outside upper center", ncols=3)
     return figure
 

@@ -10,9 +10,10 @@ def folded(parts: Iterable[str]) -> str:
     return "\n\n".join(["<details><summary>Show the solution</summary>", *filter(None, parts), "</details>"])
 
 
-def worked(code: str, outputs: Iterable[Mapping[str, Any]]) -> str:
+def worked(code: str, outputs: Iterable[Mapping[str, Any]], show_code: bool = True) -> str:
     """Code and its outputs, each a mapping from media type to content, as Markdown."""
-    return "\n\n".join([f"```python\n{code}\n```", *filter(None, map(_markdown, outputs))])
+    listing = [f"```python\n{code}\n```"] if show_code else []
+    return "\n\n".join([*listing, *filter(None, map(_markdown, outputs))])
 
 
 def _markdown(output: Mapping[str, Any]) -> str:

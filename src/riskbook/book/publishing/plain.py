@@ -108,9 +108,11 @@ def _solution_cell(cells: Iterable[NotebookNode], markdown: "_Markdown") -> Note
     source, shown = [], []
     for cell in cells:
         if cell.cell_type == "code":
-            source.append(f"```{{code-cell}}\n{cell.source}\n```")
+            show_code = "remove-input" not in tags(cell)
+            options = "" if show_code else ":tags: [remove-input]\n"
+            source.append(f"```{{code-cell}}\n{options}{cell.source}\n```")
             outputs = [_still(output).get("data") or {"text/plain": output.text} for output in cell.outputs]
-            shown.append(folding.worked(cell.source, outputs))
+            shown.append(folding.worked(cell.source, outputs, show_code))
         if text := markdown.text_of(cell).removeprefix(_SOLUTION_HEADING).strip():
             source.append(with_roles(text))
             shown.append(with_values(text))
