@@ -64,7 +64,7 @@ def pairs_figure(outcome: Outcome, old: Floats, new: Floats) -> Figure:
     figure, axes = new_figure(height=3.8)
     colours = ListedColormap(list(looks.values()))
     axes.imshow(kind, colours, vmin=0, vmax=3, origin="lower", interpolation="nearest", extent=(0, 1, 0, 1))
-    axes.set(xlabel="Controls, by old risk", ylabel="Cases, by old risk")
+    axes.set(xlabel="Controls, by the reduced model's risk", ylabel="Cases, likewise", aspect="auto")
     axes.set_xticks([0, 1], ["low", "high"])
     axes.set_yticks([0, 1], ["low", "high"])
     keys = [Patch(color=colour, label=label) for label, colour in looks.items()]
