@@ -13,21 +13,18 @@ from riskbook.report.curves import (
     subgroup_plot,
 )
 from riskbook.report.excerpts import show_measures, show_reclassification, show_section
-from riskbook.report.formats.markup import bullets
-from riskbook.report.prose import how_many, in_years, listing, percent
+from riskbook.report.prose import how_many, in_years, percent
 from riskbook.report.reclassification_table import show_table, show_tables
 from riskbook.report.slider import slider
-from riskbook.report.style import BLUE, GREEN, GREY, ORANGE, VERMILION, new_figure, percent_axis
+from riskbook.report.style import BLUE, GREY, ORANGE, VERMILION, new_figure, percent_axis
 from riskbook.report.tables import format_p, format_value, show
 
 __all__ = [
     "BLUE",
-    "GREEN",
     "GREY",
     "ORANGE",
     "VERMILION",
     "answer_key",
-    "bullets",
     "calibration_plot",
     "check",
     "decision_plot",
@@ -36,7 +33,6 @@ __all__ = [
     "horizon_plot",
     "how_many",
     "in_years",
-    "listing",
     "new_figure",
     "percent",
     "percent_axis",

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from riskbook.analyses.cook_ridker import PAPER, reproduce
-from riskbook.analyses.cook_ridker.reproduction import exact_values, tuned_values
+from riskbook.analyses.cook_ridker import PAPER
+from riskbook.analyses.cook_ridker.reproduction import exact_values, reproduce, tuned_values
 from riskbook.analyses.papers.published import KEY, decimals, published
 
 ROWS = published(PAPER).set_index(KEY)

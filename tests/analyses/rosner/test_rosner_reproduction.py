@@ -14,11 +14,11 @@ from riskbook.analyses.rosner import (
     discrimination_values,
     exact_values,
     gail_score,
-    reproduce,
     rosner_glynn,
 )
 from riskbook.analyses.rosner.exhibits import c_by_group
 from riskbook.analyses.rosner.paper_c import SUBGROUPS, paper_strata
+from riskbook.analyses.rosner.reproduction import reproduce
 
 ROWS = published(PAPER).set_index(KEY)
 

@@ -51,7 +51,6 @@ from riskbook.analyses.cook_ridker.protocol import (
     usable_cuts,
     without,
 )
-from riskbook.analyses.cook_ridker.reproduction import reproduce
 from riskbook.analyses.cook_ridker.study import Study
 from riskbook.analyses.cook_ridker.traditional import BANDS, calibration, discrimination, overall_fit
 
@@ -93,7 +92,6 @@ __all__ = [
     "nri_table",
     "overall_fit",
     "pairs_figure",
-    "reproduce",
     "resampling_figure",
     "risk_scatter",
     "roc_figure",

@@ -35,8 +35,6 @@ from riskbook.analyses.rosner.reproduction import (
     cohort_values,
     discrimination_values,
     exact_values,
-    imputation_values,
-    reproduce,
 )
 from riskbook.analyses.rosner.study import PAPER, Study, at_paper_settings, pool_fits
 from riskbook.analyses.rosner.supplied import supplied_model, supplied_rates
@@ -85,7 +83,6 @@ __all__ = [
     "fit_person_years",
     "fit_poisson",
     "gail_score",
-    "imputation_values",
     "impute",
     "incidence_by_age",
     "incidence_curve",
@@ -100,7 +97,6 @@ __all__ = [
     "rates_by_age",
     "read_recipe",
     "recovery",
-    "reproduce",
     "risk_factor_table",
     "risk_factors",
     "rosner_glynn",

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses import cook_ridker, rosner
+from riskbook.analyses.cook_ridker import reproduction as cook_ridker
 from riskbook.analyses.papers.published import KEY
 from riskbook.analyses.papers.scoring import CENTRAL, overlaps, ranges, rounding_of, scored
+from riskbook.analyses.rosner import reproduction as rosner
 
 PAPERS: dict[str, Callable[..., pd.Series]] = {
     cook_ridker.PAPER: cook_ridker.reproduce,

@@ -28,11 +28,6 @@ def fragment(blocks: Iterable[Block]) -> Fragment:
     return Fragment("\n".join(map(_block, blocks)))
 
 
-def bullets(texts: Iterable[str]) -> Fragment:
-    """Show a list of plain texts."""
-    return fragment([Items(list(map(Paragraph, texts)))])
-
-
 def heading(title: str, level: int, anchor: str = "") -> str:
     return cell(f"h{level}", printable(title), id=anchor)
 
