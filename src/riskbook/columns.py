@@ -1,6 +1,5 @@
 """One column of a user's table as numbers or as a factor, or a refusal that names the row."""
 
-import difflib
 import math
 import re
 import unicodedata
@@ -12,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from riskbook.arrays import Bools, Floats, Ints
-from riskbook.errors import InputError, printable
+from riskbook.errors import InputError, did_you_mean, printable
 from riskbook.labelled import as_codes, labels_of, set_labels
 
 TRUTH = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
@@ -78,8 +77,7 @@ def _find(df: pd.DataFrame, name: str) -> pd.Series:
     if found:
         raise InputError(f"There are {len(found)} columns called {name!r}. Rename or remove all but one.")
     by_folded = {fold(label): label for label in labels}
-    nearest = difflib.get_close_matches(fold(name), by_folded, n=1)
-    hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+    hint = did_you_mean(name, map(str, labels))
     if str(name).startswith("i.") and fold(name)[2:] in by_folded:  # Stata's factor
         hint = f" For categories, write C({str(name)[2:]})."
     raise InputError(f"There is no column {name!r}.{hint} The columns are {listed(labels, limit=20)}.")

@@ -37,6 +37,7 @@ CORNERS = {
     "simulations": [10, 20],
 }
 NOT_A_NUMBER = re.compile(r"(?<![\w\\])(?:nan|inf)\b")
+ONE_YEARS = re.compile(r"(?<![\d.,])\b1(?:\.0)? years")
 LIBRARY_ADVICE = re.compile(r"--\w|Remove the term")  # a reader of a chapter has no options and no formula
 
 
@@ -71,3 +72,18 @@ def test_a_corner_builds_or_is_refused_by_name(name, values):
     cells = edition_of(run.notebook, "teacher", name).cells
     lines = [line for cell in cells for owner, key in prose_of(cell) for line in owner[key].splitlines()]
     assert [line for line in lines if NOT_A_NUMBER.search(line)] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", [name for name in BOOK.chapters if "real_horizon" in declared(BOOK.chapter(name))]
+)
+def test_a_horizon_of_one_year_is_singular(name):
+    values = {"real_horizon": 1, "bootstrap": 10, "simulations": 10}
+    text = BOOK.chapter(name)
+    run = run_chapter(
+        text, {key: values[key] for key in values.keys() & declared(text)}, name=name, threads=1
+    )
+    shown = [owner[key] for cell in run.notebook.cells for owner, key in prose_of(cell)]
+    shown += [str(output) for cell in run.notebook.cells for output in cell.get("outputs", [])]
+    assert [text[:200] for text in shown if ONE_YEARS.search(text)] == []

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from riskbook.report.prose import how_many, in_years
+from riskbook.report.prose import how_many
 
 
 def test_how_many():
@@ -11,7 +11,3 @@ def test_how_many():
         "all three",
     ]
     assert how_many([True] + [False] * 11) == "one of the 12"
-
-
-def test_one_year_is_singular():
-    assert [in_years(time) for time in (1, 1.0, 2.5)] == ["1 year", "1 year", "2.5 years"]

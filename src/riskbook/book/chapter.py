@@ -13,7 +13,7 @@ from riskbook.report.curves import (
     subgroup_plot,
 )
 from riskbook.report.excerpts import show_measures, show_reclassification, show_section
-from riskbook.report.prose import how_many, in_years, percent
+from riskbook.report.prose import how_many, percent
 from riskbook.report.reclassification_table import show_table, show_tables
 from riskbook.report.slider import slider
 from riskbook.report.style import BLUE, GREY, ORANGE, VERMILION, new_figure, percent_axis
@@ -32,7 +32,6 @@ __all__ = [
     "format_value",
     "horizon_plot",
     "how_many",
-    "in_years",
     "new_figure",
     "percent",
     "percent_axis",

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,7 +9,7 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, ValidationError
 
 from riskbook import columns
-from riskbook.errors import InputError
+from riskbook.errors import InputError, did_you_mean
 from riskbook.models.arithmetic import labels_in
 from riskbook.models.fixed import FixedModel
 from riskbook.models.formula import parse_expression
@@ -134,7 +133,7 @@ def read_score(fields: Fields) -> Score:
     for key, by_column in (("ranges", fields.ranges), ("levels", fields.levels)):
         for name in by_column.keys() - used:
             raise Mistake(
-                f"{key} names {name!r}, which the score does not use.{_did_you_mean(name, used)}", key, name
+                f"{key} names {name!r}, which the score does not use.{did_you_mean(name, used)}", key, name
             )
     for name, (low, high) in fields.ranges.items():
         if low >= high:
@@ -158,9 +157,7 @@ def score_fields(score: Score) -> dict[str, Any]:
 def _fields(given: Mapping[str, Any]) -> Fields:
     for key in (key for key in given if key not in Fields.model_fields):
         known = list(Fields.model_fields)
-        raise Mistake(
-            f"{key!r} is not a key.{_did_you_mean(key, known)} The keys are {', '.join(known)}", key
-        )
+        raise Mistake(f"{key!r} is not a key.{did_you_mean(key, known)} The keys are {', '.join(known)}", key)
     try:
         return Fields.model_validate(given)
     except ValidationError as error:
@@ -236,7 +233,3 @@ def _line(root: yaml.Node | None, mistake: Mistake, content: bytes) -> int:
         if (left := left - len(re.sub(r"\s", "", lines[line][start:]))) < 0:
             break
     return line + 1
-
-
-def _did_you_mean(word: str, known: list[str]) -> str:
-    return "".join(f" Did you mean {near!r}?" for near in get_close_matches(word.casefold(), known, 1))

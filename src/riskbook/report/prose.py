@@ -28,11 +28,6 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def in_years(time: float) -> str:
-    """Write a length of time with its unit: "1 year", "2.5 years"."""
-    return f"{time:g} {'year' if time == 1 else 'years'}"
-
-
 def percent(risk: float) -> str:
     """Write a chosen risk, such as a cut-point, with the digits that it was given."""
     return f"{100 * risk:.6g}%"
