@@ -101,7 +101,7 @@ def format_value(value: Any, form: Format | None = None) -> str:
     return re.sub(r"^-(?=[0.]+%?$)", "", text).replace("-", "−")
 
 
-def _column_format(column: "pd.Series[Any]") -> Format | None:
+def column_format(column: "pd.Series[Any]") -> Format | None:
     """Decimals for a whole column: enough for three digits of its largest value, and two of its smallest."""
     if not pd.api.types.is_float_dtype(column):
         return None
@@ -135,7 +135,7 @@ def show(
     """
     labelled = not (isinstance(df.index, pd.RangeIndex) and df.index.name is None)
     forms = [formats.get(name) if isinstance(formats, Mapping) else formats for name in df.columns]
-    forms = [form or _column_format(column) for form, (_, column) in zip(forms, df.items(), strict=True)]
+    forms = [form or column_format(column) for form, (_, column) in zip(forms, df.items(), strict=True)]
     kinds = ["" if pd.api.types.is_numeric_dtype(dtype) else "text" for dtype in df.dtypes]
     stubs = list(df.index.names) if labelled else []
 

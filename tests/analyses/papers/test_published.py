@@ -59,3 +59,11 @@ def test_other_settings_are_declared():
     warning = NOT_COMPARABLE.partition(":")[0]
     assert warning in beside_published(PAPER, ours, False).html
     assert warning not in beside_published(PAPER, ours, True).html
+
+
+def test_a_quantity_that_the_paper_does_not_print_has_even_decimals():
+    values = {
+        ("Table 2", "mine", subject): value for subject, value in zip("abc", [40.4, 34, 0.541], strict=True)
+    }
+    html = beside_published("cook-ridker-2009", pd.Series(values), comparable=False).html
+    assert all(f">{text}<" in html for text in ("40.40", "34.00", "0.54"))

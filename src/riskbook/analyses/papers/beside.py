@@ -7,7 +7,7 @@ import pandas as pd
 from riskbook.analyses.papers.labels import LABELS
 from riskbook.analyses.papers.published import decimals, printed
 from riskbook.analyses.papers.scoring import ranges
-from riskbook.report.tables import MISSING, Table, assemble, cell, format_p, format_value
+from riskbook.report.tables import MISSING, Table, assemble, cell, column_format, format_p, format_value
 
 NOT_COMPARABLE = (
     "Not comparable: this run does not use the paper's settings. "
@@ -74,6 +74,7 @@ def beside_published(
 def _as_text(paper: str, reproduced: pd.Series) -> pd.DataFrame:
     values, varying = printed(paper), ranges(paper).query("role != 'exact'").to_dict("index")
     usual_digits = values.map(decimals).groupby("quantity").max()
+    unprinted = {quantity: column_format(column) for quantity, column in reproduced.groupby(level=1)}
     rows = []
     for (where, quantity, subject), value in reproduced.items():
         theirs = values.get((where, quantity, subject))
@@ -81,7 +82,7 @@ def _as_text(paper: str, reproduced: pd.Series) -> pd.DataFrame:
         if "p" in quantity.split("_") and pd.notna(value):
             ours = format_p(value, digits or 3)
         else:
-            ours = format_value(value, None if digits is None else f",.{digits}f")
+            ours = format_value(value, unprinted[quantity] if digits is None else f",.{digits}f")
         if theirs is not None and theirs[0] not in "<≤":
             theirs = format_value(float(theirs), f",.{digits}f")
         span, missed = "", False
