@@ -50,7 +50,7 @@ def test_one_subject_makes_a_list_and_an_unprinted_value_has_a_dash():
     ours = keyed("text", pd.DataFrame({"events": [750], "median_age": [53.04]}, index=["cohort"]))
     assert body(beside_published(PAPER, ours, True)) == [
         ["Events in all follow-up", "766", "750", span("text", "events", "cohort", ".0f")],
-        ["median age", "–", "53", ""],
+        ["median age", "–", "53.0", ""],
     ]
 
 
