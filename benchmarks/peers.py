@@ -16,10 +16,10 @@ import riskbook
 from benchmarks.cohorts import whs_with_risks, women_for_gail, write_csv, write_registry_model
 from benchmarks.racing import HEADER, r_session, race, served
 from benchmarks.timing import CUTS, FULL, REDUCED, call, table
+from riskbook.formula.design import Design
+from riskbook.formula.parser import parse
 from riskbook.inference.imputation import impute
-from riskbook.models.design import Design
-from riskbook.models.formula import parse
-from riskbook.models.rosner_colditz import person_year_design
+from riskbook.models.rosner_colditz.log_incidence import person_year_design
 from riskbook.outcome import Outcome
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.glm import fit_poisson

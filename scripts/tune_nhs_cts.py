@@ -20,7 +20,7 @@ from riskbook.analyses.rosner.paper_c import paper_strata
 from riskbook.analyses.rosner.reproduction import QUOTED, coefficient_values, cohort_values, imputation_values
 from riskbook.io.output import write_csv
 from riskbook.models.life_history import read_histories, read_person_years
-from riskbook.models.rosner_colditz import LogIncidence, coefficient_table
+from riskbook.models.rosner_colditz.log_incidence import LogIncidence, coefficient_table
 from riskbook.progress import track
 from riskbook.resources import locate
 

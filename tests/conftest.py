@@ -1,7 +1,12 @@
+import shlex
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import settings
+
+from riskbook.cli import main
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
@@ -40,3 +45,17 @@ def draw_cohort():
         )
 
     return draw
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run a command line in an empty folder, and return its exit status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["riskbook", *shlex.split(line)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run

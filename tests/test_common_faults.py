@@ -288,9 +288,9 @@ def test_covariate_that_cannot_be_fitted(z, message):
         cox(changed(z=z), "x + z")
 
 
-def test_bootstrap_refits_that_fail_are_counted():
+def test_bootstrap_refits_that_need_a_penalty_are_counted():
     result = compare(changed(z=[1, 0, 0, 0, 0, 0, 0, 0, 1, 0]), old="x", new="x + z", bootstrap=40)
-    assert "of 40 bootstrap refits failed" in notes(result)
+    assert "refits a coefficient had no finite estimate, most often that of z" in notes(result)
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e6, 0), (1e-6, 0), (1, 1e6)])

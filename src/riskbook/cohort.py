@@ -1,25 +1,33 @@
 """The people who are analysed. Their rows have been checked, so nothing that takes a cohort checks them again."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import pandas as pd
 
-from riskbook.arrays import Ints
+from riskbook.arrays import Bools, Ints
 from riskbook.outcome import Outcome
 
 
-class Copy(NamedTuple):
+@dataclass(frozen=True)
+class Dataset:
     """The complete rows of one imputation, or of the whole table if there are none.
 
-    `rows` keeps the user's order, for messages. All else is about `rows.iloc[order]`, which is in time order,
-    so that every later pass reads memory in sequence.
+    Attributes
+    ----------
+    rows : pandas.DataFrame
+        In the user's order, for messages.
+    order, outcome, stratum
+        The outcome and the strata are those of `rows.iloc[order]`, which is in time order, so that every
+        later pass reads memory in sequence.
+    imputed : dict or None
+        By column, which of the `rows` hold an imputed value. None if stacked imputations do not show that.
     """
 
     rows: pd.DataFrame
     order: Ints
     outcome: Outcome
     stratum: Ints | None
+    imputed: dict[str, Bools] | None = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -29,10 +37,10 @@ class Cohort:
     Attributes
     ----------
     rows : pandas.DataFrame
-        Those from which a formula learns its levels and knots: of every copy, if they came stacked.
-    copies : list of Copy
+        Those from which a formula learns its levels and knots: of every dataset, if they came stacked.
+    datasets : list of Dataset
     strata : list of str
-        The names that `Copy.stratum` numbers.
+        The names that `Dataset.stratum` numbers.
     given : int
         The rows that were offered, less any that a condition or the landmark rules out.
     missing, imputed : dict
@@ -48,10 +56,16 @@ class Cohort:
     strata_column : str or None
     risk_sets_thin_until : float or None
         If early events happen while only a handful have entered, the landmark that would leave them out.
+    seed : int
+        For whatever is imputed.
+    rounds : int
+        Of chained equations, in each imputation that was made here.
+    selected_by : list of str
+        The columns that `where` chose these people by.
     """
 
     rows: pd.DataFrame
-    copies: list[Copy]
+    datasets: list[Dataset]
     strata: list[str]
     given: int
     missing: dict[str, int]
@@ -63,7 +77,10 @@ class Cohort:
     left_out: pd.DataFrame | None = None
     strata_column: str | None = None
     risk_sets_thin_until: float | None = None
+    seed: int = 1
+    rounds: int = 0
+    selected_by: list[str] = field(default_factory=list)
 
     @property
     def n(self) -> int:
-        return len(self.copies[0].outcome)
+        return len(self.datasets[0].outcome)

@@ -70,6 +70,32 @@ def spoken(message: str) -> str:
     return message if _on_command_line else _OPTION.sub(keyword, message)
 
 
+class _Option:
+    """Names an option as the caller would write it, on the command line or in Python.
+
+    ``f"{option.censor_at}"`` is `--censor-at` or `censor_at=`. A value goes after a colon:
+    ``f"{option.horizon:{time:g}}"``, ``f"{option.censor_code:blank}"``, and for a flag ``f"{option.slope:True}"``.
+    """
+
+    def __init__(self, name: str = "") -> None:
+        self._name = name
+
+    def __getattr__(self, name: str) -> "_Option":
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return _Option(name)
+
+    def __format__(self, value: str) -> str:
+        if _on_command_line:
+            flag = "--" + self._name.replace("_", "-")
+            return flag if value in ("", "True") else f"{flag} {value}"
+        is_word = value[:1].isalpha() and value != "True"
+        return f'{self._name}="{value}"' if is_word else f"{self._name}={value}"
+
+
+option = _Option()
+
+
 def on_command_line() -> bool:
     return _on_command_line
 

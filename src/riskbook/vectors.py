@@ -1,6 +1,6 @@
 """Operations on vectors that have a value for each row, one at a time or in a batch.
 
-In a batch, a first axis numbers the replicates, so that the interpreter is paid once for them all. What is the
+In a batch, a first axis numbers the replicates, so that one call is vectorised over them all. What is the
 same in every replicate has no such axis, and broadcasts. Kernels take everything `stacked`, and read replicate
 `b` of an array at `b % len(array)`.
 """
@@ -58,6 +58,19 @@ def _add_by(sums: Floats, group: NDArray, values: Floats) -> None:
         g, v, last = np.uint64(b % len(group)), np.uint64(b % len(values)), sums.shape[1] - 1
         for i in range(group.shape[1]):
             sums[b, np.uint64(i & last), np.uint32(group[g, i])] += values[v, i]
+
+
+def rows_by_group(group: NDArray) -> list[Ints]:
+    """For each number from 0 to the largest in `group`, the rows that have it, in order."""
+    return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
+
+
+def cluster_sums(influence: Floats, cluster: Ints | None) -> Floats:
+    """Turn each row's influence into each cluster's, with the factor that makes the sandwich variance unbiased."""
+    if cluster is None:
+        return influence
+    clusters = int(np.count_nonzero(np.bincount(cluster)))
+    return sums_by(cluster, influence, cluster.max() + 1) * np.sqrt(clusters / max(clusters - 1, 1))
 
 
 def argsort(values: Floats) -> Ints:

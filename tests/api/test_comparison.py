@@ -194,7 +194,7 @@ def test_curves_agree_with_the_measures(df):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"horizn": 5}, "Did you mean horizon"),
+        ({"horizn": 5}, "Did you mean 'horizon'"),
         ({"old_risk": "old"}, "either as old= or as old_risk="),
         ({"each_term": "x + z"}, "one of three ways"),
         ({"reference": "older"}, "reference='older' is none of the models"),
@@ -205,7 +205,7 @@ def test_curves_agree_with_the_measures(df):
         ({"old": "risk(old)", "horizon": [3, 5]}, "one for each, in order"),
         ({"old": "risk(u)"}, r"score\(u\)"),
         ({"label": ["evnt=death"]}, "Did you mean 'event'"),
-        ({"entry": "entry", "censoring": "u"}, "without entry="),
+        ({"cluster": "g"}, "makes 3 clusters"),
         ({"old": None, "old_risk": [0.1, 0.2]}, "600 risks"),
         ({"old": CoxPHFitter(), "new": CoxPHFitter()}, "unfitted CoxPHFitter"),
         ({"bootstrap": -1}, "bootstrap= must be"),

@@ -326,6 +326,7 @@ def test_those_who_enter_after_the_horizon_are_in_no_count(df):
     late = df[df.time > 6].head(80).assign(entry=5.5, old=0.9, new=0.01)
     options = OUTCOME | {
         "entry": "entry",
+        "id": "none",
         "horizon": 5,
         "cuts": 0.4,
         "bootstrap": 0,

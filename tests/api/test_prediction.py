@@ -1,7 +1,5 @@
 import csv
 import json
-import shlex
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +8,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import riskbook
-from riskbook.cli import main
 
 PEOPLE = """\
 id,note,age,nodes,grade
@@ -23,22 +20,14 @@ id,note,age,nodes,grade
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["riskbook", *shlex.split(line)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
+def run(command):
     Path("people.csv").write_text(PEOPLE)
-    run("example gbsg --out gbsg.csv")
+    command("example gbsg --out gbsg.csv")
     fit = (
         'fit gbsg.csv --time rfstime --event status --time-unit days --formula "age + log(nodes) + C(grade)"'
     )
-    assert run(f"{fit} --out model.json")[0] == 0
-    return run
+    assert command(f"{fit} --out model.json")[0] == 0
+    return command
 
 
 def test_the_command_keeps_rows_and_text_and_counts_the_blanks(run):
@@ -62,18 +51,18 @@ def test_the_command_keeps_rows_and_text_and_counts_the_blanks(run):
 
 
 @pytest.mark.parametrize(
-    "command",
+    "line",
     [
         "predict gbsg.csv --model model.json --horizon 1000 --out mine.csv",
         "fit gbsg.csv --event status --formula age --out mine.csv",
         "update gbsg.csv --time rfstime --event status --horizon 1000 --model model.json --bootstrap 0 --out mine.csv",
     ],
 )
-def test_only_an_earlier_output_is_replaced_without_force(run, command):
+def test_only_an_earlier_output_is_replaced_without_force(run, line):
     Path("mine.csv").write_text(PEOPLE)
-    assert run(command)[0] == 2
+    assert run(line)[0] == 2
     assert Path("mine.csv").read_text() == PEOPLE
-    assert [run(f"{command} --force")[0], run(command)[0]] == [0, 0]
+    assert [run(f"{line} --force")[0], run(line)[0]] == [0, 0]
 
 
 def test_a_column_called_risk_is_not_overwritten(run):

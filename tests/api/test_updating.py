@@ -63,12 +63,14 @@ def calibration(df, model, **options):
 def test_a_saved_update_has_an_oe_of_1_in_its_cohort_and_with_slope_a_slope_of_1(df, model, options, slope):
     riskbook.save_model(riskbook.update(df, model, slope=slope, **QUICK, **options), "updated.json")
     oe, found = calibration(df, "updated.json", **options)
-    assert_allclose(oe, 1, atol=1e-6)
+    assert_allclose(
+        oe, 1, atol=1e-4 if "entry" in options else 1e-6
+    )  # there, a risk that rounds to 1 moves a weight
     assert not slope or np.allclose(found, 1, atol=1e-4)
 
 
 def test_the_update_follows_drop_out_that_depends_on_risk(df):
-    lost = np.random.default_rng(1).exponential(8 * np.exp(-1.5 * df.x))
+    lost = np.random.default_rng(1).exponential(14 * np.exp(-0.8 * df.x))
     df = df.assign(time=np.minimum(df.time, lost), event=df.event * (df.time < lost))
     updated = riskbook.update(df, "cox.yml", horizon=5, **QUICK, **COX)
     assert updated.result.censoring == {5: "risk"}

@@ -6,16 +6,10 @@ import os
 import shlex
 import subprocess
 import sys
-from dataclasses import fields
 
 import pytest
 
 import riskbook
-from riskbook.cli import main
-from riskbook.cli.analysis import Analysis
-from riskbook.cli.shared import OutcomeFlags
-from riskbook.evaluation.plan import make_plan
-from riskbook.io.options import DataKeywords, OutcomeOptions
 
 GBSG = riskbook.load_example("gbsg")
 OUTCOME = "--time rfstime --event status"
@@ -23,31 +17,23 @@ COMPARE = f"compare gbsg.csv {OUTCOME} --horizon 1800 --cuts 0.4,0.6 --old size 
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["riskbook", *shlex.split(line)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    assert run("example gbsg --out gbsg.csv")[0] == 0
-    return run
+def run(command):
+    assert command("example gbsg --out gbsg.csv")[0] == 0
+    return command
 
 
-def test_every_keyword_that_describes_the_data_is_an_option():
-    assert (
-        {f.name for f in fields(OutcomeFlags)}
-        == {f.name for f in fields(OutcomeOptions)}
-        == set(DataKeywords.__annotations__)
-    )
-
-
-def test_every_keyword_of_the_plan_is_an_option():
-    assert {f.name for f in fields(Analysis)} | {"cuts", "measures"} == set(
-        inspect.signature(make_plan).parameters
-    )
+@pytest.mark.parametrize("name", ["compare", "validate", "update", "fit", "predict"])
+def test_each_keyword_has_a_flag_and_an_entry_in_help(run, name):
+    function, usage = getattr(riskbook, name), run(f"{name} --help")[1]
+    entries = {
+        word
+        for line in function.__doc__.splitlines()
+        if " : " in line
+        for word in line.split(" : ")[0].split(", ")
+    }
+    keywords = set(inspect.signature(function).parameters)
+    assert keywords <= entries
+    assert all(f"--{each.replace('_', '-')} " in usage for each in keywords - {"df", "models"})
 
 
 def test_named_models_horizons_and_subgroups(run):

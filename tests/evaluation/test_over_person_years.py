@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 import riskbook
 from riskbook import InputError
 from riskbook.analyses.rosner.examples import woman
-from riskbook.models.rosner_colditz import coefficient_table
+from riskbook.models.rosner_colditz.log_incidence import coefficient_table
 
 OUTCOME = {"time": "time", "event": "event"}
 RATES = "age_from,age_to,rate_per_100000\n20,59,1000\n60,89,3000\n"

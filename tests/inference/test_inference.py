@@ -9,12 +9,15 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from riskbook.inference.intervals import Z, interval
-from riskbook.inference.resampling import bootstrap, bootstrap_batches, in_parallel
+from riskbook.inference.resampling import bootstrap_batches, in_parallel
 
 
 def test_bootstrap_recovers_the_error_of_a_mean_with_any_number_of_threads():
     x = np.random.default_rng(0).normal(size=200)
-    one, three = (bootstrap(lambda counts: counts @ x / 200, 200, 2000, 7, jobs) for jobs in (1, 3))
+    one, three = (
+        list(np.hstack(bootstrap_batches(lambda counts: counts @ x / 200, np.arange(200), 2000, 7, jobs)))
+        for jobs in (1, 3)
+    )
     assert one == three
     assert np.std(one) == pytest.approx(x.std() / math.sqrt(200), rel=0.05)
 
@@ -33,7 +36,7 @@ def test_an_interval_holds_its_estimate_and_stays_in_range(estimate, se):
 
 
 def test_a_replicate_is_the_same_in_a_batch_of_any_size():
-    few, many = (np.vstack(bootstrap_batches(np.copy, 50, count, 3, 2)) for count in (5, 300))
+    few, many = (np.vstack(bootstrap_batches(np.copy, np.arange(50), count, 3, 2)) for count in (5, 300))
     assert (many.sum(axis=1) == 50).all() and len(many) == 300
     np.testing.assert_array_equal(few, many[:5])
 

@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from riskbook.evaluation.comparison import Comparison
 from riskbook.evaluation.groups import Subgroup
 from riskbook.evaluation.plan import make_plan
-from riskbook.evaluation.views import Prediction, Questions, make_view
+from riskbook.evaluation.sample import Sample
+from riskbook.evaluation.targets import Horizon, Prediction
 from riskbook.measures.catalogue import MEASURES
 from riskbook.models.given import Given
 from riskbook.outcome import Outcome
@@ -20,19 +22,31 @@ DESIGNS = {
     "plain": lambda df: Outcome(df.time, df.event, horizon=5),
     "competing": lambda df: Outcome(df.time, df.cause, horizon=5),
     "weighted": lambda df: Outcome(df.time, df.event, horizon=5, weight=df.w),
-    "delayed": lambda df: Outcome(df.time, df.event, horizon=5, entry=df.entry),
-    "drop-out": lambda df: Outcome(df.time, df.event, horizon=5).with_dropout(np.exp(df.u.to_numpy() / 2)),
+    "delayed": lambda df: delayed(df),
+    "delayed by risk": lambda df: delayed(df).with_censoring_strata(1 * (df.u.to_numpy() > 0)),
+    "drop-out": lambda df: Outcome(df.time, df.event, horizon=5).with_censoring_strata(
+        1 * (df.u.to_numpy() > 0)
+    ),
     "binary": lambda df: Outcome.binary(df.event),
 }
 seeds, designs = st.integers(0, 10_000), st.sampled_from(list(DESIGNS))
 
 
+def delayed(df):
+    weight = np.exp(df.entry * df.new / 5).to_numpy()
+    return Outcome(df.time, df.event, horizon=5, entry=df.entry).with_entry_weights(weight)
+
+
 def everything(outcome, df, old="old", new="new", within=None, plan=PLAN):
-    view = make_view(Subgroup("all"), None, 0, outcome, within)
-    seen = view.see({"old": Prediction([df[old]]), "new": Prediction([df[new]])})
-    models = dict.fromkeys(seen, Given("risk", ("p",)))
-    answers = Questions.of(view, models, [("new", "old")], plan).answer(outcome, seen)
-    return {key: found for key, found in answers.items() if not isinstance(found, str)}
+    target = Horizon(Subgroup("all"), None, 0, outcome, within)
+    predictions = {"old": Prediction([df[old]]), "new": Prediction([df[new]])}
+    models = dict.fromkeys(predictions, Given("risk", ("p",)))
+    sample = Sample(Comparison(None, models, [("new", "old")], plan, MEASURES), [target], predictions)
+    is_batch = outcome.count.ndim > 1 or np.ndim(df[old]) > 1
+    keys = sample.keys()
+    return {
+        score.key: score for score in sample.score(keys, with_se=() if is_batch else keys) if not score.reason
+    }
 
 
 def assert_same(first, second):
@@ -40,8 +54,8 @@ def assert_same(first, second):
     assert len(first) >= 14
     for key, found in first.items():
         expected = second[key]
-        assert (found.estimate, found.se, found.df) == pytest.approx(
-            (expected.estimate, expected.se, expected.df), abs=1e-6
+        assert (found.value, found.se, found.df) == pytest.approx(
+            (expected.value, expected.se, expected.df), abs=1e-6, nan_ok=True
         ), key
 
 
@@ -70,8 +84,8 @@ def test_a_batch_gives_each_replicate_its_own_value_or_nan(draw_cohort, design, 
             batch = ask(outcome.resampled(counted), judged)
         for b, own in enumerate(np.broadcast_to(counted, (4, 150))):
             alone = ask(outcome.resampled(own), {n: np.broadcast_to(judged[n], (4, 150))[b] for n in risks})
-            found = {key: each.estimate[b] for key, each in batch.items() if not np.isnan(each.estimate[b])}
-            assert found == pytest.approx({key: each.estimate for key, each in alone.items()}, abs=1e-7)
+            found = {key: each.value[b] for key, each in batch.items() if not np.isnan(each.value[b])}
+            assert found == pytest.approx({key: each.value for key, each in alone.items()}, abs=1e-7)
 
 
 @given(seeds, st.sampled_from([1e-4, 7.0, 1e5]))
@@ -88,15 +102,15 @@ def test_swapping_the_models_negates_every_difference(draw_cohort, seed, design)
     forward, backward = everything(outcome, df), everything(outcome, df, "new", "old")
     for key, found in forward.items():
         low, high = MEASURES[key.measure].range_of(key.model)
-        assert low <= found.estimate <= high
+        assert low <= found.value <= high
         if key.model == "difference" and key.measure != "reclassified":
-            assert found.estimate == pytest.approx(-backward[key].estimate)
+            assert found.value == pytest.approx(-backward[key].value)
 
 
 @given(seeds)
 def test_without_censoring_the_papers_versions_are_the_plain_ones(draw_cohort, seed):
     df = draw_cohort(seed, 300)
-    found = {key[:2]: each.estimate for key, each in everything(Outcome.binary(df.event), df).items()}
+    found = {key[:2]: each.value for key, each in everything(Outcome.binary(df.event), df).items()}
     for plain, paper in (("nri", "nri_paper"), ("nri_km", "nri_paper"), ("idi", "idi_paper")):
         assert found[plain, "difference"] == pytest.approx(found[paper, "difference"])
     assert found["rc", "new"] == pytest.approx(found["rc_paper", "new"])
@@ -136,22 +150,26 @@ def test_counts_equal_repeated_rows_within_groups(draw_cohort, seed, design):
 
 
 @given(seeds, st.sampled_from(["plain", "competing", "weighted"]))
-def test_equal_hazards_of_dropping_out_give_the_plain_weights(draw_cohort, seed, design):
+def test_one_stratum_of_censoring_gives_the_plain_weights(draw_cohort, seed, design):
     df = draw_cohort(seed, 300)
     outcome = DESIGNS[design](df)
-    plain, modelled = everything(outcome, df), everything(outcome.with_dropout(np.full(300, 3.0)), df)
+    plain, modelled = (
+        everything(outcome, df),
+        everything(outcome.with_censoring_strata(np.zeros(300, int)), df),
+    )
     for key, found in plain.items():
-        if key.measure in ("auc", "brier", "oe_ratio", "nri", "idi", "sensitivity", "ppv", "c_uno"):
-            close = 1e-3 if key.measure == "c_uno" else 1e-9  # its weights are interpolated
-            assert modelled[key].estimate == pytest.approx(found.estimate, abs=close), key
+        if not key.measure.startswith(
+            ("hl", "rc", "net_", "benefit", "nri_km")
+        ):  # which weigh, and take no curve
+            assert modelled[key].value == pytest.approx(found.value, abs=1e-9), key
 
 
-@pytest.mark.parametrize("design", ["plain", "competing", "delayed", "drop-out"])
+@pytest.mark.parametrize("design", ["plain", "competing", "delayed", "delayed by risk", "drop-out"])
 def test_analytic_errors_are_the_infinitesimal_jackknife(draw_cohort, design):
     df = draw_cohort(3, 120, ties=False)
     outcome, step = DESIGNS[design](df), 1e-6
     names = ["oe_ratio", "calibration_intercept"] + ["auc", "brier", "sensitivity", "npv"] * (
-        design != "delayed"
+        "delayed" not in design
     )
     for measure in map(MEASURES.get, names):
         given = (df.new, *[0.3][: "threshold" in measure.takes])

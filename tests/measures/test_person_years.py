@@ -7,7 +7,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from riskbook.errors import Undefined
-from riskbook.measures.person_years import AgeBands, calibration_intercept, calibration_slope, deciles, hl
+from riskbook.measures.person_years import (
+    AgeBands,
+    c_age,
+    calibration_intercept,
+    calibration_slope,
+    deciles,
+    poisson_chi_square,
+)
 from riskbook.outcome.person_time import PersonTime
 
 
@@ -90,7 +97,7 @@ def test_c_counts_the_pairs_of_years_in_a_band(seed, weighted, grouped):
             / 2
             @ (others["w"] / others["w"].sum())
         )
-    found = AgeBands(time, within).c_age(lambda rows, year, age: score[rows, year])
+    found = c_age(time, lambda rows, year, age: score[rows, year], AgeBands(time, within))
     assert found.estimate == pytest.approx(total / years["w"][case].sum())
 
 
@@ -104,7 +111,8 @@ def test_weighted_c_has_the_infinitesimal_jackknifes_error():
     )
 
     def c(weight):
-        return AgeBands(PersonTime.of(age, stop, event, weight=weight)).c_age(lambda rows, *_: score[rows])
+        time = PersonTime.of(age, stop, event, weight=weight)
+        return c_age(time, lambda rows, *_: score[rows], AgeBands(time))
 
     weight = rng.uniform(1, 3, 40)
     moved = [(c(weight * (1 + 1e-6 * one)).estimate - c(weight).estimate) / 1e-6 for one in np.eye(40)]
@@ -119,5 +127,5 @@ def test_deciles_and_their_chi_square_by_hand():
         "observed": [0] * 8 + [1, 2],
         "expected": [1] * 10,
     }
-    assert (hl(table).estimate, hl(table).df) == (9, 10)
+    assert (poisson_chi_square(table).estimate, poisson_chi_square(table).df) == (9, 10)
     assert list(deciles(time, np.ones(20), np.arange(20.0) // 15)["person_years"]) == [30, 10]  # ties merge

@@ -8,7 +8,7 @@ from lifelines import CoxPHFitter
 from numpy.testing import assert_allclose
 
 import riskbook
-from riskbook.models.incidence import cumulative_incidence
+from riskbook.models.fitted.incidence import cumulative_incidence
 from riskbook.outcome import Outcome
 
 COX = {"time": "time", "event": "event"}

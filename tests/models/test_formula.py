@@ -4,8 +4,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.interpolate import CubicSpline
 
-from riskbook.models.design import Design
-from riskbook.models.formula import parse, parse_expression
+from riskbook.formula.design import Design
+from riskbook.formula.parser import parse, parse_expression
 
 DF = pd.DataFrame(
     {

@@ -13,7 +13,7 @@ from riskbook.models.hormone_use import (
     predictors,
 )
 from riskbook.models.life_history import COMBINED, ESTROGEN, NONE, read_histories, read_person_years
-from riskbook.models.rosner_colditz import fit_person_years
+from riskbook.models.rosner_colditz.log_incidence import fit_person_years
 
 
 def fixed(log_odds, years):

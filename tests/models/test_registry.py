@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 from scipy.integrate import solve_ivp
 
 from riskbook import InputError
-from riskbook.models.baseline import carry, population_baseline
-from riskbook.models.forecast import Forecast
-from riskbook.models.registry import Rates
+from riskbook.models.rates.baseline import carry, population_baseline
+from riskbook.models.rates.forecast import Forecast
+from riskbook.models.rates.registry import Rates
 from riskbook.outcome.person_time import PersonTime
 
 

@@ -11,7 +11,7 @@ from riskbook import InputError, simulate_cts, simulate_nhs
 from riskbook.analyses.rosner.examples import woman
 from riskbook.analyses.rosner.nhs_cts import mechanism
 from riskbook.models.life_history import read_histories, read_person_years
-from riskbook.models.rosner_colditz import (
+from riskbook.models.rosner_colditz.log_incidence import (
     LogIncidence,
     coefficient_table,
     fit_log_incidence,

@@ -48,9 +48,9 @@ WORDING = {
             "People entered at a median",
             "follow-up from entry",
             "left-truncated",
-            "Harrell's C over all follow-up was",
+            "Harrell's C over all the follow-up of those people was",
         ],
-        ["from time 0", "within 55", "inverse of their probability"],
+        ["from time 0", "within 55", "remaining uncensored"],
     ),
     "weights": (
         [
@@ -63,7 +63,12 @@ WORDING = {
         ["likelihood-ratio"],
     ),
     "imputed": (
-        ["x (10.0%) were imputed 2 times", "with x imputed 50 10.0%", "Rubin's rules", "no imputing afresh"],
+        [
+            "x (10.0%) were imputed 2 times",
+            "with x imputed 50 10.0%",
+            "Rubin's rules",
+            "within each fold by itself",
+        ],
         ["Left out for"],
     ),
     "complete rows": (["Left out for a missing value 50", "Left out (n = 50)", "leaving 450"], ["Rubin"]),
@@ -200,7 +205,7 @@ def test_only_the_resamples_that_were_used_are_counted(analysed):
 
 def test_notes_name_models_and_groups_as_the_report_does(analysed, cohort):
     assert "The risks of the original model were held fixed" in read(analysed("update"))
-    assert "only its discrimination is judged." in read(analysed("score"))
+    assert "only its discrimination is evaluated." in read(analysed("score"))
     assert "without cross-validation it has no intervals: the new model." in read(
         analysed("estimator, apparent")
     )

@@ -1,23 +1,22 @@
 """Does one model do better than another?"""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any
 
-from riskbook.api.judging import Risks, judge, with_risks
+from riskbook.api.keywords import OPTIONS, with_options
 from riskbook.api.result import Result
-from riskbook.api.speaking import spelt_out
+from riskbook.api.running import Risks, run, with_risks
 from riskbook.columns import listed
 from riskbook.errors import InputError
-from riskbook.evaluation.plan import Keywords
-from riskbook.inference.refitting import FormulaModel
+from riskbook.formula.parser import parse
 from riskbook.io.model_choice import ModelChoice, by_name
-from riskbook.models.formula import parse
+from riskbook.models.fitted.formula_model import FormulaModel
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame
 
 
-@spelt_out
+@with_options(*OPTIONS)
 def compare(
     df: "IntoDataFrame",
     *,
@@ -28,7 +27,7 @@ def compare(
     new: ModelChoice | None = None,
     old_risk: Risks | None = None,
     new_risk: Risks | None = None,
-    **options: Unpack[Keywords],
+    **options: Any,
 ) -> Result:
     """Compare risk models on the same people. Give them as `models`, as `each_term`, or as an old and a new one.
 
@@ -43,13 +42,21 @@ def compare(
         The model that the others are contrasted with; by default the first.
     each_term : str
         A formula, which is fitted as `full` and contrasted with each model that lacks one of its terms.
-    old, new
+    old, new : str or model
         Two models, of any kinds.
     old_risk, new_risk : str or array_like
         In their place, a column of risks for each horizon, or the risks themselves.
     **options
-        `event`; `time` and `horizon`, unless the outcome is binary; and any other keyword of
-        `OutcomeOptions` or `make_plan`.
+
+    Returns
+    -------
+    Result
+        Each measure of each model and of each contrast, with its interval.
+
+    Raises
+    ------
+    InputError
+        For input that cannot give a right answer. It names the cause and the way out.
 
     Examples
     --------
@@ -74,7 +81,7 @@ def compare(
                 "--each-term contrasts the full model with each smaller one, so it takes no --reference."
             )
         choices = _each_term(each_term, options.get("ties", "efron"))
-        return judge(df, choices, options, [("full", name) for name in choices if name != "full"])
+        return run(df, choices, options, [("full", name) for name in choices if name != "full"])
     choices = {} if models is None else by_name(models)
     for name, (model, risks) in pair.items() if paired else ():
         if (model is None) == (risks is None):
@@ -84,7 +91,7 @@ def compare(
         raise InputError("compare needs two models or more. For one, use validate.")
     if (reference := next(iter(choices)) if reference is None else reference) not in choices:
         raise InputError(f"--reference {reference!r} is none of the models, which are {listed(choices)}.")
-    return judge(df, choices, options, [(name, reference) for name in choices if name != reference])
+    return run(df, choices, options, [(name, reference) for name in choices if name != reference])
 
 
 def _each_term(text: str, ties: str) -> dict[str, ModelChoice]:

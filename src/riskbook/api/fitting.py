@@ -1,23 +1,24 @@
 """Fit a model to a cohort."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any
 
-from riskbook.api.speaking import announce, spelt_out
-from riskbook.errors import InputError
+from riskbook.api.keywords import DATA_OPTIONS, among, with_options
+from riskbook.api.warning import warn
+from riskbook.errors import InputError, spoken
 from riskbook.evaluation.plan import make_plan
-from riskbook.inference.refitting import FormulaModel
+from riskbook.formula.parser import parse
 from riskbook.io.intake import outcome_options, read_cohort
-from riskbook.io.options import DataKeywords
-from riskbook.models.fitted import Model
-from riskbook.models.formula import parse
+from riskbook.models.fitted.formula_model import FormulaModel
+from riskbook.models.fitted.model import Model
+from riskbook.notes import from_text
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame
 
 
-@spelt_out
-def fit(df: "IntoDataFrame", formula: str, *, seed: int = 1, **data: Unpack[DataKeywords]) -> Model:
+@with_options(*DATA_OPTIONS, "seed")
+def fit(df: "IntoDataFrame", formula: str, **options: Any) -> Model:
     """Fit a Cox model to a time-to-event outcome, or a logistic model to a binary one.
 
     With competing events there is a Cox model for each cause. A model takes its horizon when it predicts.
@@ -28,10 +29,7 @@ def fit(df: "IntoDataFrame", formula: str, *, seed: int = 1, **data: Unpack[Data
         One row for each person. Rows with a gap in a column that is used are left out, unless imputed.
     formula : str
         The right-hand side, such as ``"age + log(sbp) + C(grade) + smoker:age"``.
-    seed : int
-        For `impute`.
-    **data
-        `event`, and for a Cox model `time`; and any other keyword of `OutcomeOptions`.
+    **options
 
     Raises
     ------
@@ -45,15 +43,25 @@ def fit(df: "IntoDataFrame", formula: str, *, seed: int = 1, **data: Unpack[Data
     >>> model.coef.index.tolist()
     ['age', 'grade[2]', 'grade[3]']
     """
-    options, parsed = outcome_options(data), parse(formula)
-    cohort = read_cohort(df, options, parsed.columns, make_plan(seed=seed).seed)
-    model = FormulaModel(parsed, options.ties).fit(cohort)
-    return replace(model, notes=announce(model.notes))
+    data, parsed = outcome_options(among(options, DATA_OPTIONS)), parse(formula)
+    cohort = read_cohort(df, data, parsed.columns, make_plan(**options).seed)
+    model = FormulaModel(parsed, data.ties).fit(cohort)
+    model = replace(model, notes=list(map(spoken, model.notes)))
+    warn(map(from_text, model.notes))
+    return model
 
 
-@spelt_out
-def fit_cox(df: "IntoDataFrame", formula: str, *, seed: int = 1, **data: Unpack[DataKeywords]) -> Model:
+@with_options(*DATA_OPTIONS, "seed")
+def fit_cox(df: "IntoDataFrame", formula: str, **options: Any) -> Model:
     """`fit`, for a Cox model.
+
+    Parameters
+    ----------
+    df : DataFrame
+        One row for each person.
+    formula : str
+        The right-hand side.
+    **options
 
     Examples
     --------
@@ -62,20 +70,28 @@ def fit_cox(df: "IntoDataFrame", formula: str, *, seed: int = 1, **data: Unpack[
     >>> len(model.predict_risk(gbsg, horizon=1826))
     686
     """
-    if not outcome_options(data).timed:
+    if not outcome_options(among(options, DATA_OPTIONS)).timed:
         raise InputError("A Cox model needs follow-up. Give time=, or use fit_logistic for a binary outcome.")
-    return fit(df, formula, seed=seed, **data)
+    return fit(df, formula, **options)
 
 
-@spelt_out
-def fit_logistic(df: "IntoDataFrame", formula: str, *, seed: int = 1, **data: Unpack[DataKeywords]) -> Model:
+@with_options(*DATA_OPTIONS, "seed")
+def fit_logistic(df: "IntoDataFrame", formula: str, **options: Any) -> Model:
     """`fit`, for a logistic model.
+
+    Parameters
+    ----------
+    df : DataFrame
+        One row for each person.
+    formula : str
+        The right-hand side.
+    **options
 
     Examples
     --------
     >>> riskbook.fit_logistic(riskbook.load_example("gbsg"), "age", event="hormon").coef.index.tolist()
     ['Intercept', 'age']
     """
-    if outcome_options(data).timed:
+    if outcome_options(among(options, DATA_OPTIONS)).timed:
         raise InputError("A logistic model ignores follow-up. Leave time= out, or use fit_cox.")
-    return fit(df, formula, seed=seed, **data)
+    return fit(df, formula, **options)

@@ -1,24 +1,26 @@
 """Give each person's risk."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from riskbook import columns
-from riskbook.api.speaking import announce
+from riskbook.api.keywords import DATA_OPTIONS, among, with_options
+from riskbook.api.warning import warn
 from riskbook.arrays import Floats, Ints
-from riskbook.errors import InputError, warning
-from riskbook.evaluation.plan import Numbers, make_plan
+from riskbook.errors import InputError, option, spoken, warning
+from riskbook.evaluation.plan import make_plan
+from riskbook.formula.design import gaps
 from riskbook.io.missing import declare_missing, refuse_placeholders
 from riskbook.io.model_choice import ModelChoice, read_model
-from riskbook.io.options import MissingCodes
+from riskbook.io.options import OutcomeOptions
 from riskbook.io.reading import as_frame
 from riskbook.io.shipped import NAMES
-from riskbook.models.design import gaps
 from riskbook.models.fixed import FixedModel
 from riskbook.models.units import HOURS_IN, convert, standard_unit
+from riskbook.notes import from_text
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame
@@ -26,34 +28,20 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def predict(
-    df: "IntoDataFrame",
-    model: ModelChoice,
-    *,
-    horizon: Numbers | None = None,
-    time_unit: str | None = None,
-    missing: MissingCodes | None = None,
-    extrapolate: bool = False,
-    allow: str | Sequence[str] | None = None,
-) -> pd.DataFrame:
+@with_options("horizon", "landmark", "time_unit", "missing", "extrapolate", "allow")
+def predict(df: "IntoDataFrame", model: ModelChoice, **options: Any) -> pd.DataFrame:
     """Predict each row's risk from a fixed model. No outcome is needed.
+
+    A logistic model takes no horizon; nor need a model that has only one. Times are in the model's unit, unless
+    `time_unit` gives another.
 
     Parameters
     ----------
     df : DataFrame
         One row for each person.
-    model
+    model : str or model
         A fitted or updated model, a model or equation file, or a shipped name.
-    horizon : float or list of float
-        The times by which risk is predicted. A logistic model takes none; nor need one that has only one.
-    time_unit : str
-        The unit of `horizon`, if it is not the model's.
-    missing : dict
-        By column, the values that mean missing.
-    extrapolate : bool
-        Predict even if the predictors lie far outside those that the model was made for.
-    allow : str
-        ``"levels"`` waives the check that the table's levels and codes are the model's.
+    **options
 
     Returns
     -------
@@ -66,11 +54,22 @@ def predict(
     >>> riskbook.predict(riskbook.simulate_whs(100), "reynolds", horizon=[8, 10]).columns.tolist()
     ['risk_8', 'risk_10']
     """
+    data = OutcomeOptions("event", "time", **among(options, DATA_OPTIONS))  # checks those that it is given
+    missing, time_unit = data.missing, data.time_unit
     people = declare_missing(as_frame(df), missing)
     fixed = read_fixed(model).suited_to(people)
-    plan = make_plan(horizon=horizon, extrapolate=extrapolate, allow=allow)
+    plan = make_plan(**options)
     horizons = plan.horizons
     own = _in_unit_of(fixed, horizons, standard_unit(time_unit))
+    start = max(_in_unit_of(fixed, (data.landmark or 0.0,), time_unit)[0] or 0.0, fixed.risk_from)
+    if data.landmark and not (own[0] and start < min(filter(None, own))):
+        raise InputError(
+            f"Give a {option.horizon} after {option.landmark:{data.landmark:g}}: both count from time 0."
+        )
+    if data.landmark and _in_unit_of(fixed, (data.landmark,), time_unit)[0] != start:
+        raise InputError(
+            f"The model's risks run from time {start:g}, so {option.landmark} cannot be earlier."
+        )
     if not len(people):
         raise InputError("The table has no rows.")
 
@@ -82,7 +81,7 @@ def predict(
 
     scorable.leave_out_gaps(scorable.passing(find_gaps))
     notes = scorable.passing(lambda rows: fixed.check_rows(rows, plan.waived))
-    found = scorable.passing(lambda rows: fixed.risks(rows, own))
+    found = scorable.passing(lambda rows: fixed.risks(rows, own, start if data.landmark else 0.0))
     risks: Floats = np.full((len(people), len(own)), np.nan)
     risks[scorable.kept] = np.transpose(found)
 
@@ -90,9 +89,12 @@ def predict(
     table = pd.DataFrame(risks, people.index, names)
     if unknown := int(np.isnan(found).any(axis=0).sum()):
         scorable.notes.append(f"{_rows(unknown)} no risk, for a missing value.")
-    if fixed.risk_from:
-        notes.append(f"Risks run from time {fixed.risk_from:g}, for people who are then free of the event.")
-    table.attrs["notes"] = announce(scorable.notes + notes)
+    if start:
+        notes.append(
+            f"Risks run from time {data.landmark or start:g}, for people who are then free of the event."
+        )
+    table.attrs["notes"] = list(map(spoken, scorable.notes + notes))
+    warn(map(from_text, table.attrs["notes"]))
     return table
 
 

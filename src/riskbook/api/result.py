@@ -100,7 +100,7 @@ class Result(Findings):
             "horizon": self.horizon,
             "apparent": self.apparent,
             "models": self.models,
-            "bootstrap": self.plan.bootstrap,
+            "bootstrap": self.resampling.used + self.resampling.failed,
             "seed": self.plan.seed,
             "resampling": self.resampling._asdict(),
             "censoring": [{"horizon": horizon, "model": model} for horizon, model in self.censoring.items()],

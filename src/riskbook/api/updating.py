@@ -1,18 +1,17 @@
 """Make a fixed model's risks right for another population."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Unpack, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from riskbook.api.judging import judge
+from riskbook.api.keywords import OPTIONS, with_options
 from riskbook.api.result import Result
-from riskbook.api.speaking import spelt_out
+from riskbook.api.running import run
 from riskbook.errors import InputError
-from riskbook.evaluation.plan import Keywords, make_plan
+from riskbook.evaluation.plan import make_plan
 from riskbook.evaluation.recalibration import Update
 from riskbook.io.model_choice import ModelChoice, read_model
 from riskbook.models.fixed import FixedModel
-from riskbook.models.given import Given
-from riskbook.models.risk_columns import RiskColumns
+from riskbook.models.given import Given, RiskColumns
 from riskbook.models.updated import UpdatedModel
 from riskbook.models.waivers import Waiver
 
@@ -27,7 +26,7 @@ MEASURES += ["auc", "brier", "scaled_brier", "net_benefit", "benefit_over_all"]
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Updated(UpdatedModel):
-    """An updated model, with the `result` that judges it as `after`, and the model as it was as `before`."""
+    """An updated model, with the `result` that evaluates it as `after`, and the model as it was as `before`."""
 
     result: Result
 
@@ -36,24 +35,22 @@ class Updated(UpdatedModel):
         return cast(UpdatedModel, self.result.fits["after"])
 
 
-@spelt_out
-def update(
-    df: "IntoDataFrame", model: ModelChoice, *, slope: bool = False, **options: Unpack[Keywords]
-) -> Updated:
+@with_options(*OPTIONS)
+def update(df: "IntoDataFrame", model: ModelChoice, *, slope: bool = False, **options: Any) -> Updated:
     """Shift a fixed model's risks, so that their mean is the observed risk by each horizon.
 
-    The shift is on the scale of ln(−ln(1 − risk)), or of logit(risk) for a binary outcome.
+    The shift is on the scale of ln(−ln(1 − risk)), or of logit(risk) for a binary outcome. Without `cuts`,
+    its result has only calibration, accuracy and net benefit.
 
     Parameters
     ----------
     df : DataFrame
         One row for each person.
-    model
+    model : str or model
         A fitted model, a model or equation file, a shipped name, or ``"risk(COLUMN)"``.
     slope : bool
         Rescale the risks too, so that their calibration slope is 1.
     **options
-        As for `compare`. Without `cuts`, the result has only calibration, accuracy and net benefit.
 
     Returns
     -------
@@ -85,6 +82,6 @@ def update(
     # An update cures a difference in competing events, but would only hide one in units or codes.
     allow = [*plan.allow, Waiver.COMPETING]
     keywords = {"measures": None if options.get("cuts") else MEASURES, **options, "allow": allow}
-    result = judge(df, {"before": before, "after": after}, keywords)
+    result = run(df, {"before": before, "after": after}, keywords)
     result = replace(result, plan=replace(result.plan, allow=plan.allow))
     return Updated(**vars(result.fits["after"]) | {"base": base}, result=result)

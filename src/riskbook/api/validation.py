@@ -1,27 +1,26 @@
 """Does a model hold in this cohort?"""
 
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any
 
-from riskbook.api.judging import Risks, judge, with_risks
+from riskbook.api.keywords import OPTIONS, with_options
 from riskbook.api.result import Result
-from riskbook.api.speaking import spelt_out
+from riskbook.api.running import Risks, run, with_risks
 from riskbook.errors import InputError
-from riskbook.evaluation.plan import Keywords
 from riskbook.io.model_choice import ModelChoice, by_name, split_name
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame
 
 
-@spelt_out
+@with_options(*OPTIONS)
 def validate(
     df: "IntoDataFrame",
     *,
     risk: Risks | None = None,
     model: ModelChoice | None = None,
-    **options: Unpack[Keywords],
+    **options: Any,
 ) -> Result:
-    """Judge one model in a cohort. The result calls it `new`, unless it is given as ``"NAME=MODEL"``.
+    """Evaluate one model in a cohort. The result calls it `new`, unless it is given as ``"NAME=MODEL"``.
 
     Parameters
     ----------
@@ -29,10 +28,14 @@ def validate(
         One row for each person.
     risk : str or array_like
         A column of risks for each horizon, or the risks themselves.
-    model
+    model : str or model
         Instead, any model that `compare` takes. A formula or an estimator gets an internal validation.
     **options
-        As for `compare`.
+
+    Returns
+    -------
+    Result
+        Each measure, with its interval.
 
     Examples
     --------
@@ -51,4 +54,4 @@ def validate(
     if risk is not None:
         df, model = with_risks(df, risk, "risk")
     name, model = split_name(model)
-    return judge(df, by_name({name or "new": model}), options)
+    return run(df, by_name({name or "new": model}), options)

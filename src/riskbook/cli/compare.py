@@ -3,10 +3,9 @@
 from typing import Annotated
 
 import riskbook
-from riskbook.cli.analysis import MODEL, Analysis
 from riskbook.cli.app import app
 from riskbook.cli.delivery import Output
-from riskbook.cli.shared import OutcomeFlags, Source, grouped, option
+from riskbook.cli.shared import MODEL, DataFlags, PlanFlags, Source, grouped, option
 
 
 @app.command()
@@ -24,16 +23,13 @@ def compare(
     new: Annotated[str | None, option("MODEL", 'The new one: "age + smoker + log(sbp)".')] = None,
     old_risk: Annotated[str | None, option("COL", "The old model's risks, in place of --old.")] = None,
     new_risk: Annotated[str | None, option("COL", "The new model's risks, in place of --new.")] = None,
-    cuts: Annotated[
-        list[str] | None, option("P,P", "Risks that divide the categories, such as 0.05,0.1,0.2.")
-    ] = None,
-    outcome: OutcomeFlags,
-    analysis: Analysis,
+    data: DataFlags,
+    plan: PlanFlags,
     output: Output,
     source: Source,
 ) -> None:
     """Compare risk models on a cohort: formulas, columns of risks, or published models."""
-    keywords = outcome.keywords() | analysis.keywords(cuts)
+    keywords = data | plan
     keywords |= {"models": model, "reference": reference, "each_term": each_term}
     keywords |= {"old": old, "new": new, "old_risk": old_risk, "new_risk": new_risk}
     output.check(source)

@@ -1,15 +1,16 @@
 """`riskbook predict`: each person's risk, from a fixed model."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import riskbook
 from riskbook.cli.app import app
 from riskbook.cli.delivery import print_notes
-from riskbook.cli.shared import Force, Source, grouped, option
+from riskbook.cli.shared import DATA_OPTIONS, Force, Source, flags, grouped, option
 from riskbook.errors import InputError
+from riskbook.evaluation.plan import PLAN_OPTIONS, make_plan
 from riskbook.io.output import check_output, write_table
 
 
@@ -28,21 +29,9 @@ def predict(
     out: Annotated[
         Path, option("FILE.csv", "The file to write: the input's rows and columns, then the risks.")
     ],
-    horizon: Annotated[list[str] | None, option("T,T", "The times by which risk is predicted.")] = None,
-    time_unit: Annotated[
-        str | None, option("hours|days|months|years", "The unit of --horizon.  [default: the model's]")
-    ] = None,
+    plan: Annotated[dict[str, Any], flags(PLAN_OPTIONS, "horizon", "extrapolate", "allow"), make_plan],
+    data: Annotated[dict[str, Any], flags(DATA_OPTIONS, "landmark", "time_unit", "missing"), dict],
     name: Annotated[str, option("COL", "The new column; with several horizons, COL_5, COL_10.")] = "risk",
-    missing: Annotated[
-        list[str] | None, option("COL=V,V", "Values that mean missing; * is every column. May be repeated.")
-    ] = None,
-    extrapolate: Annotated[
-        bool, typer.Option("--extrapolate", help="Use the model on predictors far outside its own.")
-    ] = False,
-    allow: Annotated[
-        list[str] | None,
-        option("levels", "Waive the check that the table's levels and codes are the model's."),
-    ] = None,
     force: Force = False,
     source: Source,
 ) -> None:
@@ -57,15 +46,7 @@ def predict(
     fixed = read_fixed(model)
     predictors = set(map(fold, fixed.columns))
     people = source.read(text=lambda column: fold(column) not in predictors)
-    risks = riskbook.predict(
-        people,
-        fixed,
-        horizon=horizon,
-        time_unit=time_unit,
-        missing=missing,
-        extrapolate=extrapolate,
-        allow=allow,
-    )
+    risks = riskbook.predict(people, fixed, **plan, **data)
     for column, risk in risks.items():
         if has_column(people, new := name + str(column).removeprefix("risk")):
             raise InputError(

@@ -2,14 +2,16 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
+from riskbook.evaluation.plan import PLAN_OPTIONS, make_plan
 from riskbook.io.options import OutcomeOptions
+from riskbook.options import REQUIRED, Option, options_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,6 +22,10 @@ def option(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text)
 
 
+MODEL = (
+    "A formula; risk(COL), survival(COL) or score(COL); a model or equation file; "
+    "reynolds, gail or rosner-colditz-illustrative."
+)
 Json = Annotated[bool, typer.Option("--json", help="Print the result alone, as JSON.")]
 Force = Annotated[
     bool, typer.Option("--force", help="Replace a file even if it is not an earlier output of this kind.")
@@ -52,78 +58,62 @@ class Source:
         return read_table(settings.pop("file"), **settings, text=text, keep_codes=text is not None)
 
 
-@dataclass(frozen=True)
-class OutcomeFlags:
-    """The keywords of `OutcomeOptions`."""
+def flags(options: Mapping[str, Option], *names: str) -> dict[str, inspect.Parameter]:
+    """Declared options as Typer takes them: all, or those named."""
+    found = {}
+    for name in names or options:
+        each = options[name]
+        repeats = (
+            " May be repeated." if each.typed == list[str] and "," not in each.metavar.split("=")[0] else ""
+        )
+        flag = typer.Option(
+            "--" + name.replace("_", "-"), metavar=each.metavar or None, help=each.help + repeats
+        )
+        default = inspect.Parameter.empty if each.default is REQUIRED else each.default
+        annotation: Any = Annotated[each.typed | None if default is None else each.typed, flag]
+        found[name] = inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+        )
+    return found
 
-    event: Annotated[str, option("COL", "The event: 0/1, yes/no, true/false, or see --event-code.")]
-    time: Annotated[
-        str | None,
-        option("COL", "Length of follow-up: a column or an expression. Without it the outcome is binary."),
-    ] = None
-    event_code: Annotated[list[str] | None, option("V,V", "The values that mark the event.")] = None
-    competing_code: Annotated[
-        list[str] | None, option("V,V", "The values that mark a competing event; other for all the rest.")
-    ] = None
-    censor_code: Annotated[
-        list[str] | None, option("V,V", "The values that mark censoring, if several; blank for a blank.")
-    ] = None
-    weights: Annotated[str | None, option("COL", "Sampling weights.")] = None
-    entry: Annotated[str | None, option("COL", "Time of delayed entry, on the scale of follow-up.")] = None
-    strata: Annotated[str | None, option("COL", "Groups that each have their own baseline hazard.")] = None
-    ties: Annotated[str, option("efron|breslow", "How a Cox model treats tied times.")] = "efron"
-    imputation: Annotated[str | None, option("COL", "Numbers stacked imputations, to be pooled.")] = None
-    id: Annotated[
-        str | None, option("COL", "Identifies people, if its name does not show that; or none.")
-    ] = None
-    start: Annotated[str | None, option("COL", "The date on which follow-up starts, in place of --time.")] = (
-        None
-    )
-    end: Annotated[str | None, option("COL", "The date of the event or of last contact.")] = None
-    date_format: Annotated[str | None, option("FORMAT", "Such as %d/%m/%Y; or excel, sas or stata.")] = None
-    time_zone: Annotated[
-        str | None, option("ZONE", "Where times that are stored in UTC were recorded: Europe/Berlin.")
-    ] = None
-    time_unit: Annotated[
-        str | None,
-        option("hours|days|months|years", "The unit of follow-up.  [default: years, between dates]"),
-    ] = None
-    missing: Annotated[
-        list[str] | None, option("COL=V,V", "Values that mean missing; * is every column. May be repeated.")
-    ] = None
-    where: Annotated[list[str] | None, option("CONDITION", "Keep only these rows: 'PARAMCD == \"OS\"'.")] = (
-        None
-    )
-    censor_at: Annotated[float | None, option("T", "Cut follow-up at this time.")] = None
-    landmark: Annotated[
-        float | None, option("T", "Let risks run from this time, for those still at risk.")
-    ] = None
-    impute: Annotated[
-        int | None, option("N", "Fill gaps in the predictors N times, and pool the results.")
-    ] = None
 
-    def keywords(self) -> dict[str, Any]:
-        """Return them, checked before the file is read."""
-        OutcomeOptions(**asdict(self))
-        return asdict(self)
+# A command gets these as keywords for the function of the same name. They are checked before the file is read.
+DATA_OPTIONS = options_of(OutcomeOptions)
+DataFlags = Annotated[dict[str, Any], flags(DATA_OPTIONS), OutcomeOptions]
+PlanFlags = Annotated[dict[str, Any], flags(PLAN_OPTIONS), make_plan]
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Let a command take dataclasses: Typer sees their fields, and the command gets them filled in."""
+    """Let a command take groups of options, as dataclasses or as `flags`. Typer sees their members."""
     own = inspect.signature(command).parameters
-    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    groups = {name: group for name, parameter in own.items() if (group := _group(parameter.annotation))}
     flat = [
         parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
         for name in own
-        for parameter in members.get(name, {name: own[name]}).values()
+        for parameter in (groups[name][0].values() if name in groups else [own[name]])
     ]
 
     @functools.wraps(command)
     def run(**values: Any) -> None:
-        filled = {name: groups[name](**{f: values.pop(f) for f in members[name]}) for name in groups}
-        command(**filled, **values)
+        for name, (members, make) in groups.items():
+            values[name] = make(**{member: values.pop(member) for member in members})
+        command(**values)
 
     run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
     return run
+
+
+def _group(annotation: Any) -> tuple[Mapping[str, inspect.Parameter], Callable[..., Any]] | None:
+    """A group's members, and what makes the command's argument of their values."""
+    if is_dataclass(annotation):
+        return inspect.signature(annotation).parameters, annotation  # type: ignore[arg-type, return-value]
+    match get_args(annotation):
+        case (_, dict(members), check):
+            return members, functools.partial(_checked, check)
+    return None
+
+
+def _checked(check: Callable[..., object], **keywords: Any) -> dict[str, Any]:
+    check(**keywords)
+    return keywords

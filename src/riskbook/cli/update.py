@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 import riskbook
-from riskbook.cli.analysis import Analysis
 from riskbook.cli.app import app
 from riskbook.cli.delivery import Output, print_model
-from riskbook.cli.shared import OutcomeFlags, Source, grouped, option
+from riskbook.cli.shared import DataFlags, PlanFlags, Source, grouped, option
 from riskbook.io.output import check_output
 
 
@@ -29,8 +28,8 @@ def update(
     slope: Annotated[
         bool, typer.Option("--slope", help="Rescale the risks too, to a calibration slope of 1.")
     ] = False,
-    outcome: OutcomeFlags,
-    analysis: Analysis,
+    data: DataFlags,
+    plan: PlanFlags,
     output: Output,
     source: Source,
 ) -> None:
@@ -40,7 +39,7 @@ def update(
     """
     from riskbook.io.model_file import model_file
 
-    keywords = outcome.keywords() | analysis.keywords()
+    keywords = data | plan
     check_output(out, source.file, model, kind="model", force=output.force)
     output.check(source, model, out)
     updated = riskbook.update(source.read(), model, slope=slope, **keywords)

@@ -3,10 +3,9 @@
 from typing import Annotated
 
 import riskbook
-from riskbook.cli.analysis import MODEL, Analysis
 from riskbook.cli.app import app
 from riskbook.cli.delivery import Output
-from riskbook.cli.shared import OutcomeFlags, Source, grouped, option
+from riskbook.cli.shared import MODEL, DataFlags, PlanFlags, Source, grouped, option
 
 
 @app.command()
@@ -15,12 +14,12 @@ def validate(
     *,
     risk: Annotated[str | None, option("COL", "Predicted risks: a column for each horizon.")] = None,
     model: Annotated[str | None, option("[NAME=]MODEL", f"In place of --risk. {MODEL}")] = None,
-    outcome: OutcomeFlags,
-    analysis: Analysis,
+    data: DataFlags,
+    plan: PlanFlags,
     output: Output,
     source: Source,
 ) -> None:
-    """Judge one model on a cohort: a fixed one as it is, and a formula by cross-validation."""
-    keywords = outcome.keywords() | analysis.keywords()
+    """Evaluate one model on a cohort: a fixed one as it is, and a formula by cross-validation."""
+    keywords = data | plan
     output.check(source)
     output.deliver(riskbook.validate(source.read(), risk=risk, model=model, **keywords))

@@ -11,7 +11,7 @@ from pandas.api.types import union_categoricals
 from riskbook import columns
 from riskbook.arrays import Bools, Floats, Ints
 from riskbook.cohort import Cohort
-from riskbook.models.design import FEWEST
+from riskbook.formula.design import FEWEST
 
 FEWEST_FOR_QUARTILES = 10
 RARE = "(rare levels)"
@@ -50,11 +50,11 @@ class Characteristics:
 
 
 def describe(cohort: Cohort, used: Mapping[str, bool], horizon: float | None) -> Characteristics:
-    """Describe the columns in `used`, as in `Candidate.columns`: unweighted, and in the first imputation.
+    """Describe the columns in `used`, as in `RiskModel.columns`: unweighted, and in the first imputation.
 
     Cases have the event by `horizon`, or at any time if that is None.
     """
-    first = cohort.copies[0]
+    first = cohort.datasets[0]
     line = first.outcome.timeline
     case = np.zeros(cohort.n, bool)
     case[first.order] = line.event & (line.time <= (np.inf if horizon is None else horizon))

@@ -12,9 +12,8 @@ from scipy import special
 from riskbook.arrays import Floats
 from riskbook.errors import Undefined
 from riskbook.evaluation.plan import Plan, replicates_each
-from riskbook.evaluation.views import Seen
 from riskbook.inference.pooling import pool
-from riskbook.inference.resampling import bootstrap_batches
+from riskbook.inference.resampling import bootstrap_batches, sampling_units
 from riskbook.measures.calibration import calibration_curve, e50, e90
 from riskbook.measures.discrimination import roc_curve
 from riskbook.measures.goodness_of_fit import calibration_groups
@@ -58,10 +57,6 @@ class Curves:
     distribution: pd.DataFrame
     decision: pd.DataFrame
 
-    @classmethod
-    def none(cls) -> "Curves":
-        return _NONE
-
 
 _COLUMNS = {
     "roc": ("false_positive_rate", "sensitivity"),
@@ -77,28 +72,30 @@ _NONE = Curves(*(pd.DataFrame(columns=["model", "horizon", *names]) for names in
 
 
 class Tracer:
-    """Trace each copy's curves on the grids of the first, and average them. A curve comes with its measure."""
+    """Trace each dataset's curves on the grids of the first, and average them. A curve comes with its measure."""
 
-    def __init__(self, plan: Plan, copies: int) -> None:
-        self._plan, self._copies = plan, copies
+    def __init__(self, plan: Plan, datasets: int) -> None:
+        self._plan, self._datasets = plan, datasets
         self._grids: dict[Any, Floats] = {}
         self._traced: dict[tuple[str, str, float | None], list[Sequence[Any]]] = {}
 
     def trace(
-        self, outcome: Outcome, horizon: float | None, seen: Mapping[str, Seen], scores: set[str], stream: int
+        self,
+        outcome: Outcome,
+        horizon: float | None,
+        risks: Mapping[str, Risk],
+        ranks: Mapping[str, Risk],
+        stream: int,
     ) -> None:
-        """Add one copy's curves by one horizon. The models named in `scores` only rank people."""
+        """Add one dataset's curves by one horizon. A model that only ranks people has no `risks`."""
 
         def add(curve: str, model: str, function: Callable[..., Sequence[Any]], *arguments: Any) -> None:
             with suppress(Undefined):
                 self._traced.setdefault((curve, model, horizon), []).append(function(outcome, *arguments))
 
-        wants, risks = (
-            self._plan.wants,
-            {name: each.risks for name, each in seen.items() if name not in scores},
-        )
-        for name, each in seen.items() if wants("auc") else ():
-            add("roc", name, _roc, each.ranks)
+        wants = self._plan.wants
+        for name, each in ranks.items() if wants("auc") else ():
+            add("roc", name, _roc, each)
         if not risks or not (wants("ici") or wants("net_benefit")):
             return
         ends = {
@@ -150,12 +147,12 @@ class Tracer:
         )
 
     def _averages(self, wanted: str) -> Iterator[tuple[str, float | None, Floats]]:
-        for (curve, model, horizon), copies in self._traced.items():
+        for (curve, model, horizon), traced in self._traced.items():
             # Tied deciles may merge differently in the imputations, which then have no average.
-            if curve != wanted or len(copies) < self._copies or len({len(each[0]) for each in copies}) > 1:
+            if curve != wanted or len(traced) < self._datasets or len({len(each[0]) for each in traced}) > 1:
                 continue
             if curve == "calibration":
-                grids, logits, errors = zip(*copies, strict=True)
+                grids, logits, errors = zip(*traced, strict=True)
                 pooled = pool(logits, errors)
                 yield (
                     model,
@@ -163,7 +160,7 @@ class Tracer:
                     np.array([grids[0], *special.expit([pooled.estimate, pooled.lower, pooled.upper])]),
                 )
             else:
-                yield model, horizon, np.mean(copies, axis=0)
+                yield model, horizon, np.mean(traced, axis=0)
 
     def _smooth(
         self, outcome: Outcome, risk: Risk, grid: Floats, stream: int
@@ -181,9 +178,9 @@ class Tracer:
             return found[~np.isnan(found).any(axis=1)]
 
         estimate = logit(outcome)
-        wanted = replicates_each(min(BAND_REPLICATES, self._plan.bootstrap), self._copies)
+        wanted = replicates_each(min(BAND_REPLICATES, self._plan.bootstrap), self._datasets)
         batches = bootstrap_batches(
-            replicates, len(outcome), wanted, (self._plan.seed, stream), self._plan.jobs
+            replicates, sampling_units(outcome), wanted, (self._plan.seed, stream), self._plan.jobs
         )
         draws = np.vstack([np.empty((0, len(grid))), *batches])
         return grid, estimate, np.std(draws, axis=0, ddof=1) if 2 * len(draws) > wanted else estimate * np.nan
@@ -196,5 +193,7 @@ def _roc(outcome: Outcome, risk: Risk) -> tuple[Floats, Floats]:
 
 def _distribution(outcome: Outcome, risk: Risk, highest: float) -> tuple[Floats, Floats, Floats]:
     edges = np.linspace(0, highest, 41)
-    below = np.r_[0, np.cumsum(outcome.mass[risk.order])][np.searchsorted(risk.sorted, edges[1:], "right")]
+    below = np.r_[0, np.cumsum(outcome.population_mass[risk.order])][
+        np.searchsorted(risk.sorted, edges[1:], "right")
+    ]
     return edges[:-1], edges[1:], np.diff(below, prepend=0) / outcome.total

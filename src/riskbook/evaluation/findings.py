@@ -8,12 +8,14 @@ import pandas as pd
 from riskbook.evaluation.characteristics import Characteristics
 from riskbook.evaluation.curves import Curves
 from riskbook.evaluation.plan import Plan
+from riskbook.evaluation.scores import EVERYONE
 from riskbook.io.options import OutcomeOptions
 from riskbook.measures.table import ReclassificationTable
+from riskbook.notes import Note
 
 
 class Origin(NamedTuple):
-    """Where a model's risks came from. The fields are those of `Candidate`."""
+    """Where a model's risks came from. The fields are those of `RiskModel`."""
 
     kind: str
     source: str | None
@@ -38,10 +40,15 @@ class Group(NamedTuple):
     horizon: float | None
     people: int
     cases: int
-    competing: int
-    censored_early: int
-    observed_risk: float | None  # None over person-years
+    competing: int = 0
+    censored_early: int = 0
+    observed_risk: float | None = None  # None over person-years
     person_years: float | None = None
+    clusters: int | None = None
+    censoring: str | None = (
+        None  # if anyone is censored early or enters late: independent, risk, or a formula
+    )
+    unadjusted_risk: float | None = None  # the observed risk if censoring were independent, where it is not
 
 
 class Omission(NamedTuple):
@@ -61,6 +68,7 @@ class Resampling(NamedTuple):
     repeats: int = 0
     used: int = 0
     failed: int = 0
+    imputed_in_folds: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,6 +88,7 @@ class Participants:
     entry_quartiles: list[float] | None
     risk_from: float  # risks are those of people who are free of the event at this time
     imputations: int
+    rounds: int  # of chained equations, in each imputation that was made here
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -98,14 +107,26 @@ class Findings:
     participants: Participants
     characteristics: Characteristics
     titles: dict[str, str]  # by column, the user's words for it
-    censoring: dict[float, str]  # by horizon with early censoring: independent, risk, or a formula
     resampling: Resampling
     omissions: list[Omission]
-    notes: list[str]
+    remarks: list[Note]  # the `notes`, as data
     options: OutcomeOptions
     plan: Plan
     source: str | None = None  # the name of the cohort's file, and how it was read
     reading: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def notes(self) -> list[str]:
+        return list(map(str, self.remarks))
+
+    def has_note(self, code: str) -> bool:
+        return any(each.code == code for each in self.remarks)
+
+    @property
+    def censoring(self) -> dict[float, str]:
+        """For each horizon before which anyone is censored, what the whole cohort's censoring weights follow."""
+        everyone = (group for group in self.groups if group.name == EVERYONE)
+        return {g.horizon: g.censoring for g in everyone if g.horizon and g.censoring}
 
     @property
     def n(self) -> int:

@@ -7,19 +7,21 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.arrays import Ints
-from riskbook.cohort import Copy
-from riskbook.errors import InputError
+from riskbook.cohort import Dataset
+from riskbook.errors import InputError, option
 from riskbook.evaluation.scores import EVERYONE
-from riskbook.models.design import FEWEST
-from riskbook.models.expression import check_values
-from riskbook.models.formula import parse_expression
+from riskbook.formula.design import FEWEST
+from riskbook.formula.expression import check_values
+from riskbook.formula.parser import parse_expression
+from riskbook.io.circularity import refuse_outcome_in_disguise
+from riskbook.notes import Note, note
 from riskbook.outcome import Outcome
 
 MOST_GROUPS = 200
 
 
 class Subgroup(NamedTuple):
-    """`rows` are positions in a copy's outcome; None for everyone."""
+    """`rows` are positions in a dataset's outcome; None for everyone."""
 
     name: str
     by: str | None = None
@@ -28,13 +30,13 @@ class Subgroup(NamedTuple):
 
 
 def columns_of(df: pd.DataFrame, text: str) -> dict[str, bool]:
-    """The columns that a column's name or an expression reads, as in `Candidate.columns`."""
+    """The columns that a column's name or an expression reads, as in `RiskModel.columns`."""
     return {text: True} if text in df.columns else parse_expression(text, "grouping").columns
 
 
-def read_groups(copy: Copy, text: str, option: str) -> pd.Categorical:
-    """Each row's level of a column or an expression, in the outcome's order."""
-    rows = copy.rows
+def read_groups(dataset: Dataset, text: str, name: str, most: int = MOST_GROUPS) -> pd.Categorical:
+    """Each row's level of a column or an expression, in the outcome's order. `name` is the option's."""
+    rows = dataset.rows
     if text not in rows.columns:
         check_values([parse_expression(text, "grouping")], rows)
     levels = (
@@ -42,20 +44,22 @@ def read_groups(copy: Copy, text: str, option: str) -> pd.Categorical:
         if text in rows.columns
         else parse_expression(text, "grouping").levels(rows)
     )
-    levels = levels[copy.order].remove_unused_categories()
-    if len(levels.categories) > MOST_GROUPS:
+    levels = levels[dataset.order].remove_unused_categories()
+    given = f"{getattr(option, name):{text!r}}"
+    if len(levels.categories) > most:
         raise InputError(
-            f"{option} {text!r} makes {len(levels.categories):,} groups; the limit is {MOST_GROUPS}. "
+            f"{given} makes {len(levels.categories):,} groups; the limit is {most}. "
             'For bands of a number, write "cut(age, 60, 75)".'
         )
+    refuse_outcome_in_disguise(levels.codes, dataset.outcome, given)
     return levels
 
 
-def subgroups(copy: Copy, groupings: tuple[str, ...]) -> tuple[list[Subgroup], list[str]]:
+def subgroups(dataset: Dataset, groupings: tuple[str, ...]) -> tuple[list[Subgroup], list[Note]]:
     """Return everyone and then each subgroup, with notes on the people who are in none."""
     found, notes = [Subgroup(EVERYONE)], []
     for text in groupings:
-        levels = read_groups(copy, text, "--by")
+        levels = read_groups(dataset, text, "by")
         sizes = np.bincount(levels.codes + 1, minlength=len(levels.categories) + 1)
         unknown, *members = np.split(np.argsort(levels.codes, kind="stable"), np.cumsum(sizes)[:-1])
         found += [
@@ -64,11 +68,11 @@ def subgroups(copy: Copy, groupings: tuple[str, ...]) -> tuple[list[Subgroup], l
             if len(rows) >= FEWEST
         ]
         if len(unknown):
-            notes.append(f"People with no value of {text} ({len(unknown):,}) count in the whole cohort only.")
+            wording = "People with no value of {by} ({people:,}) count in the whole cohort only."
+            notes.append(note("no_subgroup", wording, by=text, people=len(unknown)))
         if small := np.count_nonzero(sizes[1:] < FEWEST):
-            notes.append(
-                f"Subgroups of {text} with under {FEWEST} people ({small}) are too small to name or to judge."
-            )
+            wording = "Subgroups of {by} with under {fewest} people ({groups}) are too small to name or to evaluate."
+            notes.append(note("small_subgroups", wording, by=text, fewest=FEWEST, groups=small))
     return found, notes
 
 

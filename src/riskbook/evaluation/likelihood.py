@@ -1,16 +1,20 @@
 """Which fitted models are nested, and the rows that come from their likelihoods."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, special
 
 from riskbook.arrays import Floats
-from riskbook.evaluation.scores import DIFFERENCE, Key, Pair, Scores, Value
-from riskbook.models.regression import Regression
+from riskbook.evaluation.comparison import Comparison
+from riskbook.evaluation.scores import DIFFERENCE, Key, Pair, Row, Table
+from riskbook.models.fitted.regression import Regression
+from riskbook.models.protocol import Learner, RiskModel
+from riskbook.outcome.outcome import CLUSTERED, WEIGHTED
+from riskbook.vectors import cluster_sums
 
 SPANNED = 1e-7  # what may be left of a column, as a share of its length, once another design has explained it
-WEIGHTED = "it is not defined with sampling weights"
 
 
 def embedding(small: Regression, large: Regression) -> Floats | None:
@@ -31,9 +35,11 @@ def embedding(small: Regression, large: Regression) -> Floats | None:
     return loadings / scale if (left <= SPANNED * length).all() else None
 
 
-def nestings(regressions: Mapping[str, Regression], pairs: Sequence[Pair]) -> dict[Pair, Pair]:
+def nestings(
+    models: Mapping[str, RiskModel], learners: Mapping[str, Learner], pairs: Sequence[Pair]
+) -> dict[Pair, Pair]:
     """For each pair that is nested, its smaller and its larger model."""
-    found = {}
+    regressions, found = _regressions(models, learners), {}
     for pair in pairs:
         if regressions.keys() >= set(pair):
             small, large = sorted(pair, key=lambda name: regressions[name].x.shape[1])
@@ -42,47 +48,68 @@ def nestings(regressions: Mapping[str, Regression], pairs: Sequence[Pair]) -> di
     return found
 
 
-def add_rows(
-    scores: Scores,
-    regressions: Mapping[str, Regression],
-    pairs: Sequence[Pair],
-    nested: Mapping[Pair, Pair],
-    horizons: Sequence[float | None],
-) -> None:
-    """Add `r2`, `bic` and the test of each larger model against the smaller, alike at every horizon."""
-    rows: dict[Key, Value | str] = {}
+def without_twins(learners: Mapping[str, Learner], nested: Mapping[Pair, Pair]) -> dict[str, Learner]:
+    """Give two spellings of one model the same learner: a second fit would move people by rounding alone."""
+    regressions = cast(dict[str, Regression], dict(learners))
+    for small, large in nested.values():
+        if regressions[small].x.shape == regressions[large].x.shape:
+            regressions[large] = regressions[small]
+    return cast(dict[str, Learner], regressions)
+
+
+def rows(comparison: Comparison, learners: Mapping[str, Learner], nested: Mapping[Pair, Pair]) -> Table:
+    """`r2`, `bic` and the test of each larger model against the smaller, alike at every horizon."""
+    regressions, outcome = _regressions(comparison.models, learners), comparison.cohort.datasets[0].outcome
+    no_likelihood = (
+        None if outcome.is_simple_sample else WEIGHTED if outcome.weight is not None else CLUSTERED
+    )
+    table: Table = {}
     for measure in ("r2", "bic"):
         for name, model in regressions.items():
-            rows[Key(measure, name)] = (
-                Value(getattr(model.fit, measure)) if model.outcome.weight is None else WEIGHTED
+            table[Key(measure, name)] = (
+                Row(reason=no_likelihood) if no_likelihood else Row(getattr(model.fit, measure))
             )
-    for pair in (pair for pair in pairs if regressions.keys() >= set(pair)):
+    for pair in (pair for pair in comparison.pairs if regressions.keys() >= set(pair)):
         test = Key("lr_chisq", DIFFERENCE, *pair)
         if pair not in nested:
-            rows[test] = "neither model is a special case of the other"
+            table[test] = Row(reason="neither model is a special case of the other")
             continue
         small, large = (regressions[name] for name in nested[pair])
         if not (df := large.fit.parameters - small.fit.parameters):
-            rows[test] = "the two formulas are one model"
-        elif large.outcome.weight is None:
-            rows[test] = Value(large.fit.lr_chisq(small.fit), df=df)
+            table[test] = Row(reason="the two formulas are one model")
+        elif no_likelihood:
+            table |= {
+                test: Row(reason=no_likelihood),
+                test._replace(measure="wald_chisq"): _wald(small, large, df),
+            }
         else:
-            rows |= {test: WEIGHTED, test._replace(measure="wald_chisq"): Value(_wald(small, large), df=df)}
-    for horizon in horizons:
-        for key, found in rows.items():
-            if isinstance(found, str):
-                scores.undefined[key._replace(horizon=horizon)] = found
-            else:
-                scores.values[key._replace(horizon=horizon)] = found
+            table[test] = Row(large.fit.lr_chisq(small.fit), df=df)
+    horizons = comparison.plan.horizons or [None]
+    return {key._replace(horizon=horizon): row for horizon in horizons for key, row in table.items()}
 
 
-def _wald(small: Regression, large: Regression) -> float:
-    """The robust statistic for the part of `large` that `small` cannot express, in every cause's model at once."""
-    loadings = np.asarray(embedding(small, large))
+def _regressions(models: Mapping[str, RiskModel], learners: Mapping[str, Learner]) -> dict[str, Regression]:
+    return {name: cast(Regression, learners[name]) for name, model in models.items() if model.has_likelihood}
+
+
+def _wald(small: Regression, large: Regression, df: int) -> Row:
+    """The robust test of the part of `large` that `small` cannot express, in every cause's model at once.
+
+    With clusters it is Korn and Graubard's F test, given as the χ² that has the same P value.
+    """
+    loadings, cluster = np.asarray(embedding(small, large)), large.outcome.cluster
+    clusters = np.inf if cluster is None else len(np.unique(cluster))
+    if clusters <= df:
+        return Row(reason="the larger model adds as many coefficients as there are clusters")
     added, terms = linalg.qr(loadings[:, :-1])[0][:, small.x.shape[1] :], slice(-len(loadings), None)
     coef = np.concatenate([(each.coef[terms] - loadings[:, -1]) @ added for each in large.fit.solutions])
     influence = np.hstack([each.influence()[:, terms] @ added for each in large.fit.solutions])
-    return float(coef @ np.linalg.solve(influence.T @ influence, coef))
+    influence = cluster_sums(influence.T, cluster)
+    statistic = float(coef @ np.linalg.solve(influence @ influence.T, coef))
+    if cluster is not None:
+        p = special.fdtrc(df, clusters - df, statistic * (clusters - df) / ((clusters - 1) * df))
+        statistic = float(special.chdtri(df, p)) if p else statistic
+    return Row(statistic, df=df)
 
 
 def _offset(model: Regression) -> Floats | float:

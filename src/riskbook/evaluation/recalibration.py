@@ -10,30 +10,36 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Floats
-from riskbook.cohort import Cohort
+from riskbook.cohort import Cohort, Dataset
 from riskbook.errors import Undefined
-from riskbook.evaluation.censoring import Dropouts
+from riskbook.evaluation.censoring import CensoringModel
+from riskbook.evaluation.groups import Subgroup, entered
+from riskbook.evaluation.scores import EVERYONE
+from riskbook.evaluation.targets import Horizon
+from riskbook.formula.links import LINKS
 from riskbook.measures.calibration import calibration_intercept, calibration_slope
-from riskbook.models.candidate import Candidate, Learner
 from riskbook.models.fixed import FixedModel, in_order
-from riskbook.models.links import LINKS
+from riskbook.models.protocol import Learner, RiskModel
 from riskbook.models.updated import Shift, UpdatedModel, base_risks, shifted
-from riskbook.outcome import Outcome
+from riskbook.outcome import Outcome, Role
 from riskbook.solvers.newton import Unfittable
 
 
 class Recalibration:
-    """A model's risks in one copy of a cohort, with its `outcomes` by each horizon, in the order asked for."""
+    """A model's risks in one dataset, with its target by each horizon, in the order asked for."""
 
-    def __init__(self, risks: list[Floats], outcomes: list[Outcome], slope: bool) -> None:
-        self._risks, self.outcomes, self._slope = risks, outcomes, slope
-        self._link = "logit" if outcomes[0].is_binary else "cloglog"
-        self.rising = np.argsort([outcome.horizon for outcome in outcomes])
+    def __init__(self, risks: list[Floats], targets: list[Horizon], slope: bool) -> None:
+        self._risks, self._targets, self._slope = risks, targets, slope
+        self.outcomes: list[Outcome] = [target.outcome for target in targets]
+        self._link = "logit" if self.outcomes[0].is_binary else "cloglog"
+        self.rising = np.argsort([outcome.horizon for outcome in self.outcomes])
 
-    def __call__(self, outcome: Outcome) -> list[Floats]:
+    def __call__(self, training: Outcome) -> list[Floats]:
         shifts = self.shifts
-        if outcome.count is not self.outcomes[0].count:
-            shifts = self._fit([each.resampled(outcome.count, outcome.role) for each in self.outcomes])
+        if training.role is not Role.COHORT:
+            shifts = self._fit(
+                [t.outcome.resampled(t.own(training.count), training.role) for t in self._targets]
+            )
         risks = shifted([self._risks[at] for at in self.rising], shifts, self._link)
         return [risks[at] for at in np.argsort(self.rising)]
 
@@ -47,7 +53,8 @@ class Recalibration:
         """For each horizon, the shift that changes nothing, and the scores that it gives."""
         shifts = [Shift(0.0, 1.0, _margin(risk)) for risk in self._risks]
         return [
-            (shift, shift.score(risk, self._link)) for shift, risk in zip(shifts, self._risks, strict=True)
+            (shift, shift.score(target.own(risk), self._link))
+            for shift, risk, target in zip(shifts, self._risks, self._targets, strict=True)
         ]
 
     def _fit(self, outcomes: list[Outcome]) -> list[Shift]:
@@ -57,8 +64,6 @@ class Recalibration:
             raise Unfittable(f"The model cannot be updated, because {reason}.") from None
 
     def _shift(self, outcome: Outcome, unshifted: Shift, score: Floats) -> Shift:
-        if (entry := outcome.timeline.entry) is not None:  # those who enter after the horizon are in no mean
-            outcome = outcome.resampled(outcome.count * (entry < outcome.horizon), outcome.role)
         to_risk = LINKS[self._link].risk
         slope = calibration_slope(outcome, to_risk(score)).estimate if self._slope else 1.0
         # The measure takes risks, so the scores are lowered until none would round to a risk of 1.
@@ -68,21 +73,21 @@ class Recalibration:
 
 
 @dataclass(frozen=True)
-class Update(Candidate):
+class Update(RiskModel):
     """Shift a model's risks until their mean is the observed risk; with `slope`, rescale them first.
 
-    `dropout` is the plan's `censoring`, so that the observed risk is the one by which the result is judged.
+    `censoring` is the plan's, so that the observed risk is the one by which the result is evaluated.
     """
 
     base: FixedModel
     slope: bool
-    dropout: str
+    censoring: str
     kind = "update"
     refits: ClassVar[bool] = True
 
     @property
     def description(self) -> str:
-        return f"{self.base.description}, with its level{' and slope' * self.slope} updated"
+        return f"{self.base.description}, with its {'level and slope' if self.slope else 'level'} updated"
 
     @property
     def columns(self) -> dict[str, bool]:
@@ -93,16 +98,16 @@ class Update(Candidate):
 
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> list[Recalibration]:
         learners: list[Recalibration] = []
-        dropouts = Dropouts(cohort, self.dropout)
-        for copy in cohort.copies:
-            times = [] if copy.outcome.is_binary else horizons
+        censoring = CensoringModel(cohort, self.censoring)
+        for dataset in cohort.datasets:
+            times = [] if dataset.outcome.is_binary else horizons
             risks = in_order(
-                base_risks(self.base, copy.rows, times, cohort.risk_from, cohort.time_unit), copy
+                base_risks(self.base, dataset.rows, times, cohort.risk_from, cohort.time_unit), dataset
             )
-            outcomes = [
-                dropouts.outcome(copy, time, [risk]) for time, risk in zip(times, risks, strict=False)
+            targets = [
+                _everyone(dataset, time, risk, censoring) for time, risk in zip(horizons, risks, strict=True)
             ]
-            learners.append(Recalibration(risks, outcomes or [copy.outcome], self.slope))
+            learners.append(Recalibration(risks, targets, self.slope))
         if (least := min(shift.slope for learner in learners for shift in learner.shifts)) <= 0:
             raise Unfittable(
                 f"The calibration slope is {least:.3g}: here, higher risks do not go with more events, and rescaling "
@@ -122,11 +127,18 @@ class Update(Candidate):
                 for mean, own in zip(shifts.mean(axis=0).tolist(), first.shifts, strict=True)
             ],
             n=cohort.n,
-            events=int(outcome.timeline.event.sum()),
-            competing=None if outcome.is_binary else outcome.timeline.has_competing,
+            events=int(cohort.datasets[0].outcome.timeline.event.sum()),
+            competing=None if outcome.is_binary else cohort.datasets[0].outcome.timeline.has_competing,
             time_unit=None if outcome.is_binary else cohort.time_unit or self.base.time_unit,
             risk_from=cohort.risk_from,
         )
+
+
+def _everyone(dataset: Dataset, horizon: float, risk: Floats, censoring: CensoringModel) -> Horizon:
+    outcome = dataset.outcome.at(horizon)
+    target = Horizon(entered(Subgroup(EVERYONE), outcome), horizon, 0, outcome)
+    target.outcome, _ = censoring.adjust(target.outcome, dataset, target.subgroup, [target.own(risk)], [])
+    return target
 
 
 def _margin(risk: Floats) -> float:

@@ -6,8 +6,9 @@ Each imputation weighs the people by its own Bayesian bootstrap, in the regressi
 carries the uncertainty of both into the spread between imputations.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -16,14 +17,16 @@ from scipy import special
 
 from riskbook import columns
 from riskbook.arrays import Bools, Floats, Ints
-from riskbook.errors import InputError
+from riskbook.cohort import Dataset
+from riskbook.errors import InputError, option
+from riskbook.inference.resampling import sampling_units
 from riskbook.outcome import COMPETING, EVENT, Outcome, Steps
 from riskbook.progress import track
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.moments import moments
 from riskbook.solvers.newton import Unfittable
 from riskbook.solvers.predictor import linear_predictor
-from riskbook.vectors import argsort
+from riskbook.vectors import argsort, rows_by_group
 
 ROUNDS = 10
 DONORS = 5
@@ -46,47 +49,132 @@ def impute(
     `used` says of each column whether it is read only as labels. Each is predicted from the others, the
     outcome and the design. `outcome` and `stratum` are in the order of the rows, and complete.
     """
+    variables = [_Variable(name, values) for name, values in _read(df, used).items()]
+    for variable in (each for each in variables if len(each.gaps) and len(each.known) < FEWEST_VALUES):
+        raise InputError(
+            f"Column {variable.name!r} has a value in only {len(variable.known)} of {len(df):,} rows, and imputing it "
+            f"takes at least {FEWEST_VALUES}. Leave it out of the model."
+        )
+    chain = _chain(variables, outcome, stratum)
+
+    def completed(number: int) -> pd.DataFrame:
+        rng = np.random.default_rng([seed, number, *b"impute"])  # apart from the streams of resampling
+        return _filled(df, chain.run(outcome, rng))
+
+    return list(track(map(completed, range(imputations)), imputations, "Imputation"))
+
+
+def impute_dataset(dataset: Dataset, used: Mapping[str, bool], imputations: int, seed: int) -> list[Dataset]:
+    """`impute`, for a dataset whose rows have gaps."""
+    rows, back = dataset.rows, np.argsort(dataset.order)
+    gaps = {
+        name: gap for name, values in _read(rows, used).items() if (gap := np.asarray(pd.isna(values))).any()
+    }
+    datasets = []
+    for completed in impute(
+        rows.iloc[dataset.order], used, dataset.outcome, dataset.stratum, imputations, seed
+    ):
+        filled = rows.copy(deep=False)
+        for name in gaps:
+            filled[name] = completed[name].array.take(back)
+        datasets.append(replace(dataset, rows=filled, imputed=gaps))
+    return datasets
+
+
+def impute_within_folds(
+    dataset: Dataset, used: Mapping[str, bool], fold: Ints, seed: Sequence[int]
+) -> Dataset:
+    """Impute a dataset's imputed values again, each fold by itself (Wahl and colleagues 2016).
+
+    No fold's values then owe anything to another's outcomes. Where a fold has too few values of a column to learn
+    from, they are drawn from everyone's predictors, with no outcome.
+    """
+    rng, order = np.random.default_rng([*seed, *b"folds"]), dataset.order
+    gaps = {name: rows[order] for name, rows in (dataset.imputed or {}).items()}
+    values = {
+        name: each[order]
+        for name, each in _read(dataset.rows, {**dict.fromkeys(gaps, False), **used}).items()
+    }
+    donors = {name: np.arange(len(order)) for name in gaps}
+
+    def variables(rows: Ints) -> list[_Variable]:
+        """Those of some rows, as they stand."""
+        return [
+            _Variable(name, each[donors[name][rows]], gaps[name][rows])
+            if name in gaps
+            else _Variable(name, each[rows])
+            for name, each in values.items()
+        ]
+
+    sparse = {name: (np.bincount(fold, ~gap) < FEWEST_VALUES)[fold] for name, gap in gaps.items()}
+    if any(rows.any() for rows in sparse.values()):
+        everyone = variables(np.arange(len(order)))
+        if lacking := [each.name for each in everyone if len(each.known) < FEWEST_VALUES]:
+            raise InputError(
+                f"Nearly all of column {lacking[0]!r} was imputed, so a model of it cannot be cross-validated. "
+                f"Leave it out, or give {option.folds:0} for apparent values."
+            )
+        for name, source in _chain(everyone, None, None).run(dataset.outcome, rng).items():
+            donors[name][sparse[name]], gaps[name] = source[sparse[name]], gaps[name] & ~sparse[name]
+    for rows in rows_by_group(fold):
+        if any(gap[rows].any() for gap in gaps.values()):
+            outcome, stratum = (
+                dataset.outcome.among(rows),
+                None if dataset.stratum is None else dataset.stratum[rows],
+            )
+            for name, source in _chain(variables(rows), outcome, stratum).run(outcome, rng).items():
+                donors[name][rows] = rows[source]
+    back = np.argsort(order)
+    return replace(
+        dataset, rows=_filled(dataset.rows, {name: order[rows][back] for name, rows in donors.items()})
+    )
+
+
+def count_rounds(gaps: Iterable[Bools]) -> int:
+    """One round is exact where each column's gaps lie within the next one's: no draw then depends on an earlier."""
+    return 1 if all(more[fewer].all() for fewer, more in pairwise(sorted(gaps, key=np.sum))) else ROUNDS
+
+
+def _read(df: pd.DataFrame, used: Mapping[str, bool]) -> dict[str, Floats | pd.Categorical]:
     as_labels: dict[str, bool] = {}
     for name, labels in used.items():  # two spellings may name one column
         own_name = columns.column(df, name).name
         as_labels[own_name] = as_labels.get(own_name, True) and labels
-    variables = [_Variable(df, name, labels) for name, labels in as_labels.items()]
-    complete = [variable.terms for variable in variables if not len(variable.gaps)]
-    chain = _Chain(
-        [variable for variable in variables if len(variable.gaps)],
-        [*complete, *_outcome_predictors(outcome, stratum, complete), *_design_predictors(outcome, stratum)],
-    )
+    return {
+        name: (columns.levels if labels else columns.predictor)(df, name)
+        for name, labels in as_labels.items()
+    }
 
-    def completed(number: int) -> pd.DataFrame:
-        rng = np.random.default_rng([seed, number, *b"impute"])  # apart from the streams of resampling
-        copy = df.copy(deep=False)
-        for name, source in chain.run(outcome.mass, rng).items():
-            copy[name] = df[name].array.take(source)
-        return copy
 
-    return list(track(map(completed, range(imputations)), imputations, "Imputation"))
+def _filled(df: pd.DataFrame, donors: Mapping[str, Ints]) -> pd.DataFrame:
+    filled = df.copy(deep=False)
+    for name, rows in donors.items():
+        filled[name] = df[name].array.take(rows)
+    return filled
 
 
 class _Variable:
     """A column as numbers to regress on: an indicator for each level, or its values on a common scale."""
 
-    def __init__(self, df: pd.DataFrame, name: str, as_labels: bool) -> None:
-        values = columns.levels(df, name) if as_labels else columns.predictor(df, name)
-        self.name, self.missing = name, np.asarray(pd.isna(values))
+    def __init__(self, name: str, values: Floats | pd.Categorical, missing: Bools | None = None) -> None:
+        self.name, self.missing = name, np.asarray(pd.isna(values)) if missing is None else missing
         self.gaps, self.known = np.flatnonzero(self.missing), np.flatnonzero(~self.missing)
-        if len(self.gaps) and len(self.known) < FEWEST_VALUES:
-            raise InputError(
-                f"Column {name!r} has a value in only {len(self.known)} of {len(df):,} rows, and imputing it "
-                f"takes at least {FEWEST_VALUES}. Leave it out of the model."
-            )
         self.is_factor = isinstance(values, pd.Categorical)
-        self.variety = len(pd.unique(values))
+        self.variety = len(pd.unique(values[self.known])) if len(self.gaps) else 0
         if isinstance(values, pd.Categorical):
-            self.terms = 1.0 * (values.codes == np.unique(values.codes[self.known])[:, None])
+            self.terms = 1.0 * (values.codes == np.unique(values.codes[self.known])[:, None]) * ~self.missing
         else:
-            scales = _scales(values[self.known])
+            scales = _scales(values[self.known]) if len(self.known) else []
             self.terms = np.zeros((len(scales), len(values)))
-            self.terms[:, self.known] = scales
+            self.terms[:, self.known] = np.reshape(scales, (len(scales), len(self.known)))
+
+
+def _chain(variables: list[_Variable], outcome: Outcome | None, stratum: Ints | None) -> "_Chain":
+    """Predict each incomplete variable from the others and, if there is one, from the outcome and its design."""
+    fixed = [variable.terms for variable in variables if not len(variable.gaps)]
+    if outcome is not None:
+        fixed = [*fixed, *_outcome_predictors(outcome, stratum, fixed), *_design_predictors(outcome, stratum)]
+    return _Chain([variable for variable in variables if len(variable.gaps)], fixed)
 
 
 class _Chain:
@@ -105,11 +193,15 @@ class _Chain:
         self._ends = [
             self._starts[[*nested, False].index(False, at) + 1] for at in range(len(self._incomplete))
         ]
-        self._rounds = 1 if all(nested) else ROUNDS  # no draw then depends on an earlier round
+        self._rounds = count_rounds(variable.missing for variable in incomplete)
 
-    def run(self, mass: Floats, rng: np.random.Generator) -> dict[str, Ints]:
+    def run(self, outcome: Outcome, rng: np.random.Generator) -> dict[str, Ints]:
         """Make one imputation. Return, for each incomplete column, the row from which each row has its value."""
-        terms, weight = self._terms.copy(), mass / mass.mean() * rng.standard_exponential(len(mass))
+        mass, units = outcome.mass, sampling_units(outcome)
+        terms, weight = (
+            self._terms.copy(),
+            mass / mass.mean() * rng.standard_exponential(units.max() + 1)[units],
+        )
         sources: dict[str, Ints] = {}
         for round_number in range(self._rounds + 1):
             for at, variable in enumerate(self._incomplete):
@@ -201,20 +293,16 @@ def _outcome_predictors(outcome: Outcome, stratum: Ints | None, complete: list[F
             yield from _scales(before_entry)
         # One score stands for all the columns, so that it does not matter if they are collinear or sparse.
         terms = np.vstack([failed - at_risk, *complete])
-        score = _predict(terms, np.array([0]), np.arange(1, len(terms)), outcome.mass / outcome.mass.mean())[
-            1
-        ]
+        _, score = _predict(
+            terms, np.array([0]), np.arange(1, len(terms)), outcome.mass / outcome.mass.mean()
+        )
         with suppress(Unfittable):  # the score is constant, or tells exactly who fails
             yield from _scales(_hazards(score[:, None], outcome, steps, stratum)[1])
 
 
 def _hazards(x: Floats, outcome: Outcome, steps: Steps, stratum: Ints | None) -> tuple[Floats, Floats]:
     """Each person's cumulative hazard before entry and while at risk, by a Cox model on `x`."""
-    fit = CoxSolution(x, outcome, steps, ["score"], efron=False)
-    baseline, relative = np.cumsum(fit.hazard), np.exp((x - fit.centre) @ fit.coef)
-    at_start = baseline[steps.bounds[0 if stratum is None else stratum]]
-    at_entry = at_start if steps.entry is None else baseline[steps.entry]
-    return relative * (at_entry - at_start), relative * (baseline[steps.exit] - at_entry)
+    return CoxSolution(x, outcome, steps, ["score"], efron=False).cumulative_hazards(stratum)
 
 
 def _design_predictors(outcome: Outcome, stratum: Ints | None) -> Iterator[Floats]:

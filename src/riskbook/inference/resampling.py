@@ -12,6 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from riskbook.arrays import Floats, Ints
+from riskbook.outcome import Outcome
 from riskbook.progress import track
 
 T = TypeVar("T")
@@ -28,46 +29,50 @@ def in_batches(count: int, n: int) -> list[Ints]:
     return np.array_split(np.arange(count), min(batches, count)) if count else []
 
 
+def sampling_units(outcome: Outcome, order: Ints | None = None) -> Ints:
+    """Number what a resample draws: each row's cluster, or else the row, by its place in the user's `order`."""
+    if outcome.cluster is not None:
+        return np.unique(outcome.cluster, return_inverse=True)[1]
+    return np.arange(len(outcome)) if order is None else order
+
+
 def bootstrap_batches(
-    statistic: Callable[[Floats], T], n: int, replicates: int, seed: Seed, jobs: int | None = None
+    statistic: Callable[[Floats], T], units: Ints, replicates: int, seed: Seed, jobs: int | None = None
 ) -> list[T]:
-    """Call `statistic(counts)` for batches of resamples; `counts[b, i]` is how often resample `b` drew row `i`.
+    """Call `statistic(counts)` for batches of resamples; `counts[b, i]` is how often resample `b` drew `units[i]`.
 
     Each replicate has its own random stream, and the batches do not depend on `jobs`, so nor does the result.
     Arithmetic raises no warning: a replicate that has no value gets NaN.
     """
-    batches = in_batches(replicates, n)
+    batches, size = in_batches(replicates, len(units)), int(units.max()) + 1
 
     def batch(number: int) -> T:
-        counts = np.empty((len(batches[number]), n))
+        counts = np.empty((len(batches[number]), len(units)))
         for row, replicate in zip(counts, batches[number], strict=True):
             rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(replicate,)))
-            row[:] = np.bincount(rng.integers(n, size=n), minlength=n)
+            row[:] = np.bincount(rng.integers(size, size=size), minlength=size).take(units)
         with np.errstate(all="ignore"):
             return statistic(counts)
 
     # Once it has freed a block this large, glibc keeps smaller ones for reuse, and does not map them afresh.
     np.empty(31 * 2**20, np.uint8)
-    return in_parallel(batch, list(map(len, batches)), n, jobs, "Bootstrap")
+    return in_parallel(batch, list(map(len, batches)), len(units), jobs, "Bootstrap")
 
 
-def bootstrap(
-    statistic: Callable[[Floats], T], n: int, replicates: int, seed: Seed, jobs: int | None = None
-) -> list[T]:
-    """The same resamples, for a `statistic` that takes one vector of counts at a time."""
-    batches = bootstrap_batches(
-        lambda counts: list(map(statistic, counts)), n, replicates, seed, _workers(n, jobs)
-    )
-    return [value for batch in batches for value in batch]
+def stratified_folds(status: np.ndarray, folds: int, seed: Seed, cluster: Ints | None = None) -> Ints:
+    """Deal rows in time order into folds, so that each has its share of every kind of ending, early and late.
 
-
-def stratified_folds(status: np.ndarray, folds: int, seed: Seed) -> Ints:
-    """Deal rows in time order into folds, so that each has its share of every kind of ending, early and late."""
-    folds, rng = min(folds, len(status)), np.random.default_rng(seed)
-    hands = rng.permuted(np.tile(np.arange(folds), (-(-len(status) // folds), 1)), axis=1)
-    fold = np.empty(len(status), np.int64)
-    fold[np.argsort(status, kind="stable")] = hands.ravel()[: len(status)]
-    return fold
+    Clusters are dealt whole, in order of the mean of their rows' places in that sequence.
+    """
+    sequence = np.argsort(status, kind="stable")
+    if cluster is not None:
+        cluster = np.unique(cluster, return_inverse=True)[1]
+        sequence = np.argsort(np.bincount(cluster[sequence], np.arange(len(status))) / np.bincount(cluster))
+    folds, rng = min(folds, len(sequence)), np.random.default_rng(seed)
+    hands = rng.permuted(np.tile(np.arange(folds), (-(-len(sequence) // folds), 1)), axis=1)
+    fold = np.empty(len(sequence), np.int64)
+    fold[sequence] = hands.ravel()[: len(sequence)]
+    return fold if cluster is None else fold[cluster]
 
 
 def in_parallel(

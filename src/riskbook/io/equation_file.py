@@ -10,13 +10,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloa
 
 from riskbook import columns
 from riskbook.errors import InputError, did_you_mean
-from riskbook.models.arithmetic import labels_in
+from riskbook.formula.arithmetic import labels_in
+from riskbook.formula.parser import parse_expression
+from riskbook.formula.syntax import Misread
+from riskbook.models.equations.printed import PrintedModel
+from riskbook.models.equations.score import Score
 from riskbook.models.fixed import FixedModel
-from riskbook.models.formula import parse_expression
-from riskbook.models.printed import PrintedModel
 from riskbook.models.ranges import Range
-from riskbook.models.score import Score
-from riskbook.models.syntax import Misread
 from riskbook.models.units import Unit, standard_unit
 
 MOST_BYTES = 100_000

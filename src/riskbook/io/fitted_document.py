@@ -8,11 +8,11 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from riskbook.errors import InputError
-from riskbook.models.design import FEWEST, Design
-from riskbook.models.disclosure import guess_exposure, with_shareable
-from riskbook.models.equations import CoxEquation, Equation, Hazard, LogisticEquation
-from riskbook.models.fitted import Model
-from riskbook.models.formula import parse
+from riskbook.formula.design import FEWEST, Design
+from riskbook.formula.parser import parse
+from riskbook.models.fitted.disclosure import guess_exposure, with_shareable
+from riskbook.models.fitted.model import Model
+from riskbook.models.fitted.prediction import CoxEquation, Equation, Hazard, LogisticEquation
 from riskbook.models.ranges import Range
 from riskbook.models.units import Unit
 from riskbook.solvers.newton import INTERCEPT

@@ -1,22 +1,21 @@
 """The outcome and the design, from a user's table to checked arrays."""
 
-import ast
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from riskbook.arrays import Bools, Floats
-from riskbook.columns import column, distinct, has_column, levels, numbers, refuse_rows
+from riskbook.arrays import Bools, Floats, Ints
+from riskbook.columns import column, distinct, levels, numbers, refuse_rows
 from riskbook.errors import InputError
+from riskbook.formula.expression import check_values
+from riskbook.formula.parser import parse_expression
 from riskbook.io import dates
+from riskbook.io.circularity import is_expression
 from riskbook.io.codes import blank_is_censoring, read_status
 from riskbook.io.missing import is_vouched_for, refuse_placeholders, refuse_selective_gaps, way_out
 from riskbook.io.options import OutcomeOptions
-from riskbook.models.expression import check_values
-from riskbook.models.formula import parse_expression
 from riskbook.outcome import CENSORED
 
 OUTCOME_GAP_TOLERANCE = 0.25  # see `refuse_selective_gaps`
@@ -27,7 +26,7 @@ class FollowUp:
     """One value for each row of the table, complete or not. What the options did not name is None.
 
     `status` is 0 for censored, 1 for the event and 2 for a competing event. `missing` marks the gaps
-    of each column that has any. `outcome_columns` names the columns that give the outcome away.
+    of each column that has any.
     """
 
     time: Floats | None
@@ -35,8 +34,8 @@ class FollowUp:
     entry: Floats | None
     weight: Floats | None
     strata: pd.Categorical | None
+    cluster: Ints | None
     missing: dict[str, Bools]
-    outcome_columns: list[str]
     notes: list[str]
 
 
@@ -50,17 +49,14 @@ def read_follow_up(
     if len(df) == 0:
         raise InputError("The table has no rows.")
     status, unknown, notes = read_status(df, options)
-    time = entry = weight = strata = None
+    time = entry = weight = strata = cluster = None
     gaps: dict[str, Bools] = {}
-    outcome_columns = [options.event]
 
     if options.time is not None:
-        time, sources = _read_time(df, options.time, options)
+        time = _read_time(df, options.time, options)
         gaps[options.time] = np.isnan(time)
-        outcome_columns += [name for name in sources if name != options.entry]
     elif options.start is not None and options.end is not None:
         time, gaps, note = _read_period(df, options.start, options.end, options)
-        outcome_columns.append(options.end)
         notes.append(note)
     if unknown.any():
         blank = distinct(column(df if written is None else written, options.event))[0] < 0
@@ -90,36 +86,27 @@ def read_follow_up(
     if options.strata is not None:
         strata = levels(df, options.strata)
         gaps[options.strata] = strata.codes < 0
+    if options.cluster is not None:
+        cluster = distinct(column(df, options.cluster))[0].astype(np.int64)
+        gaps[options.cluster] = cluster < 0
 
     _check_gaps(gaps, status, unknown, options)
     missing = {name: gap for name, gap in ({options.event: unknown} | gaps).items() if gap.any()}
-    return FollowUp(time, status, entry, weight, strata, missing, outcome_columns, notes)
+    return FollowUp(time, status, entry, weight, strata, cluster, missing, notes)
 
 
-def _read_time(df: pd.DataFrame, text: str, options: OutcomeOptions) -> tuple[Floats, list[str]]:
-    """Read a column or, if there is none of that name, an expression. Also return the columns that end it."""
-    if not isinstance(text, str) or has_column(df, text) or not set(text) & set("-+*/(`"):
-        time, used, ends = numbers(df, text), {text: False}, [text]
-    else:
+def _read_time(df: pd.DataFrame, text: str, options: OutcomeOptions) -> Floats:
+    """Read a column or, if there is none of that name, an expression."""
+    if is_expression(df, text):
         expression = parse_expression(text)
         check_values([expression], df)
         time = expression.numbers(df).round(10)  # so that 65.3 - 60.3 reaches a horizon of 5
-        used, ends = expression.columns, list(_not_subtracted(expression.node))
+        used = expression.columns
+    else:
+        time, used = numbers(df, text), {text: False}
     _not_negative(df, text, time, "times")
     refuse_placeholders(df, used, options.missing)
-    return time, ends
-
-
-def _not_subtracted(node: ast.AST) -> Iterator[str]:
-    """The names in an expression, but for an origin, such as age at entry, which is known from the start."""
-    match node:
-        case ast.Name(name):
-            yield name
-        case ast.BinOp(left, ast.Sub(), _) if any(_not_subtracted(left)):
-            yield from _not_subtracted(left)
-        case _:
-            for part in node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node):
-                yield from _not_subtracted(part)
+    return time
 
 
 def _read_period(

@@ -6,12 +6,12 @@ import numpy as np
 
 from riskbook.cohort import Cohort
 from riskbook.errors import InputError, warning
+from riskbook.inference.delayed_entry import thin_events
 from riskbook.io.options import OutcomeOptions
-from riskbook.outcome import CENSORED, Outcome
+from riskbook.outcome import Outcome
 from riskbook.outcome.timeline import TIED
 
 FEW = 20  # events, or people followed to the horizon
-HANDFUL = 10  # people at risk
 _UNITS = "that both use the same unit (days against years?)"
 
 
@@ -38,7 +38,7 @@ def check_events(outcome: Outcome, options: OutcomeOptions) -> list[str]:
 
 def check_horizon(cohort: Cohort, horizon: float, options: OutcomeOptions) -> list[str]:
     """Refuse a horizon at which the cohort says nothing of risk, and return notes on any other."""
-    outcome = cohort.copies[0].outcome
+    outcome = cohort.datasets[0].outcome
     if outcome.is_binary:
         return []
     line = outcome.timeline.at(horizon)
@@ -65,32 +65,8 @@ def check_horizon(cohort: Cohort, horizon: float, options: OutcomeOptions) -> li
     return notes
 
 
-def thin_until(outcome: Outcome) -> float | None:
-    """With delayed entry, return a landmark just after the last of the `_thin_events`, if there are any."""
-    times, _ = _thin_events(outcome)
-    if not times.size:
-        return None
-    step = 10.0 ** (math.floor(math.log10(times[-1])) - 2)
-    return float(f"{math.ceil(times[-1] / step - 1e-9) * step:.12g}")
-
-
-def _thin_events(outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
-    """The times of events among a handful at risk, before many more enter; and how many are at risk at each.
-
-    One such event moves everyone's risk by a large step, and to 100% if that person is alone.
-    """
-    line = outcome.timeline
-    if line.entry is None:
-        return np.empty(0), np.empty(0)
-    time = line.sorted_time
-    at_risk = np.searchsorted(line.entries[1], time) - np.searchsorted(time, time)
-    peak = np.maximum.accumulate(at_risk[::-1])[::-1]
-    thin = (line.sorted_status != CENSORED) & (at_risk < HANDFUL) & (5 * at_risk <= peak)
-    return time[thin], at_risk[thin]
-
-
 def _refuse_thin_start(cohort: Cohort, horizon: float) -> None:
-    times, at_risk = _thin_events(cohort.copies[0].outcome)
+    times, at_risk = thin_events(cohort.datasets[0].outcome)
     if times.size and times[0] <= horizon:
         raise InputError(
             f"At time {times[0]:g} there is an event while only {at_risk[0]} of the {cohort.n:,} people "

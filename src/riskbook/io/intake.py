@@ -8,18 +8,21 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Bools
-from riskbook.cohort import Cohort, Copy
-from riskbook.columns import column, fold, title
-from riskbook.errors import InputError
+from riskbook.cohort import Cohort, Dataset
+from riskbook.columns import title
+from riskbook.errors import InputError, option
+from riskbook.formula.design import gaps
+from riskbook.inference.delayed_entry import thin_until
+from riskbook.io.circularity import outcome_columns, refuse_outcome_columns, refuse_outcome_in_disguise
 from riskbook.io.codes import event_name
 from riskbook.io.follow_up import FollowUp, read_follow_up
-from riskbook.io.horizon import check_events, thin_until
+from riskbook.io.horizon import check_events
 from riskbook.io.missing import declare_missing, is_vouched_for, refuse_placeholders, refuse_selective_gaps
-from riskbook.io.options import OutcomeOptions
-from riskbook.io.people import differ_by_selection, has_original_data, read_imputation, refuse_repeated_people
+from riskbook.io.options import FEWEST_CLUSTERS, OutcomeOptions
+from riskbook.io.people import refuse_repeated_outcomes, refuse_repeated_people
 from riskbook.io.reading import as_frame
 from riskbook.io.selection import apply_where, in_window
-from riskbook.models.design import gaps
+from riskbook.io.stacked import differ_by_selection, has_original_data, imputed_cells, read_imputation
 from riskbook.models.ranges import Range, find_outliers
 from riskbook.outcome import CENSORED, Outcome
 from riskbook.vectors import argsort
@@ -50,11 +53,13 @@ def read_cohort(
     checked, but may have gaps.
     """
     all_rows = as_frame(df)
-    written, notes = apply_where(all_rows, options)
+    selected, selected_by, notes = apply_where(all_rows, options)
+    written = all_rows if len(selected) == len(all_rows) else all_rows.iloc[selected]
     df = declare_missing(written, options.missing)
     imputation = read_imputation(df, options.imputation)
     refuse_repeated_people(df, options, imputation)
     follow_up = read_follow_up(df, options, written)
+    refuse_repeated_outcomes(df, follow_up, options, imputation)
     predictor_gaps = _check_predictors(df, used, optional or {}, follow_up, options)
     follow_up, eligible = in_window(follow_up, options)
     outliers, on_outliers = find_outliers(df, ranges, eligible)
@@ -78,27 +83,34 @@ def read_cohort(
         if follow_up.strata is None
         else list(follow_up.strata[everyone].remove_unused_categories().categories)
     )
-    copies = []
+    imputed = {} if imputation is None else imputed_cells(all_rows, options, used)
+    datasets = []
     for member in members:
         at = _positions(complete & member)
-        copies.append(_copy(rows if len(members) == 1 else df.iloc[at], at, follow_up, strata, options))
+        dataset = _dataset(rows if len(members) == 1 else df.iloc[at], at, follow_up, strata, options)
+        datasets.append(
+            replace(dataset, imputed=imputed and {name: rows[selected][at] for name, rows in imputed.items()})
+        )
+    _check_design(datasets[0], options)
     titles = {name: title(df, name) for name in used} | {options.event: event_name(df, options)}
     cohort = Cohort(
         rows=rows,
-        copies=copies,
+        datasets=datasets,
         strata=strata,
         given=int(np.count_nonzero(offered)),
         missing=lost,
-        notes=notes + check_events(copies[0].outcome, options),
+        notes=notes + check_events(datasets[0].outcome, options),
         time_unit=options.unit,
         titles={name: text for name, text in titles.items() if text},
         risk_from=float(options.landmark or 0),
         left_out=df.iloc[np.flatnonzero(offered & ~analysed)] if lost and imputation is None else None,
         strata_column=options.strata,
-        risk_sets_thin_until=thin_until(copies[0].outcome),
+        risk_sets_thin_until=thin_until(datasets[0].outcome),
+        seed=seed,
+        selected_by=selected_by,
     )
     if options.impute:
-        cohort = _imputed(cohort, used, _count(predictor_gaps, analysed), options.impute, seed)
+        cohort = _imputed(cohort, used, _count(predictor_gaps, analysed), options.impute)
     return cohort
 
 
@@ -110,13 +122,10 @@ def _check_predictors(
     options: OutcomeOptions,
 ) -> dict[str, Bools]:
     """Refuse a predictor that gives the outcome away, by its values or its gaps. Return the gaps."""
-    outcome_columns = {fold(name): name for name in follow_up.outcome_columns}
-    for name in optional | used:
-        if (
-            fold(name) in outcome_columns
-            and column(df, name).name == column(df, outcome_columns[fold(name)]).name
-        ):
-            raise InputError(f"A model uses {name!r}, which is part of the outcome. Remove it.")
+    design = {name: getattr(options, name) for name in ("weights", "strata", "cluster")}
+    uses = {f"{getattr(option, name)}": [given] for name, given in design.items() if given is not None}
+    uses["A model or a grouping"] = list(optional | used)
+    refuse_outcome_columns(df, uses, outcome_columns(df, options))
     refuse_placeholders(df, optional | used, options.missing)
     found = gaps(df, used)
     if found and options.weights is None:  # weights make up for measuring only some of the controls
@@ -128,6 +137,17 @@ def _check_predictors(
         for name in (name for name in found if not is_vouched_for(name, options.missing)):
             refuse_selective_gaps(name, found[name][known], ended, tolerance, remedy)
     return found
+
+
+def _check_design(dataset: Dataset, options: OutcomeOptions) -> None:
+    outcome = dataset.outcome
+    if dataset.stratum is not None:
+        refuse_outcome_in_disguise(dataset.stratum, outcome, f"{option.strata:{options.strata!r}}")
+    if outcome.cluster is not None and (clusters := len(np.unique(outcome.cluster))) < FEWEST_CLUSTERS:
+        raise InputError(
+            f"{option.cluster:{options.cluster!r}} makes {clusters} clusters, and standard errors need at least "
+            f"{FEWEST_CLUSTERS}. With a few centres, give them as {option.by} or {option.strata} instead."
+        )
 
 
 def _stacked(
@@ -162,29 +182,29 @@ def _stacked(
     return [codes == labels.index(label) for label in sizes], notes
 
 
-def _imputed(cohort: Cohort, used: dict[str, bool], filled: dict[str, int], count: int, seed: int) -> Cohort:
-    """Return the cohort with `count` copies, in which the predictors' gaps are filled."""
+def _imputed(cohort: Cohort, used: dict[str, bool], filled: dict[str, int], count: int) -> Cohort:
+    """Return the cohort with `count` datasets, in which the predictors' gaps are filled."""
     if not filled:
         return replace(
             cohort, notes=[*cohort.notes, "No predictor has a missing value, so none was imputed."]
         )
-    from riskbook.inference.imputation import impute
+    from riskbook.inference.imputation import count_rounds, impute_dataset
 
-    (copy,) = cohort.copies
-    in_time_order = impute(copy.rows.iloc[copy.order], used, copy.outcome, copy.stratum, count, seed)
-    changed, back = {column(copy.rows, name).name for name in filled}, np.argsort(copy.order)
-    copies = []
-    for completed in in_time_order:
-        rows = copy.rows.copy(deep=False)
-        for name in changed:
-            rows[name] = completed[name].array.take(back)
-        copies.append(copy._replace(rows=rows))
+    datasets = impute_dataset(cohort.datasets[0], used, count, cohort.seed)
+    rounds = count_rounds((datasets[0].imputed or {}).values())
     where = ", ".join(f"{name} ({gaps:,}, {gaps / cohort.n:.1%})" for name, gaps in filled.items())
     note = (
         f"Missing values in {where} were imputed {count} times by chained equations, "
         "and the results are pooled by Rubin's rules."
     )
-    return replace(cohort, rows=copies[0].rows, copies=copies, imputed=filled, notes=[*cohort.notes, note])
+    return replace(
+        cohort,
+        rows=datasets[0].rows,
+        datasets=datasets,
+        imputed=filled,
+        rounds=rounds,
+        notes=[*cohort.notes, note],
+    )
 
 
 def _on_loss(
@@ -215,21 +235,22 @@ def _count(marks: dict[str, Bools], among: Bools) -> dict[str, int]:
 
 
 def _positions(keep: Bools) -> Any:
-    return slice(None) if keep.all() else np.flatnonzero(keep)  # a slice copies nothing
+    return slice(None) if keep.all() else np.flatnonzero(keep)  # a slice datasets nothing
 
 
 def _part(values: np.ndarray | None, rows: Any) -> np.ndarray | None:
     return None if values is None else values[rows]
 
 
-def _copy(
+def _dataset(
     rows: pd.DataFrame, at: Any, follow_up: FollowUp, strata: list[str], options: OutcomeOptions
-) -> Copy:
+) -> Dataset:
     order = argsort(np.array((follow_up.status if follow_up.time is None else follow_up.time)[at], float))
     at = order if isinstance(at, slice) else at[order]
     status, weight = follow_up.status[at], _part(follow_up.weight, at)
+    cluster = _part(follow_up.cluster, at)
     if follow_up.time is None:
-        return Copy(rows, order, Outcome.binary(status, weight=weight), None)
+        return Dataset(rows, order, Outcome.binary(status, weight=weight).with_clusters(cluster), None)
     entry, stratum = _part(follow_up.entry, at), None
     if follow_up.strata is not None:
         stratum = follow_up.strata[at].set_categories(strata).codes.astype(np.int64)
@@ -237,6 +258,11 @@ def _copy(
             raise InputError(
                 f"Every imputation must have people in every stratum of {options.strata!r}. Merge rare strata."
             )
-    return Copy(
-        rows, order, Outcome(follow_up.time[at], status, entry=entry, weight=weight, competing=True), stratum
+    return Dataset(
+        rows,
+        order,
+        Outcome(follow_up.time[at], status, entry=entry, weight=weight, competing=True).with_clusters(
+            cluster
+        ),
+        stratum,
     )

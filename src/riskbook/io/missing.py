@@ -10,8 +10,8 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Bools, Floats
 from riskbook.errors import InputError
+from riskbook.formula.words import missing_words, says_missing
 from riskbook.io.options import MissingCodes
-from riskbook.models.words import missing_words, says_missing
 
 BLANK = "blank"
 _NINES = re.compile(r"9+(\.9+)?|9+[678]|77+|88+")  # as in 99, 99.9, 998 and 888

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from riskbook.errors import InputError
-from riskbook.inference.refitting import FormulaModel
+from riskbook.formula.parser import parse
 from riskbook.io.shipped import NAMES, NEEDS_COEFFICIENTS
-from riskbook.models.candidate import Candidate
-from riskbook.models.formula import parse
+from riskbook.models.fitted.formula_model import FormulaModel
 from riskbook.models.given import Given
+from riskbook.models.protocol import RiskModel
 
 # A formula, `risk(p)`, a file or a shipped name; a fitted model; or an unfitted estimator with its columns.
-ModelChoice: TypeAlias = str | os.PathLike[str] | Candidate | tuple[Any, Sequence[str]] | Any
+ModelChoice: TypeAlias = str | os.PathLike[str] | RiskModel | tuple[Any, Sequence[str]] | Any
 
 MOST_MODELS = 200
 RESERVED = ("difference", "treat all", "treat none")
@@ -24,8 +24,8 @@ _ARGUMENT = re.compile(r"(?:`[^`]*`|\([^()]*\)|[^,])+")
 _NAMED = re.compile(r"""\s*((?:[^=()`"]|\([^=()]*\))+?)\s*(?<![<>!])=(?!=)(.*)""", re.DOTALL)
 
 
-def read_model(choice: ModelChoice, ties: str = "efron", seed: int = 1) -> Candidate:
-    if isinstance(choice, Candidate):
+def read_model(choice: ModelChoice, ties: str = "efron", seed: int = 1) -> RiskModel:
+    if isinstance(choice, RiskModel):
         return choice
     if isinstance(choice, str) and (given := _GIVEN.fullmatch(choice)):
         if not (
@@ -42,10 +42,10 @@ def read_model(choice: ModelChoice, ties: str = "efron", seed: int = 1) -> Candi
     if isinstance(choice, str):
         return FormulaModel(parse(choice), ties)
     if isinstance(choice, tuple | list) and len(choice) == 2 and hasattr(choice[0], "fit"):
-        from riskbook.models.estimators import read_estimator
+        from riskbook.models.adapters.estimators import read_estimator
 
         return read_estimator(choice[0], [choice[1]] if isinstance(choice[1], str) else choice[1], seed)
-    from riskbook.models.foreign import LifelinesModel
+    from riskbook.models.adapters.lifelines_model import LifelinesModel
 
     return LifelinesModel(choice)
 

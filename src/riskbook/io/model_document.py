@@ -9,11 +9,10 @@ from riskbook.io import fitted_document
 from riskbook.io.equation_file import Fields, printed_model, read_score, score_fields
 from riskbook.io.fitted_document import Part
 from riskbook.io.shipped import ILLUSTRATIVE, NEEDS_COEFFICIENTS, load_shipped, shipped_name
-from riskbook.models.fitted import Model
+from riskbook.models.equations.printed import PrintedModel
+from riskbook.models.fitted.model import Model
 from riskbook.models.fixed import FixedModel
-from riskbook.models.given import Given
-from riskbook.models.printed import PrintedModel
-from riskbook.models.risk_columns import RiskColumns
+from riskbook.models.given import Given, RiskColumns
 from riskbook.models.units import Unit
 from riskbook.models.updated import Shift, UpdatedModel
 

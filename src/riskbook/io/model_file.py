@@ -13,9 +13,9 @@ from riskbook.io import shipped
 from riskbook.io.equation_file import read_equation
 from riskbook.io.model_document import from_document, to_document
 from riskbook.io.output import File, write_files
-from riskbook.models.fitted import Model
+from riskbook.models.equations.printed import PrintedModel
+from riskbook.models.fitted.model import Model
 from riskbook.models.fixed import FixedModel
-from riskbook.models.printed import PrintedModel
 from riskbook.models.updated import UpdatedModel
 
 FORMAT, VERSION = "riskbook model", 3

@@ -4,106 +4,67 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, TypedDict
+from typing import Any
 
 from riskbook.errors import InputError
 from riskbook.models.units import standard_unit
+from riskbook.options import REQUIRED, declare
 
 Code = str | float | bool
 Codes = Code | Sequence[Code]
 MissingCodes = Mapping[str, Codes] | Sequence[str] | str
 
 MOST_IMPUTATIONS = 200
+FEWEST_CLUSTERS = 10
 TIME_UNITS = ("hours", "days", "months", "years")
-
-
-class DataKeywords(TypedDict, total=False):
-    """The fields of `OutcomeOptions`, for a function that takes them as keywords."""
-
-    event: str
-    time: str | None
-    event_code: Codes | None
-    competing_code: Codes | None
-    censor_code: Codes | None
-    weights: str | None
-    entry: str | None
-    strata: str | None
-    ties: str
-    imputation: str | None
-    id: str | None
-    start: str | None
-    end: str | None
-    date_format: str | None
-    time_zone: str | None
-    time_unit: str | None
-    missing: MissingCodes | None
-    where: str | Sequence[str] | None
-    censor_at: float | None
-    landmark: float | None
-    impute: int | None
 
 
 @dataclass(frozen=True)
 class OutcomeOptions:
-    """Every keyword of `compare`, `validate`, `fit` and `update` that describes the data.
+    """The options of `compare`, `validate`, `fit` and `update` that describe the data."""
 
-    Attributes
-    ----------
-    event, time
-        Columns of the outcome. `time` may be an expression of columns, such as ``"age_out - age_in"``.
-        With neither `time` nor dates the outcome is binary.
-    event_code, competing_code, censor_code
-        Values of the event column: one, a list, or text with commas. ``censor_code="blank"`` reads a
-        blank as censoring, and ``competing_code="other"`` makes every value that is not named compete.
-    weights, entry, strata
-        Columns of sampling weights, of times of delayed entry, and of strata.
-    ties
-        "efron" or "breslow".
-    imputation, id
-        Columns that number stacked imputations, and that identify people. ``id="none"`` says that every
-        row is a different person.
-    start, end, date_format
-        Two date columns in place of `time`; and their `strftime` format, or "excel", "sas" or "stata" for
-        counts of days.
-    time_zone
-        Where dates that are stored as instants were recorded, such as "Europe/Berlin". It decides their day.
-    time_unit
-        "hours", "days", "months" or "years": the unit of `time`, or in which to count between the dates
-        (years, if not given).
-    missing
-        Values that mean missing: ``{"age": [99, -9]}``, or ``["age=99,-9"]`` as on the command line. ``"blank"``
-        vouches for a column that is refused for its gaps, or for a value that looks like such a code.
-    where
-        A condition that rows must meet, such as ``'PARAMCD == "OS"'``, or a list of them.
-    censor_at
-        The time at which follow-up is cut: later events count as censored there.
-    landmark
-        The time from which risks run, for those who are still followed and free of the event then.
-    impute
-        The number of imputations with which to fill gaps in the predictors.
-    """
-
-    event: str
-    time: str | None = None
-    event_code: Codes | None = None
-    competing_code: Codes | None = None
-    censor_code: Codes | None = None
-    weights: str | None = None
-    entry: str | None = None
-    strata: str | None = None
-    ties: str = "efron"
-    imputation: str | None = None
-    id: str | None = None
-    start: str | None = None
-    end: str | None = None
-    date_format: str | None = None
-    time_zone: str | None = None
-    time_unit: str | None = None
-    missing: MissingCodes | None = None
-    where: str | Sequence[str] | None = None
-    censor_at: float | None = None
-    landmark: float | None = None
-    impute: int | None = None
+    # fmt: off
+    event: str = declare(
+        "COL", "The column that says who had the event. Unless it is 0/1, yes/no or true/false, name the event's code.",
+        default=REQUIRED)
+    time: str | None = declare(
+        "COL", "The length of follow-up: a column, or an expression such as age_out - age_in. With neither this nor "
+        "dates, the outcome is binary.")
+    event_code: Codes | None = declare("V,V", "The values that mark the event.", typed=list[str])
+    competing_code: Codes | None = declare(
+        "V,V", 'The values that mark a competing event; "other" for every value that is not named.', typed=list[str])
+    censor_code: Codes | None = declare(
+        "V,V", 'The values that mark censoring, if there are several; "blank" for a blank.', typed=list[str])
+    weights: str | None = declare("COL", "Sampling weights: the inverse of each person's chance of being sampled.")
+    entry: str | None = declare("COL", "The time of delayed entry, on the scale of follow-up.")
+    strata: str | None = declare("COL", "Groups that each have their own baseline hazard in a Cox model.")
+    cluster: str | None = declare(
+        "COL", "Rows that belong together, such as a family, a hospital or one person's visits. They go whole into "
+        "folds and resamples, and standard errors allow for them.")
+    ties: str = declare("efron|breslow", 'How a Cox model treats tied times: "efron" or "breslow".', default="efron")
+    imputation: str | None = declare("COL", "The column that numbers stacked imputations, which are then pooled.")
+    id: str | None = declare(
+        "COL", 'The column that identifies people, if its name does not show that; or "none" if every row is a '
+        "different person.")
+    start: str | None = declare("COL", "The date on which follow-up starts, where its length is not given.")
+    end: str | None = declare("COL", "The date of the event or of last contact.")
+    date_format: str | None = declare(
+        "FORMAT", 'The format of those dates, such as %d/%m/%Y; or "excel", "sas" or "stata" for counts of days.')
+    time_zone: str | None = declare(
+        "ZONE", "Where dates that are stored as instants were recorded, such as Europe/Berlin. It decides their day.")
+    time_unit: str | None = declare(
+        "hours|days|months|years", "The unit of follow-up and of the horizons: hours, days, months or years. Between "
+        "dates the default is years.")
+    missing: MissingCodes | None = declare(
+        "COL=V,V", 'Values that mean missing, such as "age=99,-9"; * is every column. The value "blank" vouches for a '
+        "column that is refused for its gaps, or for what looks like such a code.", typed=list[str])
+    where: str | Sequence[str] | None = declare(
+        "CONDITION", """Keep only the rows that meet a condition, such as 'PARAMCD == "OS"'.""", typed=list[str])
+    censor_at: float | None = declare("T", "Cut follow-up at this time: later events count as censored.", typed=float)
+    landmark: float | None = declare(
+        "T", "Let risks run from this time, for those who are still free of the event then.", typed=float)
+    impute: int | None = declare("N", "Fill gaps in the predictors so many times, and pool the results.", typed=int)
+    # fmt: on
 
     def __post_init__(self) -> None:
         if self.ties not in ("efron", "breslow"):

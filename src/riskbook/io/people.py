@@ -5,9 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from riskbook.columns import column, distinct, has_column, levels, listed, refuse_rows
-from riskbook.errors import InputError
-from riskbook.io.options import MOST_IMPUTATIONS, OutcomeOptions
+from riskbook.arrays import Floats
+from riskbook.columns import column, distinct, has_column, refuse_rows
+from riskbook.errors import InputError, option
+from riskbook.io.circularity import outcome_columns
+from riskbook.io.follow_up import FollowUp
+from riskbook.io.options import OutcomeOptions
+from riskbook.outcome import CENSORED
 
 # Names, less case and punctuation, that plainly identify people. The first kind that a table has is the one to go by.
 _PERSON = "patient|pat|pt|person|participant|subject|subj|respondent|individual"
@@ -18,70 +22,99 @@ _IDENTIFIERS = [
     ),
     re.compile("(case|record)?id"),
 ]
-_IMPUTATION = re.compile(r"\.imp|_?imputation_|_mi_m|_mj", re.IGNORECASE)  # as R, SAS, SPSS and Stata call it
-
-
-def read_imputation(df: pd.DataFrame, name: str | None) -> pd.Categorical | None:
-    """Return the imputation to which each row belongs, if they are stacked."""
-    if name is None:
-        for found in filter(_IMPUTATION.fullmatch, map(str, df.columns)):
-            if len(distinct(column(df, found))[1]) > 1:
-                raise InputError(
-                    f"Column {found!r} numbers stacked imputations, so each person has several rows. "
-                    f'Give --imputation "{found}" to pool them, or choose one with --where.'
-                )
-        return None
-    imputation = levels(df, name, labelled=False)
-    refuse_rows(df, imputation.codes < 0, f"Column {name!r} must give every row the number of its imputation")
-    if (count := len(imputation.categories)) > MOST_IMPUTATIONS:
-        raise InputError(f"Column {name!r} numbers {count:,} imputations; the limit is {MOST_IMPUTATIONS}.")
-    return imputation
-
-
-def differ_by_selection(all_rows: pd.DataFrame, imputation: pd.Categorical, name: str) -> bool:
-    """Whether `--where` has kept other people in each imputation, as it does if it tests an imputed value.
-
-    Imputations that differed in size before it too are refused.
-    """
-    sizes = np.unique(np.bincount(imputation.codes))
-    if sizes.size == 1:
-        return False
-    if levels(all_rows, name, labelled=False).value_counts()[imputation.categories].nunique() > 1:
-        raise InputError(
-            f"The imputations in column {name!r} have different numbers of rows: {listed(sizes)}. "
-            "Stack complete copies of the same people."
-        )
-    return True
-
-
-def has_original_data(all_rows: pd.DataFrame, name: str) -> bool:
-    """Whether imputation 0 has more gaps than the others, as the data from before imputation do."""
-    gaps = all_rows.isna().sum(axis=1).groupby(levels(all_rows, name, labelled=False), observed=True).sum()
-    return bool(gaps.get("0", 0) > gaps.min())
+FEWEST_REPEATED, REPEATED_SHARE = 30, 0.1  # people, and a share of the rows, for repeats to be no accident
+SAMPLE = 500  # rows with the event, in which to look for a first sign of repeats
 
 
 def refuse_repeated_people(
     df: pd.DataFrame, options: OutcomeOptions, imputation: pd.Categorical | None
 ) -> None:
     """Refuse a table in which someone has two rows, by `--id`, or else by a column that plainly identifies people."""
-    if options.id is None:
-        candidates = _identifiers(df)
-    elif str(options.id).casefold() == "none" and not has_column(df, options.id):
+    if options.cluster is not None:
         return
-    else:
-        candidates = [column(df, options.id)]
+    candidates = identifiers(df, options)
     repeats = []
     for ids in candidates:
         repeats.append(_repeats(ids, imputation))
         if not repeats[-1].any():  # another may repeat because it numbers people within a site
             return
     if candidates:
-        problem = (
-            f"Column {candidates[0].name!r} repeats an ID, so some people would count twice. Keep one row for each "
-            "with --where, or pool stacked copies with --imputation"
-        )
-        unless = '. If every row is a different person, give --id "none"' if options.id is None else ""
-        refuse_rows(df, repeats[0], problem + unless, candidates[0])
+        problem = f"Column {candidates[0].name!r} repeats an ID, so some people would count twice"
+        refuse_rows(df, repeats[0], f"{problem}. {_remedy(options)}", candidates[0])
+
+
+def refuse_repeated_outcomes(
+    df: pd.DataFrame, follow_up: FollowUp, options: OutcomeOptions, imputation: pd.Categorical | None
+) -> None:
+    """Refuse a table in which the rows that share a value of some column always share their outcome, as visits do."""
+    if options.id is not None or options.cluster is not None:
+        return
+    usable = ~np.any([np.zeros(len(df), bool), *follow_up.missing.values()], axis=0)
+    if imputation is not None:
+        usable &= imputation.codes == imputation.codes.max()
+    status, time = follow_up.status, np.zeros(len(df)) if follow_up.time is None else follow_up.time
+    events = np.flatnonzero(usable & (status != CENSORED))
+    if follow_up.time is not None and len(events) > SAMPLE:
+        events = events[time[events] <= np.partition(time[events], SAMPLE)[SAMPLE]]
+    if len(events) - len(pd.unique(time[events])) < REPEATED_SHARE * len(events) / 2:
+        return
+    own = {column(df, name).name for name in outcome_columns(df, options)}
+    columns = [series for _, series in df.items() if series.name not in own and series.dtype.kind in "iufO"]
+    for series in sorted(columns, key=lambda series: series.dtype.kind == "f"):  # an ID is the best to name
+        sample = series.iloc[events]
+        if series.dtype == object and pd.api.types.infer_dtype(sample) != "string":
+            continue
+        codes, values = pd.factorize(sample)
+        repeats = pd.Series(codes + 1j * time[events]).duplicated().sum()
+        is_suspect = repeats >= max(0.9 * (len(events) - len(values)), REPEATED_SHARE * len(events) / 2, 1)
+        if is_suspect and len(values) > 2 and _decides_outcome(series[usable], time[usable], status[usable]):
+            if series.dtype.kind == "f" and _is_resample(df[usable], series[usable]):
+                return
+            raise InputError(
+                f"The rows that share a value of column {series.name!r} also share their outcome, as one person's "
+                f"visits would, so some people would count several times. {_remedy(options)}."
+            )
+
+
+def identifiers(df: pd.DataFrame, options: OutcomeOptions) -> list[pd.Series]:
+    """The column that `id` names, or else those whose names plainly identify people."""
+    if options.id is None:
+        return _identifiers(df)
+    return (
+        []
+        if str(options.id).casefold() == "none" and not has_column(df, options.id)
+        else [column(df, options.id)]
+    )
+
+
+def _remedy(options: OutcomeOptions) -> str:
+    unless = f'. If every row is a different person, give {option.id:"none"}' if options.id is None else ""
+    return (
+        f"Keep one row for each with {option.where}, allow for the repeats with {option.cluster}, or pool stacked "
+        f"copies with {option.imputation}{unless}"
+    )
+
+
+def _decides_outcome(series: pd.Series, time: Floats, status: np.ndarray) -> bool:
+    """Whether its values mark many small groups of rows that each have one outcome, and are no record of it."""
+    code = pd.factorize(series)[0]
+    rows = np.flatnonzero((code >= 0) & (np.bincount(code + 1)[code + 1] > 1))
+    _, first, group, sizes = np.unique(code[rows], return_index=True, return_inverse=True, return_counts=True)
+    if len(sizes) < FEWEST_REPEATED or len(rows) < REPEATED_SHARE * len(code) or sizes.max() > len(code) / 20:
+        return False
+    leader = rows[first]
+    differs = np.bincount(
+        group, (time[rows] != time[leader][group]) | (status[rows] != status[leader][group])
+    )
+    if np.mean(differs > 0) > 0.02 or np.ptp(status[leader]) == 0:
+        return False
+    # Follow-up in another unit, or a count that decides the event, goes with the outcome. An ID does not.
+    ending = time[leader] if np.ptp(time) else status[leader]
+    if not np.ptp(time) and np.count_nonzero(status[leader]) < FEWEST_REPEATED / 2:
+        return False  # so few events could fall so by chance
+    if series.dtype.kind == "O":
+        return True
+    return not abs(pd.Series(series.to_numpy()[leader]).rank().corr(pd.Series(ending).rank())) > 0.9
 
 
 def _identifiers(df: pd.DataFrame) -> list[pd.Series]:
@@ -107,3 +140,9 @@ def _repeats(ids: pd.Series, imputation: pd.Categorical | None) -> np.ndarray:
     repeats = keys.duplicated().to_numpy(copy=True)
     repeats[repeats] = distinct(ids[repeats])[0] >= 0  # a blank is nobody's ID
     return repeats
+
+
+def _is_resample(df: pd.DataFrame, series: pd.Series) -> bool:
+    """Whether whole rows repeat, and many do not, as in a bootstrap sample that the user has drawn."""
+    repeated = series.duplicated(keep=False)
+    return repeated.mean() < 0.9 and df[repeated.to_numpy()].astype(str).duplicated(keep=False).mean() > 0.95

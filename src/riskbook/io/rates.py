@@ -10,16 +10,16 @@ import pandas as pd
 from riskbook.errors import InputError
 from riskbook.io.layout import DoubtfulPoint, doubtful_point
 from riskbook.io.reading import DELIMITED, WORKBOOKS, read_table
-from riskbook.models.baseline import Population
-from riskbook.models.gail_model import Gail
+from riskbook.models.equations.rate_equation import RateEquation, read_sample
+from riskbook.models.equations.score import Score
 from riskbook.models.hormone_use import UseModels
-from riskbook.models.rate_equation import RateEquation, read_sample
-from riskbook.models.rate_model import RateModel
-from riskbook.models.registry import Rates
-from riskbook.models.rosner_colditz import LogIncidence
-from riskbook.models.rosner_colditz_model import RosnerColditz
+from riskbook.models.published.gail_model import Gail
+from riskbook.models.published.rosner_colditz_model import RosnerColditz
+from riskbook.models.rates.baseline import Population
+from riskbook.models.rates.rate_model import RateModel
+from riskbook.models.rates.registry import Rates
+from riskbook.models.rosner_colditz.log_incidence import LogIncidence
 from riskbook.models.rules import about
-from riskbook.models.score import Score
 
 SHIPPED: dict[str, Callable[[], RateModel]] = {"gail": Gail, "rosner-colditz-illustrative": RosnerColditz}
 T = TypeVar("T")

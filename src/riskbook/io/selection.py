@@ -5,19 +5,23 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from riskbook.arrays import Bools
+from riskbook.arrays import Bools, Ints
 from riskbook.errors import InputError
+from riskbook.formula.parser import parse_expression
+from riskbook.io.circularity import refuse_selection_by_outcome
 from riskbook.io.follow_up import FollowUp
 from riskbook.io.missing import declare_missing, refuse_placeholders
 from riskbook.io.options import OutcomeOptions
-from riskbook.models.formula import parse_expression
 from riskbook.outcome import CENSORED
 from riskbook.outcome.timeline import TIED
 
 
-def apply_where(df: pd.DataFrame, options: OutcomeOptions) -> tuple[pd.DataFrame, list[str]]:
-    """Return the rows that meet every condition, and notes. Each condition sees only the rows that are left."""
-    notes = []
+def apply_where(df: pd.DataFrame, options: OutcomeOptions) -> tuple[Ints, list[str], list[str]]:
+    """Return the rows that meet every condition, the columns that chose them, and notes.
+
+    Each condition sees only the rows that are left.
+    """
+    rows, selected_by, notes = np.arange(len(df)), [], []
     for text in options.conditions:
         expression, declared = parse_expression(text), declare_missing(df, options.missing)
         holds = expression.condition(declared)
@@ -25,11 +29,13 @@ def apply_where(df: pd.DataFrame, options: OutcomeOptions) -> tuple[pd.DataFrame
         if not kept.size:
             raise InputError(f"None of the {len(df):,} rows meets the condition {text}. Check --where.")
         refuse_placeholders(declared.iloc[kept], expression.columns, options.missing)
+        refuse_selection_by_outcome(declared, expression, holds, options)
         note = f"{kept.size:,} of {len(df):,} rows meet the condition {text}, and the others were left out"
         unknown = np.count_nonzero(np.isnan(holds))
         notes.append(f"{note}, {unknown:,} of them for a missing value." if unknown else f"{note}.")
-        df = df.iloc[kept]
-    return df, notes
+        selected_by += list(expression.columns) if kept.size < len(df) else []
+        df, rows = df.iloc[kept], rows[kept]
+    return rows, selected_by, notes
 
 
 def in_window(follow_up: FollowUp, options: OutcomeOptions) -> tuple[FollowUp, Bools]:

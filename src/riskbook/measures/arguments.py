@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from riskbook.errors import InputError, Undefined
+from riskbook.inference.censoring_strata import linear_predictors
+from riskbook.inference.delayed_entry import with_entry_weights
 from riskbook.measures.risk import Risk
 from riskbook.measures.within import Within
 from riskbook.outcome import CENSORED, Outcome
@@ -37,6 +39,9 @@ def _checking(function: F, probabilities: bool) -> F:
             )
         read = [_read(*pair, outcome, probabilities) for pair in zip(names, arguments, strict=False)]
         named = {name: _read(name, value, outcome, probabilities) for name, value in keywords.items()}
+        if outcome.timeline.entry is not None and outcome.entry_weight is None and probabilities:
+            risks = (each.values for each in (*read, *named.values()) if isinstance(each, Risk))
+            outcome = with_entry_weights(outcome, linear_predictors(len(outcome), risks))
         return function(outcome, *read, *arguments[len(names) :], **named)
 
     return cast(F, checked)

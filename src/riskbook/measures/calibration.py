@@ -20,7 +20,7 @@ from riskbook.solvers.predictor import linear_predictor
 from riskbook.solvers.risk_sets import Lingering
 from riskbook.solvers.solution import Solution
 from riskbook.solvers.splines import knot_quantiles, spline_columns
-from riskbook.vectors import dot, per_row
+from riskbook.vectors import dot, per_row, pick
 
 _KNOTS = knot_quantiles(3)
 
@@ -29,10 +29,10 @@ _KNOTS = knot_quantiles(3)
 def oe_ratio(outcome: Outcome, risk: RiskLike) -> Estimate:
     """Observed risk over mean predicted risk. Above 1, the model underestimates."""
     values = as_risk(risk).values
-    expected = dot(outcome.mass, values) / outcome.total
+    expected = outcome.mean(values)
     ratio = outcome.observed_risk / provided(expected > 0, expected, "every predicted risk is 0")
     return Estimate(
-        ratio, lambda: (outcome.observed_influence - ratio * _mean_influence(outcome, values)) / expected
+        ratio, lambda: (outcome.observed_influence - ratio * outcome.mean_influence(values)) / expected
     )
 
 
@@ -46,22 +46,22 @@ def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
     score, caveat = _score(risk, outcome.timeline, binary)
     scale = np.exp(score)  # odds, or cumulative hazards
     # The mean risk is concave in their factor, so a Newton step lands beneath the root, and climbs from there.
-    expected = outcome.mass * scale
+    expected = outcome.population_mass * scale
     factor, lowest = 1.0, observed * outcome.total / expected.sum(axis=-1)
     for _ in range(200):
         spared = scale * per_row(factor if binary else -factor)
         spared = 1 / (1 + spared) if binary else np.exp(spared, out=spared)
         rise = factor * dot(expected, spared**2 if binary else spared) / outcome.total
         with np.errstate(divide="ignore", over="ignore"):
-            step = (observed - 1 + dot(outcome.mass, spared) / outcome.total) / rise
+            step = (observed - 1 + outcome.mean(spared)) / rise
         factor = np.maximum(factor * (1 + step), lowest)
         if not (np.abs(step) >= 1e-5).any():  # which leaves its square
             break
 
     def error() -> float | Floats:
-        if binary and outcome.weight is None:
+        if binary and outcome.is_simple_sample:
             return 1 / math.sqrt(rise * outcome.total)
-        return (outcome.observed_influence + _mean_influence(outcome, spared)) / rise
+        return (outcome.observed_influence + outcome.mean_influence(spared)) / rise
 
     return Estimate(np.log(factor), error, caveat=caveat)
 
@@ -83,7 +83,7 @@ def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
 def ici(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The integrated calibration index: the mean absolute gap between risk and `calibration_curve`."""
     gap, _, caveat = _gaps(as_risk(risk), outcome)
-    return Estimate(dot(outcome.mass, gap) / outcome.total, caveat=caveat)
+    return Estimate(outcome.mean(gap), caveat=caveat)
 
 
 @of_risks
@@ -119,10 +119,6 @@ def _gaps(risk: Risk, outcome: Outcome) -> tuple[Floats, Floats, str | None]:
     return gap, Risk(gap).quantiles(outcome, [0.5, 0.9], weighted=True), caveat
 
 
-def _mean_influence(outcome: Outcome, values: Floats) -> Floats:
-    return outcome.influence((values - dot(outcome.mass, values) / outcome.total) / outcome.total)
-
-
 def _link(values: Floats, is_binary: bool) -> Floats:
     return np.log(values / (1 - values) if is_binary else -np.log1p(-values))
 
@@ -155,11 +151,7 @@ def _score(risk: Risk, timeline: Timeline, is_binary: bool) -> tuple[Floats, str
 
 def _recalibrate(outcome: Outcome, risk: Risk, columns: Floats) -> Solution:
     line, names = outcome.timeline, ["risk"] * columns.shape[-2]
-    lingering = None
-    if line.has_competing:
-        lingering = Lingering(
-            (line.status == COMPETING) * outcome.independent.censoring_weight, outcome.uncensored_at_steps
-        )
+    lingering = _lingering(outcome) if line.has_competing else []
 
     def fit(start: Floats) -> Solution:
         if outcome.is_binary:
@@ -183,6 +175,16 @@ def _recalibrate(outcome: Outcome, risk: Risk, columns: Floats) -> Solution:
         return fit(np.where(failed, 0.0, start))
     except Unfittable:
         raise Undefined("the risks take too few values, or separate the cases from the controls") from None
+
+
+def _lingering(outcome: Outcome) -> list[Lingering]:
+    """Those with a competing event stay at risk for as long as others of their censoring stratum are followed."""
+    lingering, weight = [], outcome.censoring_weight
+    for rows, part in outcome.censoring_strata or [(np.arange(len(outcome)), outcome)]:
+        if len(competing := rows[part.timeline.status == COMPETING]):
+            curve = part.uncensored_at(outcome.timeline.steps_to_horizon.time)
+            lingering.append(Lingering(competing, pick(weight, competing), curve))
+    return lingering
 
 
 @shared

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from math import inf
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
-from riskbook.measures import accuracy, calibration, classification, discrimination, utility
+from riskbook.measures import accuracy, calibration, classification, discrimination, person_years, utility
 from riskbook.measures import goodness_of_fit as fit
 from riskbook.measures import reclassification as moves
 
@@ -43,10 +43,10 @@ class Measure:
         Whether it takes two models' risks; and then, whether it returns a value for each, not their difference.
     difference : bool
         Whether differences between models are reported too.
-    ranks : bool
-        Whether it needs only the order of the risks, and so can judge a score.
-    folded : bool
-        Whether it is a distance that chance can bring to 0, where a logarithmic interval would explode.
+    inputs : tuple of str
+        What it takes of each model's prediction. One that takes the `ranks` can evaluate a score too.
+    untransformed : bool
+        Whether its interval is on its own scale: chance can bring it to 0, where a logarithmic one would explode.
     tested : bool
         Whether each model's value is tested against 0, as differences are.
     """
@@ -63,14 +63,27 @@ class Measure:
     pair: bool = False
     each: bool = False
     difference: bool = False
-    ranks: bool = False
+    inputs: tuple[str, ...] = ("risks",)
     needs_time: bool = False
-    folded: bool = False
+    untransformed: bool = False
     tested: bool = False
 
     @property
     def name(self) -> str:
         return self.function if isinstance(self.function, str) else self.function.__name__
+
+    @property
+    def ranks(self) -> bool:
+        """Whether it needs only the order of the predictions."""
+        return self.topic == "discrimination"
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether a small change in the risks makes a small change in it, and a difference is not folded over."""
+        return not (self.pair or self.untransformed or {"cuts", "threshold"}.intersection(self.takes))
+
+    def __call__(self, *arguments: Any, **settings: Any) -> Any:
+        return cast(Callable[..., Any], self.function)(*arguments, **settings)
 
     def range_of(self, model: str) -> tuple[float, float]:
         """The range of one of its rows."""
@@ -79,12 +92,14 @@ class Measure:
 
 
 _SHARE, _REAL, _CUTS, _AT = (0, 1), (-inf, inf), ("cuts",), ("threshold",)
-_RANKING: Any = dict(bounds=_SHARE, takes=("within",), topic="discrimination", difference=True, ranks=True)  # noqa: C408
-_GAP: Any = {"bounds": _SHARE, "topic": "calibration", "folded": True}
+_RANKING: Any = {"bounds": _SHARE, "takes": ("within",), "topic": "discrimination", "difference": True}
+_RANKING["inputs"] = ("ranks",)
+_GAP: Any = {"bounds": _SHARE, "topic": "calibration", "untransformed": True}
 _CLASSES: Any = {"bounds": _SHARE, "takes": _AT, "topic": "classification"}
 _MOVES: Any = {"topic": "reclassification", "pair": True}
 _TEST: Any = {"topic": "calibration", "rule": "test"}
 _PAPER: Any = {"topic": "paper", "rule": "paper", "citation": "cook2009"}
+_EXPECTED = ("expected", "mix_influence")
 _LIKELIHOOD: Any = {"topic": "likelihood", "rule": "likelihood"}
 
 # fmt: off
@@ -144,15 +159,15 @@ _LIST = [
     Measure("wald_chisq", "Robust Wald χ²", **_LIKELIHOOD, pair=True, phrase="a robust Wald test"),
 ]
 _OVER_PERSON_YEARS = [
-    Measure("c_age", "c within age bands", **_RANKING, citation="rosner2013",
+    Measure(person_years.c_age, "c within age bands", **_RANKING | {"inputs": ("ranking",)}, citation="rosner2013",
             phrase="the concordance of person-years within five-year bands of attained age"),
-    Measure("oe_ratio", "Observed / expected", topic="calibration",
+    Measure(person_years.oe_ratio, "Observed / expected", topic="calibration", inputs=_EXPECTED,
             phrase="the ratio of observed to expected cases (O/E)"),
-    Measure("calibration_intercept", "Calibration intercept (α)", _REAL, topic="calibration", tested=True,
-            citation="rosner2013", phrase="its logarithm (α)"),
-    Measure("calibration_slope", "Calibration slope", _REAL, topic="calibration",
+    Measure(person_years.calibration_intercept, "Calibration intercept (α)", _REAL, topic="calibration", tested=True,
+            inputs=_EXPECTED, citation="rosner2013", phrase="its logarithm (α)"),
+    Measure(person_years.calibration_slope, "Calibration slope", _REAL, topic="calibration", inputs=("hazard", "score"),
             phrase="the slope of a Poisson regression on the log relative risk (with the baseline hazard as offset)"),
-    Measure("hl", "Hosmer–Lemeshow χ²", **_TEST, citation="hosmer1980",
+    Measure(person_years.hl, "Hosmer–Lemeshow χ²", **_TEST, inputs=("expected", "initial_rate"), citation="hosmer1980",
             phrase="a Poisson χ² test over deciles of the predicted rate"),
 ]
 # fmt: on

@@ -64,10 +64,12 @@ def _share(outcome: Outcome, value: Number, these: Bools, among: Bools) -> Estim
 
     def error() -> Floats | float:
         derivative = among.astype(float)
-        if (
-            not 1e-12 < value < 1 - 1e-12
-        ):  # all or none, which has no spread: reach to the exact binomial limit
-            return (1 - 0.025 ** (1 / dot(outcome.count * ~outcome.censored_early, derivative))) / 1.96
+        if not 1e-12 < value < 1 - 1e-12:  # all or none has no spread, so reach to the exact binomial limit
+            known = among & ~outcome.censored_early
+            trials = (
+                outcome.count[known].sum() if outcome.cluster is None else len(set(outcome.cluster[known]))
+            )
+            return (1 - 0.025 ** (1 / trials)) / 1.96
         derivative *= 1 / dot(outcome.weighted_mass, derivative)
         derivative *= these - value
         return outcome.weighted_influence(derivative)

@@ -39,7 +39,7 @@ def auc(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estim
 
     Both are censoring-weighted, and the standard error allows for that. For a binary outcome it is DeLong's.
     """
-    outcome.shares  # noqa: B018  # raises Undefined, with its reason, if there are no cases or controls at all
+    _ = outcome.shares  # raises Undefined, with its reason, if there are no cases or controls at all
     return pooled(_cases_and_controls, outcome, as_risk(risk), within)
 
 
@@ -53,7 +53,7 @@ def _cases_and_controls(outcome: Outcome, risk: Risk) -> Tally:
         derivative = np.zeros(len(outcome))
         for group, placement in ((outcome.case, beaten), (outcome.control, beating)):
             size = dot(outcome.weighted_mass, group)
-            if outcome.is_binary and outcome.weight is None and size > 1:
+            if outcome.is_binary and outcome.is_simple_sample and size > 1:
                 size = np.sqrt(size * (size - 1))  # DeLong's sample variances
             derivative += group * ((placement - area) * (pairs / size)).take(level)
         return outcome.weighted_influence(derivative)
@@ -123,19 +123,21 @@ def _concordance(outcome: Outcome, risk: Risk, within: Within | None, censoring_
 def _events_and_comparators(censoring_weighted: bool, outcome: Outcome, risk: Risk) -> Tally:
     line, mass = outcome.timeline, outcome.mass
     n_levels, (events, everyone) = levels(risk, line)[1], _sides(risk, line)
-    dropout = outcome.dropout if censoring_weighted else None
     if not censoring_weighted:
         inverse_g, counted = np.broadcast_to(1.0, len(line)), np.ones(len(events.rows))
     else:
-        inverse_g = outcome.censoring_weight if dropout is None else dropout.inverse
+        inverse_g = outcome.censoring_weight
         counted = pick(inverse_g, events.rows) * line.case[events.rows]
     sets: list[tuple[_Pairs, Floats]] = []  # each with the factor by which its events weigh
-    if dropout is None:
+    if censoring_weighted and outcome.censoring_strata:
+        # A comparator weighs their own stratum's 1/G at the event's time (Gerds and colleagues 2013).
+        cases, places = events.only(slice(len(line.cases))), line.unsort(np.arange(len(line)))
+        for rows, part in outcome.censoring_strata:
+            comparators = everyone.only(np.sort(places[rows]))
+            pairs = _pair(cases, comparators, pick(mass, comparators.rows), n_levels)
+            sets.append((pairs, counted[..., : len(line.cases)] / part.uncensored_at(line.time[cases.rows])))
+    else:
         sets += [(pairs, counted**2) for pairs in _pairs_at_risk(risk, outcome)]
-    else:  # a comparator weighs their own 1/G at the event's time (Gerds and colleagues 2013)
-        for near, nearness, weight in dropout.stages:
-            pairs = _pair(events.only(near), everyone, weight, n_levels)
-            sets.append((pairs, counted[..., near] * nearness))
     if line.has_competing:
         gone = everyone.only(np.flatnonzero(line.sorted_status == COMPETING)).reversed()
         pairs = _pair(events.reversed(), gone, pick(mass * inverse_g, gone.rows), n_levels)

@@ -93,7 +93,7 @@ def _by_risk(risk: Risk, outcome: Outcome, cuts: tuple[float, ...] | None) -> Gr
     group, size = _groups(risk, outcome, cuts), 10 if cuts is None else len(cuts) + 1
     observed = outcome.observed_risks(group, size)
     with np.errstate(invalid="ignore"):
-        predicted = np.bincount(group, outcome.mass * risk.values, size) / observed.mass
+        predicted = np.bincount(group, outcome.population_mass * risk.values, size) / observed.mass
     people = np.bincount(group, outcome.count, size).astype(float)
     return Groups(people, predicted, observed.risk, observed.carried).where(people > 0)
 
@@ -123,7 +123,7 @@ def _censored_test(
     outcome.require_simple_sample()
     if outcome.timeline.has_competing:
         raise Undefined("its variance is not known with competing events")
-    if outcome.dropout is not None:
+    if outcome.censoring_strata:
         return _weighted_test(outcome, groups, members(), fitted)
     steps = outcome.timeline.steps_to_horizon
     leaving = np.bincount(steps.exit, outcome.count, len(steps))
@@ -134,7 +134,7 @@ def _censored_test(
     shape /= shape[-1]
 
     groups = groups.where(groups.people * outcome.uncensored.min() >= SMALLEST_CELL)
-    inverse_g = 1 / outcome.uncensored_at_steps[1:]
+    inverse_g = 1 / outcome.uncensored_at(steps.time[1:])
     with np.errstate(divide="ignore"):
         powers = (np.expm1(log_survival * (2 - shape)) for log_survival in np.log1p(-groups.predicted))
     variance = np.array([dot(np.diff(power), inverse_g) for power in powers])
@@ -142,7 +142,7 @@ def _censored_test(
 
 
 def _weighted_test(outcome: Outcome, groups: Groups, member: NDArray, fitted: bool) -> Estimate:
-    """Use the variance of a censoring-weighted share, where each person has a curve of their own.
+    """Use the variance of a censoring-weighted share, where the curve of censoring differs between people.
 
     That is the binomial variance times `(1 − p)·w₁ + p·w₀`, from the weights typical of cases and of controls.
     """

@@ -13,13 +13,15 @@ from riskbook.errors import Undefined
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.risk import Risk
 from riskbook.measures.stratified import Strata
+from riskbook.outcome.outcome import CLUSTERED, WEIGHTED
 from riskbook.outcome.person_time import PersonTime, Years
 from riskbook.solvers.newton import Slope, Unfittable, maximise
-from riskbook.vectors import dot
+from riskbook.vectors import cluster_sums, dot
 
 BAND_YEARS = 5
 BLOCK = 50_000  # person-years that are ranked at a time, to bound the memory that it takes
 TENTHS = np.arange(1, 10) / 10
+FEWEST_FOR_DECILES = 50  # people: smaller tenths would give their follow-up away
 
 
 def calibration_intercept(
@@ -27,15 +29,19 @@ def calibration_intercept(
 ) -> Estimate:
     """Return α of the Poisson regression ln E(case) = α + ln(expected), which is ln(observed / expected).
 
-    `expected` is by person. The variance is 1 / cases, or a sandwich under sampling weights. `mix_influence`
+    `expected` is by person. The variance is 1 / cases, or a sandwich under weights or clusters. `mix_influence`
     adds that of a baseline which was estimated from the cohort: each of its rows' influence on ln(expected).
     """
     cases, total = _cases(time), dot(time.mass, expected)
     if not total > 0:
         raise Undefined("no case is expected")
-    influence = time.mass * (time.case / cases - (0 if time.weight is None else expected / total))
-    if mix_influence is not None:
-        influence = np.bincount(time.rows, influence, len(mix_influence)) - mix_influence
+    influence = time.mass * (time.case / cases - (0 if time.is_simple_sample else expected / total))
+    if mix_influence is None:
+        influence = time.by_cluster(influence)
+    else:
+        influence = cluster_sums(
+            np.bincount(time.rows, influence, len(mix_influence)) - mix_influence, time.cluster
+        )
     se = np.sqrt(dot(influence, influence))
     return Estimate(np.log(cases / total), lambda: se)
 
@@ -73,8 +79,8 @@ def calibration_slope(time: PersonTime, expected: Floats, score: Floats) -> Esti
     total, first, second = _moments(time.rows, expected, score, centre, slope[0])
     scale = cases / dot(time.mass, total)
     information = scale * dot(time.mass, second)
-    residual = time.mass * (time.case * (last - centre) - scale * first)
-    se = np.sqrt(information if time.weight is None else dot(residual, residual)) / information
+    residual = time.by_cluster(time.mass * (time.case * (last - centre) - scale * first))
+    se = np.sqrt(information if time.is_simple_sample else dot(residual, residual)) / information
     return Estimate(slope[0], lambda: se)
 
 
@@ -95,8 +101,17 @@ def deciles(time: PersonTime, expected: Floats, ranking: Floats) -> pd.DataFrame
     return pd.DataFrame(columns, index=pd.Index(held, name="decile"))
 
 
-def hl(groups: pd.DataFrame) -> Estimate:
-    """Return Σ (O − E)² / E over `deciles`, with a degree of freedom for each: the model was fitted elsewhere."""
+def hl(time: PersonTime, expected: Floats, ranking: Floats) -> Estimate:
+    """Return the `poisson_chi_square` of the `deciles`."""
+    if not time.is_simple_sample:
+        raise Undefined(WEIGHTED if time.weight is not None else CLUSTERED)
+    if len(time) < FEWEST_FOR_DECILES:
+        raise Undefined(f"there are under {FEWEST_FOR_DECILES} people to divide into tenths")
+    return poisson_chi_square(deciles(time, expected, ranking))
+
+
+def poisson_chi_square(groups: pd.DataFrame) -> Estimate:
+    """Return Σ (O − E)² / E over groups, with a degree of freedom for each: the model was fitted elsewhere."""
     observed, expected = (groups[name].to_numpy() for name in ("observed", "expected"))
     if not (expected > 0).all():
         raise Undefined("no case is expected in one of the tenths")
@@ -119,7 +134,8 @@ class AgeBands:
         )
 
     @cached_property
-    def _groups(self) -> list[tuple[Ints, Strata, Years]]:
+    def groups(self) -> list[tuple[Ints, Strata, Years]]:
+        """Each group that has enough cases: its people, and their years in bands."""
         groups = []
         for people in self._members:
             time = self._time.take(people)
@@ -130,27 +146,29 @@ class AgeBands:
                 )
         return groups
 
-    def c_age(self, ranking: Callable[[Ints, NDArray, NDArray], Floats]) -> Estimate:
-        """Return the chance that a year with the event outranks one without, in the same band of attained age.
 
-        `ranking` gives the value of each person-year from the person's row in the cohort, the year and the age.
-        """
-        if not self._groups:
-            raise Undefined("there are fewer than two cases or two years without one to compare")
-        total = sum(strata.case_mass for _, strata, _ in self._groups)
-        c, influence = 0.0, np.zeros(len(self._time))
-        for people, strata, years in self._groups:
-            rows, values = self._time.rows[people], np.empty(len(years.person))
-            for first in range(0, len(values), BLOCK):
-                at = slice(first, first + BLOCK)
-                values[at] = ranking(rows.take(years.person[at]), years.year[at], years.age[at])
-            part, share = strata.c(values), strata.case_mass / total
-            c += share * part.estimate
-            influence[people] = share * np.asarray(part.influence)
-        left_out = self._time.case.sum() > sum(strata.cases for _, strata, _ in self._groups)
-        return Estimate(
-            c, lambda: influence, caveat="it leaves out groups with under two cases" if left_out else None
-        )
+def c_age(
+    time: PersonTime, ranking: Callable[[Ints, NDArray, NDArray], Floats], within: AgeBands
+) -> Estimate:
+    """Return the chance that a year with the event outranks one without, in the same band of attained age.
+
+    `ranking` gives the value of each person-year from the person's row in the cohort, the year and the age.
+    """
+    if not within.groups:
+        raise Undefined("there are fewer than two cases or two years without one to compare")
+    total = sum(strata.case_mass for _, strata, _ in within.groups)
+    c, influence = 0.0, np.zeros(len(time))
+    for people, strata, years in within.groups:
+        rows, values = time.rows[people], np.empty(len(years.person))
+        for first in range(0, len(values), BLOCK):
+            at = slice(first, first + BLOCK)
+            values[at] = ranking(rows.take(years.person[at]), years.year[at], years.age[at])
+        part, share = strata.c(values), strata.case_mass / total
+        c += share * part.estimate
+        influence[people] = share * np.asarray(part.influence)
+    left_out = time.case.sum() > sum(strata.cases for _, strata, _ in within.groups)
+    caveat = "it leaves out groups with under two cases" if left_out else None
+    return Estimate(c, lambda: time.by_cluster(influence), caveat=caveat)
 
 
 def _cases(time: PersonTime) -> float:

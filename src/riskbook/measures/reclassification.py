@@ -18,7 +18,7 @@ ROUNDING = 1e-10  # of a risk
 @of_risks
 def reclassified(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
     """The share of people whose category changes."""
-    return Estimate(dot(outcome.mass, np.abs(_moves(old, new, cuts))) / outcome.total)
+    return Estimate(outcome.mean(np.abs(_moves(old, new, cuts))))
 
 
 @of_risks

@@ -55,7 +55,9 @@ class Risk:
         people = per_row(outcome.people)
         position = np.round((people - 1) * np.asarray(probabilities), 7)
         reach = np.concatenate([position // 1, np.ceil(position)], axis=-1) + 5e-8  # past any rounding
-        mass, each = (outcome.mass, per_row(outcome.total) / people) if weighted else (outcome.count, 1)
+        mass, each = (
+            (outcome.population_mass, per_row(outcome.total) / people) if weighted else (outcome.count, 1)
+        )
         ranks = np.empty((*batch_shape(self.values, mass), reach.shape[-1]), np.int64)
         _ranks_past(
             stacked(ranks), np.empty(len(outcome)), stacked(mass), stacked(self.order), stacked(reach * each)

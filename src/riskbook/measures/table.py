@@ -123,7 +123,7 @@ def _tabulate(new: Risk, outcome: Outcome, old: Risk, cuts: tuple[float, ...]) -
         total(outcome.count * who).astype(int) for who in (1, outcome.case, outcome.control)
     )
     with np.errstate(invalid="ignore"):
-        mean_old, mean_new = (total(outcome.mass * risk.values) / mass for risk in (old, new))
+        mean_old, mean_new = (total(outcome.population_mass * risk.values) / mass for risk in (old, new))
     return ReclassificationTable(cuts, persons, cases, controls, observed, mean_old, mean_new, carried)
 
 

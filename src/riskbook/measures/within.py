@@ -13,7 +13,7 @@ from riskbook.errors import Undefined
 from riskbook.measures.estimate import Estimate, provided
 from riskbook.measures.risk import Risk, shared
 from riskbook.outcome import Outcome
-from riskbook.vectors import pick
+from riskbook.vectors import pick, rows_by_group
 
 
 class Tally(NamedTuple):
@@ -32,7 +32,7 @@ class Within:
 
     def __init__(self, outcome: Outcome, labels: ArrayLike) -> None:
         group = np.unique(np.asarray(labels), return_inverse=True)[1]
-        self.rows: list[Ints] = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
+        self.rows = rows_by_group(group)
         self._outcomes = [outcome.among(rows) for rows in self.rows]
         self._counted: WeakKeyDictionary[Outcome, list[Outcome]] = WeakKeyDictionary()
 
@@ -59,7 +59,7 @@ def pooled(
                 found.append((rows, tally(part, risks)))
     right = sum(np.where(np.isnan(each.right), 0, each.right) for _, each in found)
     pairs = sum(np.where(np.isnan(each.right), 0, each.pairs) for _, each in found)
-    reason = "no case can be compared with anyone" + " of the same group" * (within is not None)
+    reason = "no case can be compared with anyone" + ("" if within is None else " of the same group")
     share = np.clip(right / provided(pairs > 0, pairs, reason), 0, 1)
 
     def influence() -> Floats:

@@ -1,1 +1,1 @@
-"""Formulas, fitted models and published models."""
+"""Every kind of model, behind the one `protocol` that the engine knows."""

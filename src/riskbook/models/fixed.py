@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Floats
-from riskbook.cohort import Cohort, Copy
+from riskbook.cohort import Cohort, Dataset
 from riskbook.columns import refuse_rows
 from riskbook.errors import InputError, warning
-from riskbook.models.candidate import Candidate, Learner, constant
+from riskbook.models.protocol import Learner, RiskModel, constant
 from riskbook.models.ranges import Range
 from riskbook.models.units import convert
 from riskbook.models.waivers import Waiver, Waivers
@@ -20,7 +20,7 @@ SAME_PEOPLE = "fitted to these very people"  # a note with these words marks a r
 OTHER_UNIT = 4  # follow-up and hazard that are both out by this factor point to another unit of time
 
 
-class FixedModel(Candidate):
+class FixedModel(RiskModel):
     """A model that learns nothing from the cohort in which it is evaluated.
 
     Attributes
@@ -87,7 +87,7 @@ class FixedModel(Candidate):
 
     def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
         notes = self.check_rows(cohort.rows, waived)
-        if cohort.copies[0].outcome.is_binary:
+        if cohort.datasets[0].outcome.is_binary:
             return notes
         if not self.timed:
             if Waiver.HORIZON not in waived:
@@ -104,7 +104,7 @@ class FixedModel(Candidate):
 
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
         own: list[float | None] = [None]
-        if self.timed and not cohort.copies[0].outcome.is_binary:
+        if self.timed and not cohort.datasets[0].outcome.is_binary:
             own = [convert(horizon, cohort.time_unit, self.time_unit) for horizon in horizons]
         elif len(horizons) > 1:
             raise InputError(
@@ -116,11 +116,13 @@ class FixedModel(Candidate):
                 f"The model's risks run from time {self.risk_from:g}, for people who are free of the event then. "
                 f"Give --landmark {convert(self.risk_from, self.time_unit, cohort.time_unit):g}."
             )
-        return [constant(in_order(self.risks(copy.rows, own, start), copy)) for copy in cohort.copies]
+        return [
+            constant(in_order(self.risks(dataset.rows, own, start), dataset)) for dataset in cohort.datasets
+        ]
 
     def _check_unit(self, cohort: Cohort) -> None:
         """Where either unit is unstated, refuse follow-up that is plainly counted in another."""
-        outcome = cohort.copies[0].outcome
+        outcome = cohort.datasets[0].outcome
         if (self.time_unit and cohort.time_unit) or not self.last_time or outcome.is_binary:
             return
         last = float(outcome.timeline.sorted_time[-1])
@@ -129,7 +131,7 @@ class FixedModel(Candidate):
             return
         for horizon in min(self.last_time, last) / 2.0 ** np.arange(4):  # a stratum may end sooner
             with suppress(InputError):
-                expected = np.nanmean(self.risks(cohort.copies[0].rows, [horizon], cohort.risk_from)[0])
+                expected = np.nanmean(self.risks(cohort.datasets[0].rows, [horizon], cohort.risk_from)[0])
                 break
         else:
             return  # it has no risk by then; the horizon that is asked for will be checked in its turn
@@ -145,7 +147,7 @@ class FixedModel(Candidate):
             )
 
     def _check_competing(self, cohort: Cohort, waived: Waivers) -> list[str]:
-        here = cohort.copies[0].outcome.timeline.has_competing
+        here = cohort.datasets[0].outcome.timeline.has_competing
         if self.has_competing in (None, here):
             return []
         problem = (
@@ -187,10 +189,10 @@ class Withheld(FixedModel):
         )
 
 
-def in_order(risks: list[Floats], copy: Copy) -> list[Floats]:
-    """Put the risks of a copy's rows in the order of its outcome. None may be missing."""
+def in_order(risks: list[Floats], dataset: Dataset) -> list[Floats]:
+    """Put the risks of a dataset's rows in the order of its outcome. None may be missing."""
     problem = (
         "The model gives no risk for some rows. Fill in their predictors, or leave them out with --where"
     )
-    refuse_rows(copy.rows, np.isnan(np.sum(risks, axis=0)), problem)
-    return [risk.take(copy.order) for risk in risks]
+    refuse_rows(dataset.rows, np.isnan(np.sum(risks, axis=0)), problem)
+    return [risk.take(dataset.order) for risk in risks]

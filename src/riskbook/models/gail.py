@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from riskbook.arrays import Floats
 from riskbook.columns import numbers
-from riskbook.models.forecast import Forecast
-from riskbook.models.registry import Rates, shipped_table
+from riskbook.models.rates.forecast import Forecast
+from riskbook.models.rates.registry import Rates, shipped_table
 from riskbook.models.rules import Rule, enforce
 from riskbook.outcome.person_time import PersonTime
 

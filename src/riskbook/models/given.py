@@ -1,7 +1,9 @@
 """Models whose predictions are already in the table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,13 +12,15 @@ from riskbook import columns
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort
 from riskbook.errors import InputError
-from riskbook.models.candidate import Candidate, Learner, constant
-from riskbook.models.expression import check_values
-from riskbook.models.formula import parse_expression
+from riskbook.formula.expression import check_values
+from riskbook.formula.parser import parse_expression
+from riskbook.models.fixed import FixedModel
+from riskbook.models.protocol import Learner, RiskModel, constant
+from riskbook.models.units import matching
 
 
 @dataclass
-class Given(Candidate):
+class Given(RiskModel):
     """Columns, or expressions of them, one for each horizon: of `risk`, of `survival`, or of a `score`."""
 
     kind: str
@@ -55,11 +59,11 @@ class Given(Candidate):
                 f"{len(names)} in {self.kind}({', '.join(names)}). Give one for each, in order: {self.kind}({example})."
             )
         learners = []
-        for copy in cohort.copies:
-            values = [self.read(copy.rows, name) for name in names]
+        for dataset in cohort.datasets:
+            values = [self.read(dataset.rows, name) for name in names]
             if not self.ranks_only:
                 _check_rising(names, values, horizons)
-            learners.append(constant([each.take(copy.order) for each in values]))
+            learners.append(constant([each.take(dataset.order) for each in values]))
         return learners
 
     def read(self, df: pd.DataFrame, name: str) -> Floats:
@@ -81,10 +85,41 @@ class Given(Candidate):
         return values if self.kind == "risk" else 1 - values
 
 
+@dataclass(frozen=True, eq=False)
+class RiskColumns(FixedModel):
+    """Columns of risks that remember their horizons, so that an update of them can be carried to another table."""
+
+    given: Given
+    horizons: list[float]  # none for a binary outcome
+    kind = "risk"
+
+    @property
+    def description(self) -> str:
+        return self.given.description
+
+    @property
+    def columns(self) -> dict[str, bool]:
+        return self.given.columns
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.horizons)
+
+    def suited_to(self, df: pd.DataFrame) -> Self:
+        return replace(self, given=self.given.suited_to(df))
+
+    def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
+        at = self.horizons.index(matching(horizon, self.horizons, None, "The model")) if self.timed else 0
+        return pd.Series(self.given.suited_to(df).read(df, self.given.names[at]), df.index, name="risk")
+
+    def risks(self, df: pd.DataFrame, horizons: Sequence[float | None], start: float = 0.0) -> list[Floats]:
+        return super().risks(df, horizons)  # a column's risks are taken to run from the landmark
+
+
 def _check_rising(names: Sequence[str], risks: Sequence[Floats], horizons: Sequence[float]) -> None:
     """Refuse columns in another order than their horizons."""
     order = np.argsort(horizons)
-    for early, late in zip(order, order[1:], strict=False):  # noqa: RUF007
+    for early, late in pairwise(order):
         if risks[late].mean() < risks[early].mean():
             raise InputError(
                 f"Column {names[late]!r}, for the horizon {horizons[late]:g}, gives lower risks than {names[early]!r}, "

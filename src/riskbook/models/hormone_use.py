@@ -19,7 +19,7 @@ from riskbook.models.life_history import (
     PersonYears,
     split_years,
 )
-from riskbook.models.rosner_colditz import LogIncidence, fit_person_years
+from riskbook.models.rosner_colditz.log_incidence import LogIncidence, fit_person_years
 from riskbook.models.rules import Rule, enforce
 from riskbook.solvers.censored import fit_censored_normal
 from riskbook.solvers.glm import fit_logistic

@@ -10,7 +10,7 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Bools, Floats
 from riskbook.errors import InputError
-from riskbook.models.design import FEWEST
+from riskbook.formula.design import FEWEST
 from riskbook.models.waivers import Waiver, Waivers
 
 FEWEST_FOR_RANGE = 50  # fewer people say little of what is usual

@@ -10,8 +10,8 @@ import pandas as pd
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort
 from riskbook.errors import InputError, warning
+from riskbook.formula.links import LINKS
 from riskbook.models.fixed import SAME_PEOPLE, FixedModel
-from riskbook.models.links import LINKS
 from riskbook.models.ranges import Range
 from riskbook.models.units import convert, matching
 from riskbook.models.waivers import Waivers
@@ -115,7 +115,7 @@ class UpdatedModel(FixedModel):
 
     def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
         notes = super().check(cohort, waived)
-        if (self.n, self.events) == (cohort.n, cohort.copies[0].outcome.timeline.event.sum()):
+        if (self.n, self.events) == (cohort.n, cohort.datasets[0].outcome.timeline.event.sum()):
             said = "so its calibration here is apparent. `riskbook update` prints it cross-validated"
             notes.append(
                 warning(f"Judging by their number and events, the update was {SAME_PEOPLE}, {said}.")

@@ -16,6 +16,7 @@ class Waiver(StrEnum):
     COMPETING = "competing"  # competing events in only one of the model and the outcome
     APPARENT = "apparent"  # the people whom the model was fitted to
     INCIDENCE = "incidence"  # far more or fewer cases than a registry's rates give
+    CASE_MIX = "case-mix"  # a registry's rates, carried by the cases of a chosen part of the cohort
 
 
 Waivers = frozenset[Waiver]

@@ -1,7 +1,8 @@
 """A cohort's outcome: its timeline, and how much each row weighs."""
 
+from collections.abc import Sequence
 from enum import Enum
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,19 +10,20 @@ from numpy.typing import ArrayLike, NDArray
 from riskbook.arrays import Bools, Floats, Ints, Number, lazy
 from riskbook.errors import InputError, Undefined
 from riskbook.outcome import checks, product_limit
-from riskbook.outcome.dropout import Dropout
 from riskbook.outcome.timeline import Timeline
-from riskbook.vectors import batch_shape, dot, per_row, pick, stacked, sums_by
+from riskbook.vectors import batch_shape, dot, per_row, pick, rows_by_group, stacked, sums_by
 
 NO_WEIGHTS = "it needs censoring weights, which are not defined with delayed entry"
+WEIGHTED = "it is not defined with sampling weights"
+CLUSTERED = "it takes people to be independent, and not clustered"
 
 
 class Role(Enum):
     """What an outcome's counts stand for, which tells a solver how to fit to them."""
 
-    COHORT = "exactly, or not at all"
-    REPLICATE = "roughly: the last iteration would change nothing that the bootstrap can see"
-    FOLD = "whatever happens, since those who were held out need a risk"
+    COHORT = "to full precision, or not at all"
+    REPLICATE = "to a precision well within the bootstrap's own error"
+    FOLD = "with a ridge penalty if there is no finite maximum, since those who are held out need a risk"
 
 
 class ObservedRisks(NamedTuple):
@@ -56,9 +58,20 @@ class Outcome:
         How many people each row stands for: 1, unless resampled. A batch of replicates has a vector for each.
     mass : ndarray
         `count` times the sampling weight.
-    leaving : ndarray or None
-        Each row's relative hazard of being censored early, if that differs between people.
+    cluster : ndarray or None
+        Numbers the rows that were sampled together, which standard errors allow for.
+    censoring_stratum : ndarray or None
+        Numbers the rows that share a curve of censoring, if that differs between people.
+    entry_weight : ndarray or None
+        With delayed entry, 1 / each row's chance of reaching its entry free of any event.
     """
+
+    is_binary, role = False, Role.COHORT
+    cluster: Ints | None = None
+    censoring_stratum: Ints | None = None
+    entry_weight: Floats | None = None
+    _strata: Sequence[tuple[Ints, "Outcome"]] = ()
+    _BY_ROW = ("weight", "cluster", "entry_weight")
 
     def __init__(
         self,
@@ -77,24 +90,15 @@ class Outcome:
             checks.refuse("entry", entry, entry > time, "is after the end of follow-up")
         if weight is not None and not checks.not_negative("weight", weight, len(time)).any():
             raise InputError("Every weight is 0.")
-        timeline = Timeline(time, status, entry, checks.as_horizon(horizon))
-        self._hold(timeline, None if weight is None else _floats(weight), np.ones(len(timeline)), False, None)
+        self.timeline = Timeline(time, status, entry, checks.as_horizon(horizon))
+        self.count, self.weight = np.ones(len(time)), None if weight is None else _floats(weight)
 
-    def _hold(
-        self,
-        timeline: Timeline,
-        weight: Floats | None,
-        count: Floats,
-        is_binary: bool,
-        leaving: Floats | None,
-    ) -> Self:
-        self.timeline, self.weight, self.count, self.is_binary = timeline, weight, count, is_binary
-        self.leaving, self.role = leaving, Role.COHORT
-        self.mass = count if weight is None else count * weight
-        return self
-
-    def _like(self, timeline: Timeline, count: Floats, leaving: Floats | None) -> Self:
-        return object.__new__(type(self))._hold(timeline, self.weight, count, self.is_binary, leaving)
+    def _replace(self, **changes: Any) -> Self:
+        """A copy with some attributes changed, and with nothing that was computed from them."""
+        kept = ("timeline", "count", "is_binary", "censoring_stratum", "_strata", *self._BY_ROW)
+        outcome = object.__new__(type(self))
+        vars(outcome).update({name: getattr(self, name) for name in kept}, **changes)
+        return outcome
 
     @classmethod
     def binary(cls, event: ArrayLike, *, weight: ArrayLike | None = None) -> Self:
@@ -113,9 +117,7 @@ class Outcome:
             checks.require_length("counts", np.asarray(counts), len(self))
         else:
             counts = checks.not_negative("counts", counts, len(self))
-        outcome = self._like(self.timeline, _floats(counts), self.leaving)
-        outcome.role = role
-        return outcome
+        return self._replace(count=_floats(counts), role=role)
 
     def replicate(self, counts: ArrayLike) -> Self:
         """`resampled`, for one of many bootstrap replicates, or for a batch of them."""
@@ -123,18 +125,34 @@ class Outcome:
 
     def at(self, horizon: float) -> Self:
         """The same outcome, judged at another horizon."""
-        horizon = checks.as_horizon(horizon)
-        return self._like(self.timeline.at(float(horizon)), self.count, None)
+        line = self.timeline.at(checks.as_horizon(horizon))
+        return self._replace(timeline=line, censoring_stratum=None, _strata=(), entry_weight=None)
 
-    def with_dropout(self, leaving: Floats | None) -> Self:
-        """The same outcome, where each row's hazard of being censored early is proportional to `leaving`."""
-        return self if leaving is self.leaving else self._like(self.timeline, self.count, leaving)
+    def with_clusters(self, cluster: Ints | None) -> Self:
+        """The same outcome, where rows with one number in `cluster` were sampled together."""
+        return self._replace(cluster=cluster)
+
+    def with_entry_weights(self, weight: Floats) -> Self:
+        """The same outcome, where each row stands for `weight` people at time 0."""
+        return self._replace(entry_weight=weight)
+
+    def with_censoring_strata(self, stratum: Ints | None) -> Self:
+        """The same outcome, where censoring and entry are independent of risk only within each stratum."""
+        pooled = self._replace(censoring_stratum=None, _strata=())
+        if stratum is None:
+            return pooled
+        strata = [(rows, pooled.among(rows)) for rows in rows_by_group(stratum) if len(rows)]
+        return self._replace(censoring_stratum=stratum, _strata=strata)
 
     def among(self, rows: Ints) -> Self:
         """The outcome of a subgroup, which has its own censoring weights."""
-        weight, leaving = (None if each is None else each[rows] for each in (self.weight, self.leaving))
-        line = self.timeline.among(rows)
-        return object.__new__(type(self))._hold(line, weight, pick(self.count, rows), self.is_binary, leaving)
+        by_row = {name: values[rows] for name in self._BY_ROW if (values := getattr(self, name)) is not None}
+        part = self._replace(timeline=self.timeline.among(rows), count=pick(self.count, rows), **by_row)
+        return (
+            part
+            if self.censoring_stratum is None
+            else part.with_censoring_strata(self.censoring_stratum[rows])
+        )
 
     def __len__(self) -> int:
         return len(self.timeline)
@@ -158,6 +176,15 @@ class Outcome:
         """Who is neither a case nor a control."""
         return self.timeline.censored_early
 
+    @property
+    def is_simple_sample(self) -> bool:
+        """Whether the rows are independent, and all equally likely to have been sampled."""
+        return self.weight is None and self.cluster is None
+
+    @lazy
+    def mass(self) -> Floats:
+        return self.count if self.weight is None else self.count * self.weight
+
     @lazy
     def people(self) -> Number:
         return self.count.sum(axis=-1)
@@ -169,6 +196,27 @@ class Outcome:
     @lazy
     def sorted_mass(self) -> Floats:
         return self.timeline.sort(self.mass)
+
+    @lazy
+    def population_weight(self) -> Floats | float:
+        """The entry weights, scaled to leave the `total` as it is; 1 without delayed entry."""
+        if self.entry_weight is None:
+            return 1.0
+        return self.entry_weight * per_row(self.total / dot(self.mass, self.entry_weight))
+
+    @lazy
+    def population_mass(self) -> Floats:
+        """What each row weighs among everyone at time 0, whom the observed risk describes."""
+        return self.mass if self.entry_weight is None else self.mass * self.population_weight
+
+    def mean(self, values: Floats) -> Number:
+        """The mean of a value for each row, in the population that the observed risk describes."""
+        return dot(self.population_mass, values) / self.total
+
+    @lazy
+    def censoring_strata(self) -> list[tuple[Ints, "Outcome"]]:
+        """Each stratum's rows, and its outcome under these counts. Empty if everyone shares one curve."""
+        return [(rows, part.replicate(pick(self.count, rows))) for rows, part in self._strata]
 
     @lazy
     def observed_risk(self) -> Number:
@@ -197,8 +245,17 @@ class Outcome:
             stacked(group),
         )
         risk, mass, carried = found[:3]
-        if self.dropout is not None:
+        if self.entry_weight is not None:
+            mass = sums_by(group, self.population_mass, groups)
+        if self._strata and line.entry is None:
             risk = _ratio(*self._weighted_counts(group, groups))
+        elif self._strata:
+            cases = sum(
+                np.nan_to_num(part.observed_risks(pick(group, rows), groups).risk)
+                * sums_by(pick(group, rows), pick(self.population_mass, rows), groups)
+                for rows, part in self.censoring_strata
+            )
+            risk = _ratio(cases, mass)
         return ObservedRisks(np.where(mass > 0, risk, np.nan), mass, carried > 0)
 
     def observed_risks_above(self, band: Ints, bands: int) -> tuple[Floats, Floats]:
@@ -207,9 +264,16 @@ class Outcome:
         def above(by_band: Floats) -> Floats:
             return np.cumsum(by_band[::-1])[::-1]
 
-        line, mass = self.timeline, above(sums_by(band, self.mass, bands))
-        if self.dropout is not None:
+        line, mass = self.timeline, above(sums_by(band, self.population_mass, bands))
+        if self._strata and line.entry is None:
             return _ratio(*map(above, self._weighted_counts(band, bands))), mass
+        if self._strata:
+            cases = sum(
+                part.observed_risks_above(band[rows], bands)[0]
+                * above(sums_by(band[rows], self.population_mass[rows], bands))
+                for rows, part in self.censoring_strata
+            )
+            return _ratio(cases, mass), mass
         sweep = line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon, *line.entries
         risk = np.zeros(bands)
         product_limit.risks_above(risk, np.zeros(bands), *sweep, line.sort(band))
@@ -229,47 +293,53 @@ class Outcome:
         line = self.timeline
         if line.entry is None:
             return self.weighted_influence((self.case - self.observed_risk) / self.total)
-        steps = line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon
-        return self.influence(line.unsort(product_limit.risk_derivative(*steps, *line.entries)))
+        if not self._strata:
+            steps = line.sorted_time, line.sorted_status, self.sorted_mass, line.horizon
+            return self.influence(line.unsort(product_limit.risk_derivative(*steps, *line.entries)))
+        within, stratum_risk = np.empty((2, len(self)))
+        for rows, part in self.censoring_strata:
+            within[rows] = part.observed_influence * self.population_mass[rows].sum() / self.total
+            stratum_risk[rows] = part.observed_risk
+        return within + self.mean_influence(stratum_risk)
 
-    @lazy
-    def dropout(self) -> Dropout | None:
-        return None if self.leaving is None else Dropout(self.timeline, self.mass, self.leaving)
+    def mean_influence(self, values: Floats) -> Floats:
+        """Each row's influence on the `mean`, with any entry weights held fixed."""
+        return self.influence(self.population_weight * (values - self.mean(values)) / self.total)
 
     @lazy
     def _independent(self) -> Self:
-        return self.with_dropout(None)
+        return self.with_censoring_strata(None)
 
     @property
     def independent(self) -> Self:
         """The same outcome, with censoring taken to be independent of risk."""
-        return self if self.leaving is None else self._independent
+        return self._independent if self._strata else self
 
     @lazy
     def uncensored(self) -> Floats:
-        """G(min(T, horizon)−) for cases and controls, where G is the reverse Kaplan–Meier curve."""
-        line = self.timeline
+        """G(min(T, horizon)−) for cases and controls, where G is their stratum's reverse Kaplan–Meier curve."""
+        line, curve = self.timeline, np.empty(self.mass.shape)
         if line.entry is not None:
             raise Undefined(NO_WEIGHTS)
-        curve = np.empty(self.mass.shape)
-        product_limit.uncensored(stacked(curve), stacked(self.sorted_mass), line.sorted_censored_early)
-        return line.unsort(curve)
-
-    @lazy
-    def uncensored_at_steps(self) -> Floats:
-        """G(t−) at each step of `timeline.steps_to_horizon`."""
-        steps = self.timeline.steps_to_horizon
-        curve = np.ones((*batch_shape(self.mass), len(steps)))
-        curve[..., steps.exit[steps.failures]] = pick(self.uncensored, steps.failures)
+        if not self._strata:
+            product_limit.uncensored(stacked(curve), stacked(self.sorted_mass), line.sorted_censored_early)
+            return line.unsort(curve)
+        for rows, part in self.censoring_strata:
+            curve[..., rows] = part.uncensored
         return curve
+
+    def uncensored_at(self, times: Floats) -> Floats:
+        """G(t−) at times up to the horizon, where everyone shares one curve."""
+        line = self.timeline
+        return pick(self.uncensored, line.order.take(np.searchsorted(line.sorted_time, times), mode="clip"))
 
     @lazy
     def censoring_weight(self) -> Floats:
-        """1/G for cases and controls, and 0 for those censored early."""
-        if self.dropout is None:
-            return ~self.censored_early / self.uncensored
-        weight = ~self.censored_early * self.dropout.inverse
-        return weight * per_row(_ratio(self.total, dot(self.mass, weight)))
+        """The inverse probability of censoring weight: 1/G for cases and controls, and 0 for those censored early."""
+        weight = ~self.censored_early / self.uncensored
+        if self._strata:  # in a resample, a stratum may have nobody left to stand for those who were censored
+            weight *= per_row(_ratio(self.total, dot(self.mass, weight)))
+        return weight
 
     @lazy
     def weighted_mass(self) -> Floats:
@@ -298,7 +368,9 @@ class Outcome:
     def require_simple_sample(self) -> None:
         """Decline a measure that treats rows as equally likely people, all followed from time 0."""
         if self.weight is not None:
-            raise Undefined("it is not defined with sampling weights")
+            raise Undefined(WEIGHTED)
+        if self.cluster is not None:
+            raise Undefined(CLUSTERED)
         if self.timeline.entry is not None:
             raise Undefined("it is not defined with delayed entry")
 
@@ -312,10 +384,12 @@ class Outcome:
 
     def weighted_influence(self, derivative: Floats) -> Floats:
         """The same, from the derivative by `weighted_mass`, allowing for the estimation of G."""
-        line = self.timeline
-        direct = self.censoring_weight * derivative
-        if self.dropout is not None:
-            return self.influence(direct + self.dropout.derivative(self.mass * direct))
+        if self._strata:
+            influence = np.empty(len(self))
+            for rows, part in self.censoring_strata:
+                influence[rows] = part.weighted_influence(derivative[rows])
+            return influence
+        line, direct = self.timeline, self.censoring_weight * derivative
         # Those who reach the horizon bear on G alike, and go in as one last row.
         early = line.order[: np.searchsorted(line.sorted_time, line.horizon)]
         mass, term = self.sorted_mass[: len(early)], self.mass[early] * direct[early]
@@ -329,8 +403,8 @@ class Outcome:
         return self.influence(direct)
 
 
-def _ratio(part: Floats, whole: Floats) -> Floats:
-    return np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)
+def _ratio(part: Number, whole: Number) -> Floats:
+    return np.divide(part, whole, out=np.zeros(np.shape(part)), where=whole > 0)
 
 
 def _floats(values: ArrayLike) -> Floats:

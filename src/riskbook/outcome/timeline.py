@@ -133,9 +133,9 @@ class Timeline:
         return self.steps(until=self.horizon)
 
     @lazy
-    def dropout_steps(self) -> Steps:
+    def censoring_steps(self) -> Steps:
         """The risk sets for being censored early. Events of either kind leave them before tied censorings."""
-        return Steps(self.order, self.sorted_time, self.sorted_censored_early, None, None)
+        return Steps(self.order, self.sorted_time, self.sorted_censored_early, self.entry, None)
 
 
 @kernel(allocates=False)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from riskbook.errors import WARNING
 from riskbook.evaluation.findings import Findings
-from riskbook.models.fitted import Model
+from riskbook.models.fitted.model import Model
 from riskbook.models.fixed import FixedModel
 from riskbook.models.units import convert
 from riskbook.models.updated import UpdatedModel

@@ -11,7 +11,7 @@ from riskbook.evaluation.naming import BANDS, USUAL_NAMES, is_band, name_model, 
 from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
 from riskbook.measures.catalogue import MEASURES, PERSON_YEARS
 from riskbook.models.fixed import SAME_PEOPLE
-from riskbook.models.rate_model import POOLED_DRAWS
+from riskbook.models.rates.rate_model import POOLED_DRAWS
 from riskbook.models.units import convert
 from riskbook.report.prose import capital, listing
 
@@ -53,6 +53,9 @@ class Words:
         self.is_update = any(findings.origins[name].kind == "update" for name in self.refitted)
         self.made_here = any(SAME_PEOPLE in note for note in findings.notes)  # a fixed model, to these people
         self.drawn = any(POOLED_DRAWS in note for note in findings.notes)  # a model imputed its own inputs
+        self.enter_late = any(
+            g.name == EVERYONE and g.horizon and g.people < self.people.analysed for g in findings.groups
+        )
         self.cross_validated = bool(self.refitted and findings.resampling.folds)
 
     @cached_property

@@ -39,7 +39,7 @@ class CoxSolution(Solution):
         Efron's ties, or else Breslow's.
     start : ndarray, optional
         Coefficients to start from.
-    lingering : Lingering, optional
+    lingering : sequence of Lingering
         Makes it a model of the subdistribution hazard.
     offset : ndarray, optional
         A part of the linear predictor whose coefficient is 1. Centre it: the baseline is for an offset of 0.
@@ -54,13 +54,13 @@ class CoxSolution(Solution):
         *,
         efron: bool = True,
         start: Floats | None = None,
-        lingering: Lingering | None = None,
+        lingering: Sequence[Lingering] = (),
         offset: Floats | None = None,
     ) -> None:
         self._columns, self._outcome, self._offset = as_columns(x), outcome, offset
         self._exposure = outcome.mass if offset is None else outcome.mass * np.exp(offset)
         self._sets, self.steps = RiskSets(steps, outcome, efron, lingering), steps
-        self.robust = outcome.weight is not None or lingering is not None
+        self.robust, self.cluster = bool(lingering) or not outcome.is_simple_sample, outcome.cluster
         self.events = self._sets.count.sum(axis=-1)
         batch = max(self._columns.shape[:-2], batch_shape(outcome.count))
         if not batch and not self.events and outcome.role is not Role.FOLD:
@@ -119,6 +119,14 @@ class CoxSolution(Solution):
         """The same jumps by Breslow's formula, whatever the method for ties."""
         at_risk, failing = self._optimum.at_risk[..., 0, :], self._sets.mass
         return np.divide(failing, at_risk, out=np.zeros(at_risk.shape), where=failing > 0)
+
+    def cumulative_hazards(self, stratum: Ints | None = None) -> tuple[Floats, Floats]:
+        """Each row's cumulative hazard before its entry, and while it is at risk."""
+        steps, baseline = self.steps, np.cumsum(self.hazard)
+        relative = _relative(self._columns, self.centre, self.coef, 1.0)
+        at_start = baseline[steps.bounds[0 if stratum is None else stratum]]
+        at_entry = at_start if steps.entry is None else baseline[steps.entry]
+        return relative * (at_entry - at_start), relative * (baseline[steps.exit] - at_entry)
 
     @lazy
     def null_loglik(self) -> float:  # type: ignore[override]

@@ -65,9 +65,11 @@ def fit_binary(
     x: ArrayLike, outcome: Outcome, names: Sequence[str], start: Floats | None, offset: Floats | None = None
 ) -> "GlmSolution":
     """`fit_logistic` for a binary outcome, under its weights and counts."""
-    return GlmSolution(
+    solution = GlmSolution(
         _bernoulli, x, outcome.case, names, offset, outcome.weight, outcome.count, start, outcome.role
     )
+    solution.robust, solution.cluster = not outcome.is_simple_sample, outcome.cluster
+    return solution
 
 
 def _bernoulli(eta: Floats) -> tuple[Floats, Floats, Floats]:

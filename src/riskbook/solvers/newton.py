@@ -22,7 +22,11 @@ ITERATIONS = 300  # halved steps included
 
 
 class Unfittable(InputError):
-    """A model has a term whose coefficient the data cannot determine."""
+    """A model has a term whose coefficient the data cannot determine. `term` names it, if it is known."""
+
+    def __init__(self, message: object, term: str = "") -> None:
+        super().__init__(message)
+        self.term = term
 
 
 class Slope(NamedTuple):
@@ -165,14 +169,16 @@ def _refuse_singular(
         _refuse_constant(names[j])
     raise Unfittable(
         f"The term {names[j]} is collinear with {', '.join(others)}: it can be computed from "
-        f"{'it' if len(others) == 1 else 'them'}, so it has no coefficient of its own. Remove one of them."
+        f"{'it' if len(others) == 1 else 'them'}, so it has no coefficient of its own. Remove one of them.",
+        names[j],
     )
 
 
 def _refuse_constant(name: str) -> NoReturn:
     raise Unfittable(
         f"The term {name} is constant among the people who are compared (within strata, if there are any), "
-        "so it has no coefficient. Remove it."
+        "so it has no coefficient. Remove it.",
+        name,
     )
 
 
@@ -181,5 +187,6 @@ def _refuse_separation(drift: Floats, names: Sequence[str]) -> NoReturn:
     culprits = [name for name, d in zip(names, drift, strict=True) if d >= 0.01 * drift.max()]
     raise Unfittable(
         f"The coefficient of {', '.join(culprits)} grows without limit: it separates people with the event from "
-        "those without, as when a group has no events. Remove the term, or merge the group with another."
+        "those without, as when a group has no events. Remove the term, or merge the group with another.",
+        names[int(drift.argmax())],
     )

@@ -1,5 +1,6 @@
 """Sums over Cox risk sets, and their mirror image: sums over the steps at which a row is at risk."""
 
+from collections.abc import Sequence
 from copy import copy
 from typing import NamedTuple, Self
 
@@ -13,12 +14,13 @@ CHUNK, BLOCK = 64, 256  # rows, and steps, at a time
 
 
 class Lingering(NamedTuple):
-    """Fine and Gray's risk sets: after its exit, row `i` stays at step `k` with weight `row[i] * step[k]`.
+    """Fine and Gray's risk sets: after its exit, `rows[i]` stays at step `k` with the weight `weight[i] * step[k]`.
 
-    Such rows never fail, and there are no strata.
+    These rows had a competing event, and share one curve of censoring. The model has no strata.
     """
 
-    row: Floats
+    rows: Ints
+    weight: Floats
     step: Floats
 
 
@@ -41,7 +43,7 @@ class Sums(NamedTuple):
 class RiskSets:
     """Who is at risk at each step, and the `count` and `mass` of those who fail there."""
 
-    def __init__(self, steps: Steps, outcome: Outcome, efron: bool, lingering: Lingering | None) -> None:
+    def __init__(self, steps: Steps, outcome: Outcome, efron: bool, lingering: Sequence[Lingering]) -> None:
         self._steps, self._efron, self._lingering = steps, efron, lingering
         rows = steps.failures
         self.count = self.mass = sums_by(steps.exit[rows], pick(outcome.count, rows), len(steps))
@@ -51,9 +53,10 @@ class RiskSets:
     def of_replicates(self, which: Ints | None) -> Self:
         part = copy(self)
         part.count, part.mass = of_replicates(self.count, which), of_replicates(self.mass, which)
-        part._lingering = self._lingering and Lingering(
-            *(of_replicates(each, which) for each in self._lingering)
-        )
+        part._lingering = [
+            Lingering(rows, of_replicates(weight, which), of_replicates(step, which))
+            for rows, weight, step in self._lingering
+        ]
         return part
 
     def sums(self, columns: Floats, centre: Floats, r: Floats) -> Sums:
@@ -62,9 +65,11 @@ class RiskSets:
         leaving, failing = sums[..., :size], sums[..., size:]
         if steps.entry is not None:
             leaving -= _sums_by_group(columns, centre, r, steps.entry, size)
-        if self._lingering is not None:
-            gone = _sums_by_group(columns, centre, r * self._lingering.row, steps.exit, size)
-            staying = np.cumsum(gone[..., :-1], axis=-1) * self._lingering.step[..., None, 1:]
+        for rows, weight, step in self._lingering:
+            gone = _sums_by_group(
+                columns.take(rows, axis=-1), centre, pick(r, rows) * weight, steps.exit[rows], size
+            )
+            staying = np.cumsum(gone[..., :-1], axis=-1) * step[..., None, 1:]
             leaving[..., 1:] += staying
             leaving[..., :-1] -= staying
         p = columns.shape[-2]
@@ -79,14 +84,18 @@ class RiskSets:
 
     def weigh(self, r: Floats, per_step: Floats, rebate: Floats) -> Floats:
         """Multiply `r`, in place, by the sum of `per_step` over each row's steps, less `rebate` where it fails."""
-        steps, afterwards = self._steps, None
-        if self._lingering is not None:
-            so_far = np.cumsum(per_step * self._lingering.step, axis=-1)
-            afterwards = r * self._lingering.row * pick(so_far[..., -1:] - so_far, steps.exit)
+        steps, afterwards = self._steps, []
+        for rows, weight, step in self._lingering:
+            so_far = np.cumsum(per_step * step, axis=-1)
+            afterwards.append(
+                (rows, pick(r, rows) * weight * (so_far[..., -1:] - pick(so_far, steps.exit[rows])))
+            )
         entry = steps.exit[:0] if steps.entry is None else steps.entry
         given = stacked(per_step), stacked(rebate), steps.ending, entry, steps.bounds
         _weigh(stacked(r), np.empty(2 * len(steps)), *given)
-        return r if afterwards is None else np.add(r, afterwards, out=r)
+        for rows, more in afterwards:
+            r[..., rows] += more
+        return r
 
 
 def _sums_by_group(columns: Floats, centre: Floats, r: Floats, group: Ints, groups: int) -> Floats:

@@ -4,14 +4,16 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from riskbook.arrays import Floats, lazy
+from riskbook.arrays import Floats, Ints, lazy
+from riskbook.vectors import cluster_sums
 
 
 class Solution(ABC):
     """Maximum-likelihood coefficients. All that a refit does not need is computed when first asked for."""
 
     coef: Floats
-    robust: bool  # whether rows carry weights that are not counts, which call for the sandwich variance
+    robust: bool  # whether sampling weights or clusters call for the sandwich variance
+    cluster: Ints | None = None
 
     @property
     @abstractmethod
@@ -36,8 +38,8 @@ class Solution(ABC):
     def covariance(self) -> Floats:
         if not self.robust:
             return self.model_covariance
-        influence = self.influence()
-        return influence.T @ influence
+        influence = cluster_sums(self.influence().T, self.cluster)
+        return influence @ influence.T
 
     @property
     def se(self) -> Floats:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from riskbook.analyses.cook_ridker import reynolds
 from riskbook.analyses.cook_ridker.protocol import TERMS
-from riskbook.models.fitted import Model
+from riskbook.models.fitted.model import Model
 from riskbook.outcome import Outcome
 
 MEASURED = {

@@ -41,14 +41,14 @@ from riskbook.analyses.rosner.supplied import supplied_model, supplied_rates
 from riskbook.analyses.rosner.truth import Truth
 from riskbook.measures.stratified import Strata
 from riskbook.models.hormone_use import impute, kept, outcome_chain, predictors
-from riskbook.models.rosner_colditz import (
+from riskbook.models.published.rosner_colditz_model import RosnerColditz
+from riskbook.models.rosner_colditz.log_incidence import (
     LogIncidence,
     coefficient_table,
     fit_person_years,
     person_year_design,
     terms_at_baseline,
 )
-from riskbook.models.rosner_colditz_model import RosnerColditz
 from riskbook.solvers.glm import fit_poisson
 
 __all__ = [

@@ -12,11 +12,11 @@ import pandas as pd
 
 from riskbook.analyses.rosner.study import pooled
 from riskbook.inference.pooling import ChiSquare, pool_chi_squares
-from riskbook.measures.person_years import calibration_intercept, deciles, hl
-from riskbook.models.baseline import carry
+from riskbook.measures.person_years import calibration_intercept, deciles, poisson_chi_square
 from riskbook.models.life_history import Histories
-from riskbook.models.registry import Rates, seer_table
-from riskbook.models.rosner_colditz import LogIncidence
+from riskbook.models.rates.baseline import carry
+from riskbook.models.rates.registry import Rates, seer_table
+from riskbook.models.rosner_colditz.log_incidence import LogIncidence
 from riskbook.outcome.person_time import PersonTime
 
 
@@ -47,5 +47,7 @@ def calibrate_as_printed(
         alphas.append(calibration_intercept(time, expected))
     mean = pd.concat(tables).groupby("decile").mean().reset_index()
     return PrintedCalibration(
-        mean, pooled(alphas), pool_chi_squares([hl(one).estimate for one in tables], len(mean))
+        mean,
+        pooled(alphas),
+        pool_chi_squares([poisson_chi_square(one).estimate for one in tables], len(mean)),
     )

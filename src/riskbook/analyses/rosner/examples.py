@@ -3,7 +3,7 @@
 import pandas as pd
 
 from riskbook.errors import InputError
-from riskbook.models.rosner_colditz import LogIncidence
+from riskbook.models.rosner_colditz.log_incidence import LogIncidence
 
 REFERENCE = {
     "age": 60,

@@ -11,7 +11,7 @@ from riskbook.analyses.rosner.imputation_checks import use_model_table
 from riskbook.analyses.rosner.paper_c import SUBGROUPS
 from riskbook.analyses.rosner.study import PAPER, Study
 from riskbook.evaluation.findings import Findings
-from riskbook.models.rosner_colditz import coefficient_table
+from riskbook.models.rosner_colditz.log_incidence import coefficient_table
 from riskbook.report.tables import MISSING, Table, format_p, format_value, show
 
 COHORT_NAMES = {"nhs": "NHS", "cts": "CTS"}

@@ -8,11 +8,11 @@ import pandas as pd
 
 from riskbook.cohort import Cohort
 from riskbook.errors import InputError
-from riskbook.models.candidate import Learner
 from riskbook.models.life_history import Histories
-from riskbook.models.rate_model import RateModel, Use
-from riskbook.models.rosner_colditz import LogIncidence
-from riskbook.models.rosner_colditz_model import RosnerColditz
+from riskbook.models.protocol import Learner
+from riskbook.models.published.rosner_colditz_model import RosnerColditz
+from riskbook.models.rates.rate_model import RateModel, Use
+from riskbook.models.rosner_colditz.log_incidence import LogIncidence
 from riskbook.models.waivers import Waivers
 
 

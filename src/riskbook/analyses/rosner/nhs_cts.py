@@ -21,7 +21,7 @@ from riskbook.errors import InputError
 from riskbook.models.gail import death_rate
 from riskbook.models.hormone_use import UseModels, predictors
 from riskbook.models.life_history import HORMONES, Histories, PersonYears, read_histories, split_years
-from riskbook.models.rosner_colditz import LogIncidence, coefficient_table
+from riskbook.models.rosner_colditz.log_incidence import LogIncidence, coefficient_table
 from riskbook.resources import locate
 
 COHORTS = ("nhs", "cts")

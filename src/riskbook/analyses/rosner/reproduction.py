@@ -23,7 +23,7 @@ from riskbook.analyses.rosner.study import IMPUTATIONS, PAPER, Study, pool_fits,
 from riskbook.arrays import Floats
 from riskbook.errors import Undefined
 from riskbook.models.life_history import PersonYears
-from riskbook.models.rosner_colditz import LogIncidence, terms_at_baseline
+from riskbook.models.rosner_colditz.log_incidence import LogIncidence, terms_at_baseline
 
 # The four terms whose coefficients the paper's text gives, and their names among the published values.
 QUOTED = {

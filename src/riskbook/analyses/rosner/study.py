@@ -15,7 +15,7 @@ from riskbook.inference.pooling import Pooled, pool
 from riskbook.measures.estimate import Estimate
 from riskbook.models.hormone_use import UseModels, fit_use_models, impute
 from riskbook.models.life_history import Histories, read_histories, read_person_years
-from riskbook.models.rosner_colditz import NAMES, LogIncidence, fit_person_years
+from riskbook.models.rosner_colditz.log_incidence import NAMES, LogIncidence, fit_person_years
 from riskbook.solvers.newton import Unfittable
 
 PAPER = "rosner-2013"

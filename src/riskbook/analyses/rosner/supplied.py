@@ -8,8 +8,8 @@ from riskbook.analyses.rosner.nhs_cts import YEARS, simulate_nhs
 from riskbook.errors import InputError
 from riskbook.io.reading import read_table
 from riskbook.models.life_history import read_histories
-from riskbook.models.registry import Rates, seer_table
-from riskbook.models.rosner_colditz import LogIncidence
+from riskbook.models.rates.registry import Rates, seer_table
+from riskbook.models.rosner_colditz.log_incidence import LogIncidence
 from riskbook.models.rules import about
 
 SPREADS = (0.001, 1.5)  # standard deviations of ln RR among women of one age; the book's give about 0.4

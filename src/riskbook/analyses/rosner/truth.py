@@ -6,8 +6,8 @@ import pandas as pd
 from riskbook.analyses.rosner.description import BANDS, age_band
 from riskbook.analyses.rosner.nhs_cts import mechanism
 from riskbook.models.life_history import Histories, read_histories, read_person_years
-from riskbook.models.registry import seer_table
-from riskbook.models.rosner_colditz import LogIncidence, fit_person_years
+from riskbook.models.rates.registry import seer_table
+from riskbook.models.rosner_colditz.log_incidence import LogIncidence, fit_person_years
 
 
 class Truth:

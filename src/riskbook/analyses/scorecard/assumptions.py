@@ -5,7 +5,7 @@ import inspect
 import pandas as pd
 
 from riskbook.analyses.rosner import life_courses
-from riskbook.models import log_incidence_terms as terms
+from riskbook.models.rosner_colditz import terms
 from riskbook.resources import locate
 
 # Where the log-incidence model's terms are centred, before and after the menopause.

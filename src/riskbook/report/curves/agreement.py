@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from riskbook.arrays import Floats
 from riskbook.errors import InputError, Undefined
 from riskbook.evaluation.findings import Findings
-from riskbook.models.design import FEWEST
+from riskbook.formula.design import FEWEST
 from riskbook.report.curves.choice import Choice, Models, Names, of
 from riskbook.report.style import BLACK, GREY, NEW, new_figure, percent_axis
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from riskbook.errors import option
+from riskbook.evaluation.censoring import AUTO
 from riskbook.evaluation.findings import Contrast
 from riskbook.report import digits
 from riskbook.report.document import Paragraph
@@ -34,8 +36,14 @@ def _setting(words: Words) -> Iterator[str]:
     marked = f" (“{words.options.event}”)" * (words.event == UNNAMED and words.options.event != "event")
     when = "" if words.last is None else f" {words.within(words.last)}"
     start = f", for people who reach {words.time(people.risk_from)} {words.free}" * bool(people.risk_from)
-    yield f"The outcome was {words.event}{marked}{when}{start * (not words.over_person_years)}."
-    which = " who had entered by then" * (words.last is not None and everyone.people < people.analysed)
+    if words.over_person_years:
+        start = f", from a landmark at {words.time(words.options.landmark)}" if words.options.landmark else ""
+    yield f"The outcome was {words.event}{marked}{when}{start}."
+    which = (
+        f" who had entered by {words.time(words.last)}"
+        if words.last and everyone.people < people.analysed
+        else ""
+    )
     if everyone.person_years:
         which = f", followed for {everyone.person_years:,.0f} person-years,"
     cases = f"{'was' if everyone.cases == 1 else 'were'} {counted(everyone.cases, 'case')}"
@@ -54,8 +62,25 @@ def _setting(words: Words) -> Iterator[str]:
             words.options.entry
         )
         yield f"The observed risk was {observed}{f', allowing for {listing(allowed)}' * bool(allowed)}."
+    if everyone.unadjusted_risk is not None:
+        yield from _dependent_censoring(words, everyone.unadjusted_risk)
     if words.imputed:
         yield f"Results are pooled over {people.imputations} imputations of missing values."
+
+
+def _dependent_censoring(words: Words, unadjusted: float) -> Iterator[str]:
+    what = "Drop-out" if words.people.entry_quartiles is None else "Entry or drop-out"
+    cause = "depended on risk" if words.plan.censoring == AUTO else f"was modelled on {words.plan.censoring}"
+    method = "Aalen–Johansen" if words.competing else "Kaplan–Meier"
+    yield (
+        f"{what} {cause}, and the estimates allow for that; the plain {method} risk, which does not, was "
+        f"{digits.risk(unadjusted)}."
+    )
+    if not words.competing and words.groups(words.last)[0].censored_early:
+        yield (
+            "If many of those who dropped out had died, these are the risks of people who cannot die first: "
+            f"name the deaths with {option.competing_code}."
+        )
 
 
 def _key(words: Words) -> Iterator[str]:
@@ -93,7 +118,9 @@ def _ranking(words: Words) -> Iterator[str]:
             yield "It could not be measured; the notes say why."
         return
     rows = {model: row for model in words.models if (row := words.row(name, model, words.last))}
-    span = " over all follow-up" * (name == "c_harrell")
+    span = ""
+    if name == "c_harrell":
+        span = " over all the follow-up of those people" if words.enter_late else " over all follow-up"
     among = f", among people of the same {words.title(words.plan.within)}," if words.plan.within else ""
     rows = dict([*rows.items()][: 1 if words.is_update else None])
     scale = ", where guessing gives 0.5 and a perfect ranking 1" * (len(words.models) == 1)

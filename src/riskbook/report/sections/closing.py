@@ -88,7 +88,8 @@ def settings_table(words: Words) -> Grid:
         "ties": not (formulas and words.timed),
         "censoring": not findings.censoring,
         "folds": not words.refitted,
-        "bootstrap": words.over_person_years,
+        "bootstrap": bool(words.plan.bootstrap)
+        and not (findings.resampling.used or findings.resampling.failed),
         "thresholds": words.over_person_years,
         "measures": True,
     }

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from importlib import metadata
 
-from riskbook.evaluation.censoring import AUTO, BY_RISK, EVIDENCE, INDEPENDENT
+from riskbook.evaluation.censoring import AUTO, BY_RISK, INDEPENDENT
 from riskbook.evaluation.curves import BAND_REPLICATES
+from riskbook.inference.censoring_strata import EVIDENCE
 from riskbook.report.prose import counted, listing
 from riskbook.report.references import Citations
 from riskbook.report.wording import Words
@@ -33,9 +34,10 @@ def estimators(words: Words, cite: Citations) -> Iterator[str]:
             if plain == words.horizons
             else f" {listing([words.within(h) for h in plain if h is not None])}"
         )
-        truncated = ", with left-truncated risk sets" * (words.options.entry is not None)
-        if plain:
-            yield f"Observed risk{when} was estimated by the {method} method{cite(key)}{truncated}."
+        if words.options.entry is not None:
+            yield f"Observed risk was estimated by the {method} method{cite(key)}, with left-truncated risk sets."
+        elif plain:
+            yield f"Observed risk{when} was estimated by the {method} method{cite(key)}."
         yield "Cases had the event by the horizon, and controls reached the horizon without it."
     if words.competing:
         yield f"People with a competing event counted as controls, free of the event for good{cite('wolbers2009')}."
@@ -66,27 +68,52 @@ def censoring(words: Words) -> Iterator[str]:
     ways: dict[str, list[float]] = {}
     for horizon, way in words.findings.censoring.items():
         ways.setdefault(way, []).append(horizon)
-    if words.options.entry is not None:
-        yield "Entry and censoring were assumed to be independent of risk."
-        return
-    if ways and not words.over_person_years:
+    is_delayed, tested = words.people.entry_quartiles is not None, words.plan.censoring == AUTO
+    if is_delayed and words.over_person_years:
+        yield "Entry and censoring were assumed to be independent of the outcome, given the predicted rates."
+    elif is_delayed:
+        yield (
+            "Means and shares of predicted risk weighted each person by the inverse of their probability of reaching "
+            "their entry free of any event, from a Cox model on the predictions."
+        )
+    elif ways:
         yield (
             "Measures that divide people into cases and controls weighted them by the inverse of their probability "
             "of remaining uncensored."
         )
     for way, horizons in ways.items():
-        when = f"For risks {listing([words.within(horizon) for horizon in horizons])}, " * (len(ways) > 1)
-        tested = words.plan.censoring == AUTO
+        when = (
+            f"For risks {listing([words.within(horizon) for horizon in horizons])}, " if len(ways) > 1 else ""
+        )
         if way == INDEPENDENT:
-            why = f", as a test of its dependence on predicted risk did not reach P<{EVIDENCE:g}" * tested
-            yield f"{when}that probability came from the reverse Kaplan–Meier curve{why}."
-            yield "This assumes that censoring was independent of the outcome."
+            why = (
+                f", as a test of its dependence on predicted risk did not reach P<{EVIDENCE:g}"
+                if tested
+                else ""
+            )
+            if is_delayed:
+                yield f"{when}the time under observation was assumed to be independent of risk{why}."
+            else:
+                yield f"{when}that probability came from the reverse Kaplan–Meier curve{why}."
+                yield "This assumes that censoring was independent of the outcome."
+            continue
+        terms = "the models' predictions" if way == BY_RISK else way
+        why = f", on which it clearly depended (P<{EVIDENCE:g})" if tested else ""
+        if is_delayed:
+            yield (
+                f"{when}observed risk was estimated within strata of a Cox model of entry or censoring on "
+                f"{terms}{why}."
+            )
         else:
-            terms = "the models' predictions" if way == BY_RISK else way
-            why = f", on which it clearly depended (P<{EVIDENCE:g})" * tested
-            yield f"{when}that probability came from a Cox model of censoring on {terms}{why}."
-            yield f"Observed risk{', the cumulative incidence,' * words.competing} was estimated with the same weights."
-            yield "This assumes that, given those, censoring was independent of the outcome."
+            yield (
+                f"{when}that probability came from reverse Kaplan–Meier curves within strata of a Cox model of "
+                f"censoring on {terms}{why}."
+            )
+            risk = "Observed risk, the cumulative incidence," if words.competing else "Observed risk"
+            yield f"{risk} was estimated with the same weights."
+        yield "This assumes that, given those, censoring was independent of the outcome."
+    if ways and len(words.groups(words.last)) > 1:
+        yield "Each subgroup had a model of censoring of its own."
 
 
 def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
@@ -131,6 +158,8 @@ def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
                 "For measures that vary smoothly with the risks, the second was widened by the spread between "
                 "splits, since the folds share their training data."
             )
+        if findings.has_note("refits_penalised"):
+            yield "Where a coefficient had no finite estimate in a resample, that fit had a weak ridge penalty."
         if done.failed:
             yield (
                 f"In another {counted(done.failed, 'resample')} a model could not be refitted. A measure rests on "
@@ -154,7 +183,12 @@ def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
             yield f"{whose}standard errors were analytic{'; measures with no formula have no interval' * lacking}."
     if any(row.lower is not None for row in words.rows):
         yield "Intervals are 95% Wald intervals, formed so as to stay within each measure's range."
-        if words.weighted:
+        if cluster := words.options.cluster:
+            yield (
+                f"They allow for the {findings.groups[0].clusters:,} clusters of {words.column(cluster)}, which went "
+                "whole into any folds and resamples, and use the t distribution on one degree of freedom fewer."
+            )
+        elif words.weighted:
             yield "They take people as sampled one by one, with no allowance for clusters or strata of the sampling."
     if findings.curves.calibration["lower"].notna().any():
         band = min(BAND_REPLICATES, plan.bootstrap)

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from riskbook import columns
-from riskbook.inference.imputation import ROUNDS
 from riskbook.io.options import Codes
 from riskbook.report.document import Paragraph
-from riskbook.report.prose import capital, listing, percent
+from riskbook.report.prose import capital, counted, listing, percent
 from riskbook.report.references import Citations
 from riskbook.report.sections.estimation import censoring, estimators, link, uncertainty
 from riskbook.report.sections.measure_tables import PAPER, topics
@@ -66,8 +65,13 @@ def _outcome(words: Words) -> Iterator[str]:
         yield f"People were at risk only after their entry, at the time given by {words.column(options.entry)}."
     if (start := words.people.risk_from) and not words.over_person_years:
         yield f"Risks are conditional on reaching {words.time(start)} {words.free}."
-    if options.landmark:
+    if options.landmark and words.over_person_years:
+        yield f"Person-years were counted from a landmark, {words.time(options.landmark)}."
+        yield "People whose follow-up had ended by then were left out."
+    elif options.landmark:
         yield "That is a landmark: people whose follow-up had ended by then were left out."
+    if options.landmark and options.entry is not None:
+        yield "Those who had entered earlier were taken to enter at the landmark."
     if options.censor_at is not None:
         yield f"Follow-up was cut at {words.time(options.censor_at)}."
 
@@ -98,15 +102,21 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
         else:
             sources += ["the event", "the Nelson–Aalen cumulative hazard"] if words.timed else ["the outcome"]
         yield (
-            f"Missing values of {listing(shares)} were imputed {people.imputations} times by {ROUNDS} rounds of "
-            f"chained equations with predictive mean matching{cite('vanbuuren2011')}, from {listing(sources)}"
+            f"Missing values of {listing(shares)} were imputed {people.imputations} times by "
+            f"{counted(people.rounds, 'round')} of chained equations with predictive mean matching"
+            f"{cite('vanbuuren2011')}, from {listing(sources)}"
             f"{cite('white2009' if words.timed else 'moons2006')}."
         )
     else:
         yield f"The data held {people.imputations} imputations, numbered by {words.column(options.imputation)}."
-    once = ", with no imputing afresh in folds or resamples" * bool(words.refitted)
+    yield "Each imputation was analysed in full."
+    if words.findings.resampling.imputed_in_folds:
+        yield (
+            "For cross-validation the imputed values were drawn again within each fold by itself, by chained "
+            "equations, so that nothing learnt from the training people's outcomes filled a held-out person's gap."
+        )
     yield (
-        f"Each imputation was analysed in full{once}. Estimates were pooled by Rubin's rules{cite('rubin1987')}, "
+        f"Estimates were pooled by Rubin's rules{cite('rubin1987')}, "
         f"{'χ² tests by the D2 method, ' * any(row.df is not None for row in words.rows)}"
         "and curves and tables of risk by their mean."
     )
@@ -150,6 +160,8 @@ def _models(words: Words, cite: Citations) -> Iterator[str]:
             yield f"The risks of {who} were {came}used with no refitting or recalibration."
         if kind == "formula" and words.weighted:
             yield "The fit was weighted, and its coefficients have sandwich standard errors."
+        elif kind == "formula" and options.cluster:
+            yield "Its coefficients have sandwich standard errors."
         for name in names:
             if file := findings.origins[name].source:
                 yield f"{words.model(name)} was read from the file “{file}”."
@@ -166,6 +178,8 @@ def _measures(words: Words, cite: Citations) -> Iterator[str]:
             continue
         phrases = [f"{measure.phrase or measure.label}{cite(measure.citation)}" for measure in found]
         yield f"{_OPENINGS.get(topic, 'We also estimated')} {listing(phrases)}."
+        if topic == "discrimination" and words.has("c_harrell") and words.enter_late:
+            yield "Harrell's C was among those who had entered by the horizon, so it differs between horizons."
         if topic == "discrimination" and plan.within:
             yield f"These compared only people with the same {words.title(plan.within)}."
     if words.findings.tables:

@@ -16,7 +16,7 @@ def movement_tables(words: Words) -> Iterator[Grid]:
         if censored:
             note += " People who are neither cases nor controls were censored earlier; observed risk allows for them."
         if {of, against} & set(words.refitted) and words.cross_validated:
-            note += " The table is of the fit to everyone, so it need not match the cross-validated measures."
+            note += " The table is of one split's held-out risks, while measures average over splits."
         note += (
             " Counts and the shares who moved are unweighted; observed risks are weighted." * words.weighted
         )

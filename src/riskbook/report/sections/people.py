@@ -81,12 +81,14 @@ def follow_up(words: Words) -> Iterator[str]:
         return f"{median}{unit} (quartiles {low} to {high})"
 
     if people.entry_quartiles:
-        yield f"People entered at a median of {spread(people.entry_quartiles)}."
+        moved = ", counting any earlier entry as at the landmark" if words.options.landmark else ""
+        yield f"People entered at a median of {spread(people.entry_quartiles)}{moved}."
     if people.follow_up_quartiles:
         ends = "an event of either kind" if words.competing else "the event"
-        start = (
-            " from entry" if people.entry_quartiles else " from the landmark" * bool(words.options.landmark)
-        )
+        if people.entry_quartiles:
+            start = " from the later of entry and the landmark" if words.options.landmark else " from entry"
+        else:
+            start = " from the landmark" if words.options.landmark else ""
         yield f"Median follow-up{start}, to {ends} or censoring, was {spread(people.follow_up_quartiles)}."
         if words.weighted:
             yield "These times are unweighted."

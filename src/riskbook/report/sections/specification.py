@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from riskbook.columns import fold
-from riskbook.models.fitted import Model
-from riskbook.models.printed import PrintedModel
-from riskbook.models.rate_equation import RateEquation
+from riskbook.models.equations.printed import PrintedModel
+from riskbook.models.equations.rate_equation import RateEquation
+from riskbook.models.fitted.model import Model
 from riskbook.models.updated import UpdatedModel
 from riskbook.report import digits
 from riskbook.report.document import Band, Block, Column, Grid, Paragraph, Row, facts

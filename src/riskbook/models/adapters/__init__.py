@@ -1,0 +1,1 @@
+"""Models of lifelines, scikit-survival and scikit-learn, which are the user's to install."""

@@ -1,0 +1,1 @@
+"""Models as their papers print them, read from equation files."""

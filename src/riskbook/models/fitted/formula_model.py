@@ -1,0 +1,190 @@
+"""A formula as a model: fitted to each imputation and pooled, and fitted again in each fold and replicate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, cast
+
+import numpy as np
+import pandas as pd
+
+from riskbook import columns
+from riskbook.arrays import Floats, Ints
+from riskbook.cohort import Cohort, Dataset
+from riskbook.formula.design import FEWEST, Design
+from riskbook.formula.parser import Formula
+from riskbook.inference.pooling import pool
+from riskbook.models.fitted import estimability
+from riskbook.models.fitted.disclosure import Exposure, with_shareable
+from riskbook.models.fitted.model import Model, refuse_short_strata
+from riskbook.models.fitted.regression import Fit, Regression
+from riskbook.models.protocol import Learner, RiskModel
+from riskbook.models.ranges import learn_range
+from riskbook.outcome import COMPETING, EVENT
+from riskbook.solvers.cox import CoxSolution
+from riskbook.solvers.newton import INTERCEPT, Unfittable
+
+
+class FormulaRegression(Regression):
+    """The regression of a design, in one copy of a cohort."""
+
+    def __init__(self, design: Design, dataset: Dataset, ties: str, horizons: Sequence[float]) -> None:
+        x = design.matrix(dataset.rows, dataset.order)
+        super().__init__(x, design.names, dataset.outcome, dataset.stratum, ties, horizons)
+        self.design = design
+        self.names_in_refits = [design.of_rare_levels.get(name, name) for name in self.names]
+
+
+@dataclass(frozen=True)
+class FormulaModel(RiskModel):
+    """A Cox model, or a logistic one for a binary outcome, with these terms."""
+
+    formula: Formula
+    ties: str = "efron"
+    kind = "formula"
+    refits: ClassVar[bool] = True
+    vectorised: ClassVar[bool] = True
+    has_likelihood: ClassVar[bool] = True
+
+    @property
+    def description(self) -> str:
+        return self.formula.text
+
+    @property
+    def columns(self) -> dict[str, bool]:
+        return self.formula.columns
+
+    def bind(self, cohort: Cohort, horizons: Sequence[float]) -> list[FormulaRegression]:
+        first = cohort.datasets[0]
+        if first.stratum is not None and horizons:
+            name, ends = str(cohort.strata_column), _last_times(cohort)
+            refuse_short_strata(name, cohort.strata, ends, first.stratum, max(horizons))
+        design = Design.learn(self.formula, cohort.rows, len(cohort.rows) // cohort.n)
+        estimability.refuse_repeated_terms(design)
+        regression = self._estimable(design, first, horizons)
+        design = regression.design
+        return [
+            regression,
+            *(FormulaRegression(design, dataset, self.ties, horizons) for dataset in cohort.datasets[1:]),
+        ]
+
+    def check_folds(self, learner: FormulaRegression, fold: Ints, cohort: Cohort) -> None:
+        estimability.refuse_unseen_in_folds(learner, fold, cohort.strata_column)
+
+    def fit(self, cohort: Cohort) -> Model:
+        """The exact model of everyone."""
+        return self._model(self.bind(cohort, []), cohort)
+
+    def notes_on(self, learners: Sequence[FormulaRegression]) -> list[str]:
+        return learners[0].design.notes
+
+    def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> Model:
+        """The model of everyone, from what `bind` gave, as a result may hold it."""
+        return self._model(cast(Sequence[FormulaRegression], learners), cohort).shareable
+
+    def _estimable(self, design: Design, dataset: Dataset, horizons: Sequence[float]) -> FormulaRegression:
+        """Fit the design; or, as R does, what is left of it without the columns that others give."""
+        regression = FormulaRegression(design, dataset, self.ties, horizons)
+        try:
+            _ = regression.fit
+        except Unfittable:
+            dropped, pinned = estimability.redundant_columns(design, regression.x, dataset.stratum)
+            if dropped or pinned:
+                fewer = replace(design, dropped=design.dropped + dropped, pinned=design.pinned | pinned)
+                return self._estimable(fewer, dataset, horizons)
+            estimability.refuse_level_without_events(design, dataset)
+            raise
+        return regression
+
+    def _model(self, regressions: Sequence[FormulaRegression], cohort: Cohort) -> Model:
+        design, outcome = regressions[0].design, regressions[0].outcome
+        fits = [regression.fit for regression in regressions]
+        terms = pd.Index([INTERCEPT] * outcome.is_binary + design.names, name="term")
+        events, competing = (int((outcome.timeline.status == cause).sum()) for cause in (EVENT, COMPETING))
+        sizes = [cohort.n] if outcome.is_binary else [events, competing][: len(fits[0].solutions)]
+        likelihood = outcome.is_simple_sample
+        used = [*self.formula.columns, *filter(None, [cohort.strata_column])]
+        numeric = [name for name, labels in self.columns.items() if not (labels or name in design.levels)]
+        exact = Model(
+            kind="logistic" if outcome.is_binary else "cox",
+            design=design,
+            equations=[fit.equation for fit in fits],
+            estimates=[_pooled(fits, cause, terms, size) for cause, size in enumerate(sizes)],
+            n=cohort.n,
+            events=events,
+            competing_events=competing or None,
+            loglik=float(np.mean([fit.loglik for fit in fits])),
+            r2=float(np.mean([fit.r2 for fit in fits])) if likelihood else None,
+            bic=float(np.mean([fit.bic for fit in fits])) if likelihood else None,
+            last_times=[] if outcome.is_binary else _last_times(cohort),
+            time_unit=cohort.time_unit,
+            risk_from=cohort.risk_from,
+            sound_from=cohort.risk_sets_thin_until or 0.0,
+            ties=None if outcome.is_binary else self.ties,
+            strata=cohort.strata_column,
+            strata_levels=cohort.strata,
+            labels={name: labels for name in used if (labels := columns.value_labels(cohort.rows, name))},
+            ranges={
+                name: found
+                for name in numeric
+                if (found := learn_range(columns.numbers(cohort.datasets[0].rows, name)))
+            },
+            notes=cohort.notes + design.notes,
+        )
+        return with_shareable(exact, _exposure(regressions, cohort))
+
+
+def _last_times(cohort: Cohort) -> list[float]:
+    """The end of follow-up in each stratum."""
+    dataset = cohort.datasets[0]
+    if dataset.stratum is None:
+        return [float(dataset.outcome.timeline.sorted_time[-1])]
+    return pd.Series(dataset.outcome.timeline.time).groupby(dataset.stratum).max().tolist()
+
+
+def _pooled(fits: list[Fit], cause: int, terms: pd.Index, size: int) -> pd.DataFrame:
+    solutions = [fit.solutions[cause] for fit in fits]
+    pooled = pool([s.coef for s in solutions], [s.se for s in solutions], size - len(terms))
+    cluster = fits[0].outcome.cluster
+    df = pooled.df if cluster is None else np.minimum(pooled.df, len(np.unique(cluster)) - 1)
+    return pd.DataFrame({"coef": pooled.estimate, "se": pooled.se, "df": df}, terms, dtype=float)
+
+
+def _exposure(regressions: Sequence[FormulaRegression], cohort: Cohort) -> Exposure:
+    first = regressions[0]
+    sizes = [] if first.stratum is None else np.bincount(first.stratum).tolist()
+    return Exposure(
+        levels=first.design.rare,
+        columns={
+            name: usual
+            for name, column in zip(first.names, first.x.T, strict=True)
+            if (usual := _value_of_all_but_a_few(column)) is not None
+        },
+        strata=[level for level, size in zip(cohort.strata, sizes, strict=True) if size < FEWEST],
+        splines=[factor.text for factor in first.design.formula.factors if factor.kind == "ns"],
+        steps=[
+            [_risk_sets(each) for each in regression.fit.solutions if isinstance(each, CoxSolution)]
+            for regression in regressions
+        ],
+    )
+
+
+def _value_of_all_but_a_few(column: Floats) -> float | None:
+    """The value from which only a few people differ. In a tiny cohort, a measurement has none."""
+    first = np.sort(column[: 2 * FEWEST - 1])
+    usual = float(first[len(first) // 2])  # if there is such a value, most of these have it
+    few = column[column != usual]
+    is_group = len(column) - len(few) >= 2 * FEWEST or len(set(few[:FEWEST])) == 1
+    return usual if len(few) < FEWEST and is_group else None
+
+
+def _risk_sets(solution: CoxSolution) -> tuple[Floats, Floats]:
+    """How many fail at each step, and how many are at risk."""
+    steps = solution.steps
+    entry = (
+        steps.bounds[np.searchsorted(steps.bounds, steps.exit, "right") - 1]
+        if steps.entry is None
+        else steps.entry
+    )
+    change = np.bincount(entry, minlength=len(steps)) - np.bincount(steps.exit, minlength=len(steps))
+    failing = np.bincount(steps.exit[steps.failures], minlength=len(steps))
+    return failing.astype(float), (change.cumsum() - change).astype(float)

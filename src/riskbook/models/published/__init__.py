@@ -1,0 +1,1 @@
+"""The breast cancer models that ship with riskbook, as `predict`, `validate` and `compare` take them."""

@@ -1,0 +1,1 @@
+"""Relative risks that are carried to absolute risk by a registry's rates."""
