@@ -9,8 +9,13 @@ import pytest
 from nbclient import NotebookClient
 
 from riskbook.book.build import build
+from riskbook.book.execution import run_chapter
 from riskbook.book.kernel import private_kernel
+from riskbook.book.publishing.editions import edition_of
+from riskbook.book.publishing.plain import plain_notebook
 from riskbook.book.roles import filled, split_at_values, with_roles, with_values
+from riskbook.book.source import Book
+from riskbook.resources import locate
 
 
 def answer(seed, first_place=0):
@@ -118,3 +123,13 @@ def test_only_whole_paragraphs_with_values_become_code(before, computed, after):
     parts = split_at_values(marked)
     assert (parts[0], with_roles(parts[1]), parts[2]) == (before, computed, after)
     assert with_values(parts[1]) == filled(computed, iter(["x\n\ny", ""]))
+
+
+@pytest.mark.slow
+def test_a_solution_shows_its_working_and_common_mistakes_but_not_the_graders_code(tmp_path):
+    text = Book(locate()).chapter("11-measures-to-report")
+    notebook = edition_of(run_chapter(text, {"bootstrap": 2}).notebook, "reader", "11")
+    built = plain_notebook(notebook, {}, folded=True)
+    for solutions in (shown(built)["solution"], run_all(built, tmp_path, 1, [None])["solution"]):
+        assert "np.mean(weights * errors)" in solutions[0] and "is not a control" in solutions[0]
+        assert not any("slips" in solution or "answer_key" in solution for solution in solutions)
