@@ -37,7 +37,7 @@ def test_a_grid_has_each_line_at_the_printed_precision():
 def test_only_a_value_outside_its_range_is_marked():
     ours = keyed("Table 2", pd.DataFrame({"nri_pct": [15.0, 3.0]}, index=["age", "hba1c"]))
     table = beside_published(PAPER, ours, True)
-    assert [row[2] for row in body(table)] == ["19.5", "11.0†"]
+    assert [row[1] for row in body(table)[1:]] == ["19.5", "11.0†"]
     assert "† Outside" in table.html
 
 

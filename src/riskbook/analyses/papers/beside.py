@@ -120,14 +120,19 @@ def _grid(pairs: pd.DataFrame, order: Sequence[str]) -> tuple[list[str], list[li
 
 
 def _list(pairs: pd.DataFrame) -> tuple[list[str], list[list[list[str]]]]:
-    stubs = ["quantity_label", "subject_label"] if pairs["subject"].nunique() > 1 else ["quantity_label"]
-    head = [cell("td", "", colspan=len(stubs))]
     sources = _sources(pairs)
-    head += [cell("th", source.capitalize(), scope="col") for source in sources]
-    pairs.loc[pairs["quantity"] == pairs["quantity"].shift(), "quantity_label"] = ""
-    rows = [
-        [cell("th", row[stub], scope="row") if row[stub] else cell("td", "") for stub in stubs]
-        + [_number(row, source) for source in sources]
-        for row in pairs.to_dict("records")
+    head = [cell("td", ""), *(cell("th", source.capitalize(), scope="col") for source in sources)]
+
+    def lines(rows: pd.DataFrame, label: str) -> list[list[str]]:
+        return [
+            [cell("th", row[label], scope="row"), *(_number(row, source) for source in sources)]
+            for row in rows.to_dict("records")
+        ]
+
+    if pairs["subject"].nunique() == 1:
+        return head, [lines(pairs, "quantity_label")]
+    # A heading for each quantity, in place of a column, leaves a phone room for the numbers side by side.
+    return head, [
+        [[cell("th", title, "band", scope="rowgroup", colspan=len(head))], *lines(rows, "subject_label")]
+        for title, rows in pairs.groupby("quantity_label", sort=False)
     ]
-    return head, [rows]
