@@ -185,6 +185,60 @@ def dropout(pool: Executor, options: argparse.Namespace) -> None:
     show(pd.DataFrame(table).T.rename_axis(["Drop-out", "`--censoring`"]))
 
 
+def imputed_aucs(n: int, marker: float, seed: int) -> tuple[float, float, float]:
+    """The cross-validated AUC of three columns of noise, and a marker's gain when it is whole and when imputed."""
+    df = draw((5, n, seed), n, marker, 0.3, 0.2, useless=3)
+    gappy = ["half", "z0", "z1", "z2"]
+    df["half"] = df["m"]
+    df[gappy] = df[gappy].mask(np.random.default_rng([6, seed]).random((n, 4)) < 0.5)
+    options = OUTCOME | {"impute": 5, "measures": ["auc"], "bootstrap": 0}
+    noise = riskbook.validate(df, model="z0 + z1 + z2", **options)
+    whole, imputed = (riskbook.compare(df, old="x", new=f"x + {name}", **options) for name in ("m", "half"))
+    return noise.get("auc").estimate, whole.get("auc").estimate, imputed.get("auc").estimate
+
+
+def imputation(pool: Executor, options: argparse.Namespace) -> None:
+    """Cross-validated AUCs with half the values missing, ± Monte Carlo error"""
+    table = {}
+    for n in (300, 1000):
+        runs = pd.DataFrame(pool.map(partial(imputed_aucs, n, MARKER), range(options.cohorts), chunksize=10))
+        cells = map("{:.3f} ± {:.3f}".format, runs.mean(), runs.sem())
+        table[f"{n:,}"] = dict(zip(("Noise", "Gain, none missing", "Gain, imputed"), cells, strict=True))
+    show(pd.DataFrame(table).T.rename_axis("People"))
+
+
+def clustered(cluster: str | None, seed: int) -> dict[str, bool]:
+    """Whether intervals hold the truth, in 30 sites of 100 people that differ in their risk and in their x."""
+    found = _validate_sites(seed + 1, 30, cluster)
+    truth = _validate_sites(0, 10_000, None).estimate
+    return dict(zip(found.measure, (found.lower <= truth) & (truth <= found.upper), strict=True))
+
+
+@cache
+def _validate_sites(seed: int, sites: int, cluster: str | None) -> pd.DataFrame:
+    rng, site = np.random.default_rng([7, seed]), np.arange(sites).repeat(100)
+    x = 0.4 * rng.normal(size=sites)[site] + rng.normal(size=len(site))
+    failure = rng.exponential(4 * np.exp(-0.7 * x - 0.35 * rng.normal(size=sites)[site]))
+    lost = rng.uniform(0.3, 3, len(site))
+    df = pd.DataFrame({"time": np.minimum(failure, lost), "event": failure <= lost, "site": site})
+    chosen = ["c_harrell", "auc", "brier", "oe_ratio", "calibration_slope"]
+    risk = -np.expm1(-0.25 * np.exp(0.7 * x))
+    return riskbook.validate(df, risk=risk, cluster=cluster, measures=chosen, bootstrap=0, **OUTCOME).measures
+
+
+def clusters(pool: Executor, options: argparse.Namespace) -> None:
+    """Coverage in % for a fixed model in 30 sites"""
+    runs = {
+        name: pool.map(partial(clustered, cluster), range(5 * options.cohorts), chunksize=50)
+        for name, cluster in (("With `--cluster`", "site"), ("Without", None))
+    }
+    show(
+        pd.DataFrame({name: percent(pd.DataFrame(found)) for name, found in runs.items()}).rename_axis(
+            "Measure"
+        )
+    )
+
+
 def percent(hits: pd.DataFrame) -> pd.Series:
     """Each column's share, with its Monte Carlo standard error."""
     return hits.mean().map(lambda p: f"{100 * p:.1f} ± {100 * np.sqrt(p * (1 - p) / len(hits)):.1f}")
@@ -197,7 +251,7 @@ def show(table: pd.DataFrame) -> None:
 
 
 SECTIONS: dict[str, Callable[[Executor, argparse.Namespace], None]] = {
-    f.__name__: f for f in (sizes, dropout, coverage)
+    f.__name__: f for f in (sizes, dropout, imputation, clusters, coverage)
 }
 
 

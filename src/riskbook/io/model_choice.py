@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -25,29 +25,56 @@ _NAMED = re.compile(r"""\s*((?:[^=()`"]|\([^=()]*\))+?)\s*(?<![<>!])=(?!=)(.*)""
 
 
 def read_model(choice: ModelChoice, ties: str = "efron", seed: int = 1) -> RiskModel:
-    if isinstance(choice, RiskModel):
-        return choice
-    if isinstance(choice, str) and (given := _GIVEN.fullmatch(choice)):
-        if not (
-            names := tuple(
-                re.sub(r"^`([^`]*)`$", r"\1", each.strip()) for each in _ARGUMENT.findall(given[2])
-            )
-        ):
-            raise InputError(f"{choice!r} names no column. Write {given[1]}(COLUMN).")
-        return Given(given[1], names)
-    if isinstance(choice, os.PathLike) or (isinstance(choice, str) and _is_stored(choice)):
-        from riskbook.io.model_file import load_model  # pydantic is slow to import
-
-        return load_model(choice)
-    if isinstance(choice, str):
-        return FormulaModel(parse(choice), ties)
-    if isinstance(choice, tuple | list) and len(choice) == 2 and hasattr(choice[0], "fit"):
-        from riskbook.models.adapters.estimators import read_estimator
-
-        return read_estimator(choice[0], [choice[1]] if isinstance(choice[1], str) else choice[1], seed)
+    """Ask each of the `READERS` in turn. What none knows can only be a fitted model of lifelines."""
+    for read in READERS:
+        if (model := read(choice, ties, seed)) is not None:
+            return model
     from riskbook.models.adapters.lifelines_model import LifelinesModel
 
     return LifelinesModel(choice)
+
+
+def _ours(choice: ModelChoice, ties: str, seed: int) -> RiskModel | None:
+    return choice if isinstance(choice, RiskModel) else None
+
+
+def _columns(choice: ModelChoice, ties: str, seed: int) -> RiskModel | None:
+    if not (isinstance(choice, str) and (given := _GIVEN.fullmatch(choice))):
+        return None
+    names = tuple(re.sub(r"^`([^`]*)`$", r"\1", each.strip()) for each in _ARGUMENT.findall(given[2]))
+    if not names:
+        raise InputError(f"{choice!r} names no column. Write {given[1]}(COLUMN).")
+    return Given(given[1], names)
+
+
+def _stored(choice: ModelChoice, ties: str, seed: int) -> RiskModel | None:
+    if not (isinstance(choice, os.PathLike) or (isinstance(choice, str) and _is_stored(choice))):
+        return None
+    from riskbook.io.model_file import load_model  # pydantic is slow to import
+
+    return load_model(choice)
+
+
+def _estimator(choice: ModelChoice, ties: str, seed: int) -> RiskModel | None:
+    if not (isinstance(choice, tuple | list) and len(choice) == 2 and hasattr(choice[0], "fit")):
+        return None
+    from riskbook.models.adapters.estimators import read_estimator
+
+    return read_estimator(choice[0], [choice[1]] if isinstance(choice[1], str) else choice[1], seed)
+
+
+def _formula(choice: ModelChoice, ties: str, seed: int) -> RiskModel | None:
+    return FormulaModel(parse(choice), ties) if isinstance(choice, str) else None
+
+
+# Each returns the model that a choice names, or None if it is of another kind. Any text is a formula, so that is last.
+READERS: list[Callable[[ModelChoice, str, int], RiskModel | None]] = [
+    _ours,
+    _columns,
+    _stored,
+    _estimator,
+    _formula,
+]
 
 
 def by_name(choices: Mapping[str, ModelChoice] | Sequence[ModelChoice] | str) -> dict[str, ModelChoice]:
