@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -84,3 +85,10 @@ def test_a_truncated_or_absent_file_is_refused(saved):
         riskbook.load_model(saved)
     with pytest.raises(riskbook.InputError, match="cannot be read"):
         riskbook.load_model(saved.with_name("absent.json"))
+
+
+@pytest.mark.parametrize("name", ["cox", "logistic", "competing", "update", "update-of-link"])
+def test_a_file_of_format_2_gives_the_risks_that_it_gave(name):
+    folder, women = Path(__file__).parent / "format2", riskbook.load_example("gbsg").head(6)
+    found = riskbook.predict(women, folder / f"{name}.json", horizon=None if name == "logistic" else 1000)
+    assert found.risk.tolist() == pytest.approx(pd.read_csv(folder / "risks.csv")[name].tolist(), rel=1e-12)
