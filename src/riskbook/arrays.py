@@ -47,9 +47,9 @@ def kernel(function: Any = None, *, reorder: bool = True, allocates: bool = True
 
     settings = cast(Any, numba.config)
     configured, settings.CACHE_DIR = settings.CACHE_DIR, settings.CACHE_DIR or user_cache_dir("riskbook")
-    liberties = {"contract", "reassoc"} if reorder else {"contract"}
+    fastmath = {"contract", "reassoc"} if reorder else {"contract"}
     compiler = partial(
-        numba.njit, nogil=True, error_model="numpy", fastmath=liberties, no_cfunc_wrapper=True, _nrt=allocates
+        numba.njit, nogil=True, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True, _nrt=allocates
     )
     try:
         return compiler(cache=True)(function)

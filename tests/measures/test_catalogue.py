@@ -79,11 +79,13 @@ def test_a_batch_gives_each_replicate_its_own_value_or_nan(draw_cohort, design, 
     risks["new"][1] = 0.2
     outcome, bands = DESIGNS[design](df), df.g.to_numpy() if within else None
     ask = partial(everything, within=bands, plan=make_plan(cuts=(0.3, 0.5), measures=RESAMPLED))
-    for counted, judged in ((counts, risks), (counts, df), (counts[0], risks)):
+    for counted, evaluated in ((counts, risks), (counts, df), (counts[0], risks)):
         with np.errstate(all="ignore"):
-            batch = ask(outcome.resampled(counted), judged)
+            batch = ask(outcome.resampled(counted), evaluated)
         for b, own in enumerate(np.broadcast_to(counted, (4, 150))):
-            alone = ask(outcome.resampled(own), {n: np.broadcast_to(judged[n], (4, 150))[b] for n in risks})
+            alone = ask(
+                outcome.resampled(own), {n: np.broadcast_to(evaluated[n], (4, 150))[b] for n in risks}
+            )
             found = {key: each.value[b] for key, each in batch.items() if not np.isnan(each.value[b])}
             assert found == pytest.approx({key: each.value for key, each in alone.items()}, abs=1e-7)
 

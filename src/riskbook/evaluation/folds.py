@@ -74,7 +74,7 @@ def fit_each(
         try:
             yield Refit(learner(outcome.resampled(own, role)))
         except Unfittable as error:
-            yield _penalised(learner, outcome.resampled(own, Role.FOLD), error)
+            yield _penalised(learner, outcome.resampled(own, Role.RIDGE_FALLBACK), error)
 
 
 def _penalised(learner: Learner, training: Outcome, error: Unfittable) -> Refit:
@@ -95,7 +95,7 @@ def _out_of_fold(
     batches = in_batches(len(members), len(outcome)) if model.vectorised else np.arange(len(members))[:, None]
 
     def hold_out(batch: int) -> list[Floats]:
-        fits = fit_each(model, learner, outcome, 1.0 * (fold != batches[batch][:, None]), Role.FOLD)
+        fits = fit_each(model, learner, outcome, 1.0 * (fold != batches[batch][:, None]), Role.RIDGE_FALLBACK)
         return [_risks_and_ranks(name, fit, members[k]) for fit, k in zip(fits, batches[batch], strict=True)]
 
     done = in_parallel(hold_out, list(map(len, batches)), len(outcome), jobs, "Cross-validation")

@@ -75,7 +75,9 @@ def dependence(outcome: Outcome, predictors: Floats) -> Dependence:
 def _test(outcome: Outcome, predictors: Floats, steps: Steps) -> Dependence:
     """The likelihood-ratio test. Under weights or clusters the robust Wald test must agree."""
     terms = predictors.shape[1]
-    fit = CoxSolution(predictors, outcome.resampled(outcome.count, Role.FOLD), steps, ["risk"] * terms)
+    fit = CoxSolution(
+        predictors, outcome.resampled(outcome.count, Role.RIDGE_FALLBACK), steps, ["risk"] * terms
+    )
     statistic = max(2 * (fit.loglik - fit.null_loglik), 0) / outcome.mass[steps.failures].mean()
     if fit.robust and special.chdtrc(terms, statistic) < EVIDENCE:
         statistic = min(statistic, float(fit.coef @ np.linalg.pinv(fit.covariance) @ fit.coef))

@@ -13,7 +13,7 @@ HANDFUL = 10  # people at risk
 def with_entry_weights(outcome: Outcome, predictors: Floats) -> Outcome:
     """Weigh each row by 1 / its chance of reaching its entry free of any event, by cause-specific Cox models."""
     line, hazard = outcome.timeline, np.zeros(len(outcome))
-    penalised = outcome.resampled(outcome.count, Role.FOLD)  # if too few events leave no finite fit
+    penalised = outcome.resampled(outcome.count, Role.RIDGE_FALLBACK)  # if too few events leave no finite fit
     for cause in (EVENT, COMPETING):
         steps = line.steps(cause, until=line.horizon)
         if len(steps.failures):

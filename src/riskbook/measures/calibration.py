@@ -17,7 +17,7 @@ from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.glm import fit_binary
 from riskbook.solvers.newton import Unfittable
 from riskbook.solvers.predictor import linear_predictor
-from riskbook.solvers.risk_sets import Lingering
+from riskbook.solvers.risk_sets import FineGrayWeights
 from riskbook.solvers.solution import Solution
 from riskbook.solvers.splines import knot_quantiles, spline_columns
 from riskbook.vectors import dot, per_row, pick
@@ -43,25 +43,25 @@ def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
     It is on the scale of `calibration_slope`. For a binary outcome it is a logistic intercept beside an offset.
     """
     observed, binary, risk = observed_risk_if_mixed(outcome), outcome.is_binary, as_risk(risk)
-    score, caveat = _score(risk, outcome.timeline, binary)
-    scale = np.exp(score)  # odds, or cumulative hazards
-    # The mean risk is concave in their factor, so a Newton step lands beneath the root, and climbs from there.
+    predictor, caveat = _on_link_scale(risk, outcome.timeline, binary)
+    scale = np.exp(predictor)  # odds, or cumulative hazards
+    # The mean risk is concave in their factor, so a Newton step lands beneath the root, and rises from there.
     expected = outcome.population_mass * scale
     factor, lowest = 1.0, observed * outcome.total / expected.sum(axis=-1)
     for _ in range(200):
-        spared = scale * per_row(factor if binary else -factor)
-        spared = 1 / (1 + spared) if binary else np.exp(spared, out=spared)
-        rise = factor * dot(expected, spared**2 if binary else spared) / outcome.total
+        survival = scale * per_row(factor if binary else -factor)
+        survival = 1 / (1 + survival) if binary else np.exp(survival, out=survival)
+        derivative = factor * dot(expected, survival**2 if binary else survival) / outcome.total
         with np.errstate(divide="ignore", over="ignore"):
-            step = (observed - 1 + outcome.mean(spared)) / rise
+            step = (observed - 1 + outcome.mean(survival)) / derivative
         factor = np.maximum(factor * (1 + step), lowest)
         if not (np.abs(step) >= 1e-5).any():  # which leaves its square
             break
 
     def error() -> float | Floats:
         if binary and outcome.is_simple_sample:
-            return 1 / math.sqrt(rise * outcome.total)
-        return (outcome.observed_influence + outcome.mean_influence(spared)) / rise
+            return 1 / math.sqrt(derivative * outcome.total)
+        return (outcome.observed_influence + outcome.mean_influence(survival)) / derivative
 
     return Estimate(np.log(factor), error, caveat=caveat)
 
@@ -74,29 +74,29 @@ def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
     hazard if there are competing events; for a binary outcome, the logistic coefficient of logit(risk).
     """
     risk = as_risk(risk)
-    score, caveat = _score(risk, outcome.timeline, outcome.is_binary)
-    fit = _recalibrate(outcome, risk, score[..., None, :])
+    predictor, caveat = _on_link_scale(risk, outcome.timeline, outcome.is_binary)
+    fit = _recalibrate(outcome, risk, predictor[..., None, :])
     return Estimate(fit.coef[..., -1], lambda: fit.se[-1], caveat=caveat)
 
 
 @of_risks
 def ici(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The integrated calibration index: the mean absolute gap between risk and `calibration_curve`."""
-    gap, _, caveat = _gaps(as_risk(risk), outcome)
+    gap, _, caveat = _absolute_errors(as_risk(risk), outcome)
     return Estimate(outcome.mean(gap), caveat=caveat)
 
 
 @of_risks
 def e50(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The median of the gaps whose mean is the `ici`."""
-    _, quantiles, caveat = _gaps(as_risk(risk), outcome)
+    _, quantiles, caveat = _absolute_errors(as_risk(risk), outcome)
     return Estimate(quantiles[..., 0], caveat=caveat)
 
 
 @of_risks
 def e90(outcome: Outcome, risk: RiskLike) -> Estimate:
     """The 90th percentile of the gaps whose mean is the `ici`."""
-    _, quantiles, caveat = _gaps(as_risk(risk), outcome)
+    _, quantiles, caveat = _absolute_errors(as_risk(risk), outcome)
     return Estimate(quantiles[..., 1], caveat=caveat)
 
 
@@ -108,13 +108,13 @@ def calibration_curve(outcome: Outcome, risk: RiskLike, at: Floats) -> Floats:
     90th percentiles (Austin, Harrell and van Klaveren 2020).
     """
     risk = as_risk(risk)
-    return _smoother(risk, outcome)(_link(_inside(at, risk), outcome.is_binary))
+    return _smoother(risk, outcome)(_link(_clip_extremes(at, risk), outcome.is_binary))
 
 
 @shared
-def _gaps(risk: Risk, outcome: Outcome) -> tuple[Floats, Floats, str | None]:
-    score, caveat = _score(risk, outcome.timeline, outcome.is_binary)
-    gap = _smoother(risk, outcome)(score)
+def _absolute_errors(risk: Risk, outcome: Outcome) -> tuple[Floats, Floats, str | None]:
+    predictor, caveat = _on_link_scale(risk, outcome.timeline, outcome.is_binary)
+    gap = _smoother(risk, outcome)(predictor)
     np.abs(np.subtract(gap, risk.values, out=gap), out=gap)
     return gap, Risk(gap).quantiles(outcome, [0.5, 0.9], weighted=True), caveat
 
@@ -123,7 +123,7 @@ def _link(values: Floats, is_binary: bool) -> Floats:
     return np.log(values / (1 - values) if is_binary else -np.log1p(-values))
 
 
-def _inside(values: Floats, risk: Risk) -> Floats:
+def _clip_extremes(values: Floats, risk: Risk) -> Floats:
     """Move values of exactly 0 or 1 halfway to the nearest of the model's other risks."""
     if values.min() > 0 and values.max() < 1:
         return values
@@ -140,8 +140,8 @@ def _inside(values: Floats, risk: Risk) -> Floats:
 
 
 @shared
-def _score(risk: Risk, timeline: Timeline, is_binary: bool) -> tuple[Floats, str | None]:
-    inside = _inside(risk.values, risk)
+def _on_link_scale(risk: Risk, timeline: Timeline, is_binary: bool) -> tuple[Floats, str | None]:
+    inside = _clip_extremes(risk.values, risk)
     clipped = 0 if inside is risk.values else np.count_nonzero(inside != risk.values)
     caveat = (
         f"{clipped} risks of exactly 0 or 1 were clipped halfway to the nearest other risk to take logarithms"
@@ -151,16 +151,16 @@ def _score(risk: Risk, timeline: Timeline, is_binary: bool) -> tuple[Floats, str
 
 def _recalibrate(outcome: Outcome, risk: Risk, columns: Floats) -> Solution:
     line, names = outcome.timeline, ["risk"] * columns.shape[-2]
-    lingering = _lingering(outcome) if line.has_competing else []
+    fine_gray = _fine_gray_weights(outcome) if line.has_competing else []
 
     def fit(start: Floats) -> Solution:
         if outcome.is_binary:
             return fit_binary(columns.mT, outcome, names, start)
         return CoxSolution(
-            columns.mT, outcome, line.steps_to_horizon, names, start=start, lingering=lingering
+            columns.mT, outcome, line.steps_to_horizon, names, start=start, fine_gray=fine_gray
         )
 
-    # A calibrated model starts at its answer; a wild one may not converge from there.
+    # A calibrated model starts at its answer; a badly calibrated one may not converge from there.
     start = np.eye(len(names) + outcome.is_binary)[int(outcome.is_binary)]
     if outcome.role is Role.REPLICATE:
         start = risk.starts.get(len(names), start)
@@ -177,25 +177,25 @@ def _recalibrate(outcome: Outcome, risk: Risk, columns: Floats) -> Solution:
         raise Undefined("the risks take too few values, or separate the cases from the controls") from None
 
 
-def _lingering(outcome: Outcome) -> list[Lingering]:
+def _fine_gray_weights(outcome: Outcome) -> list[FineGrayWeights]:
     """Those with a competing event stay at risk for as long as others of their censoring stratum are followed."""
-    lingering, weight = [], outcome.censoring_weight
+    by_stratum, weight = [], outcome.censoring_weight
     for rows, part in outcome.censoring_strata or [(np.arange(len(outcome)), outcome)]:
         if len(competing := rows[part.timeline.status == COMPETING]):
             curve = part.uncensored_at(outcome.timeline.steps_to_horizon.time)
-            lingering.append(Lingering(competing, pick(weight, competing), curve))
-    return lingering
+            by_stratum.append(FineGrayWeights(competing, pick(weight, competing), curve))
+    return by_stratum
 
 
 @shared
 def _smoother(risk: Risk, outcome: Outcome) -> Callable[[Floats], Floats]:
-    score, _ = _score(risk, outcome.timeline, outcome.is_binary)
-    low, middle, high = _link(_inside(risk.quantiles(outcome, _KNOTS), risk), outcome.is_binary).T
+    predictor, _ = _on_link_scale(risk, outcome.timeline, outcome.is_binary)
+    low, middle, high = _link(_clip_extremes(risk.quantiles(outcome, _KNOTS), risk), outcome.is_binary).T
     high = provided(low < high, high, "the risks take too few values for a smooth curve")
     knots = np.stack(
         [low, np.where((low < middle) & (middle < high), middle, (low + high) / 2), high], axis=-1
     )
-    fit = _recalibrate(outcome, risk, spline_columns(score, knots))
+    fit = _recalibrate(outcome, risk, spline_columns(predictor, knots))
     # The curve keeps numbers only: a fit would keep its outcome alive, and with it this memo.
     coef, centre = fit.coef, fit.centre if isinstance(fit, CoxSolution) else np.zeros(2)
     baseline = per_row(fit.hazard.sum(axis=-1)) if isinstance(fit, CoxSolution) else None

@@ -1,4 +1,4 @@
-"""The measures that `compare` and `validate` report. Each is declared once, for the engine and every view."""
+"""The measures that `compare` and `validate` report. Each is declared once, for the engine and every report."""
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
@@ -37,7 +37,7 @@ class Measure:
     phrase, citation : str
         How a methods section describes it, and the key of its source in the bibliography.
     rule : str
-        For a model fitted here, a measure judges `held out` risks. A χ² `test`, a `paper`'s version and the
+        For a model fitted here, a measure evaluates `held out` risks. A χ² `test`, a `paper`'s version and the
         `likelihood` describe the full fit.
     pair, each : bool
         Whether it takes two models' risks; and then, whether it returns a value for each, not their difference.
@@ -79,7 +79,7 @@ class Measure:
 
     @property
     def is_smooth(self) -> bool:
-        """Whether a small change in the risks makes a small change in it, and a difference is not folded over."""
+        """Whether a small change in the risks makes a small change in it, and it takes no absolute value."""
         return not (self.pair or self.untransformed or {"cuts", "threshold"}.intersection(self.takes))
 
     def __call__(self, *arguments: Any, **settings: Any) -> Any:

@@ -11,7 +11,7 @@ from riskbook.measures.arguments import of_scores
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.pairs import Side, compare_with_later, levels
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
-from riskbook.measures.within import Tally, Within, pooled
+from riskbook.measures.within import PairCounts, Within, pooled
 from riskbook.outcome import COMPETING, Outcome, Timeline
 from riskbook.outcome.outcome import NO_WEIGHTS
 from riskbook.vectors import dot, pick, sums_by
@@ -43,22 +43,22 @@ def auc(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estim
     return pooled(_cases_and_controls, outcome, as_risk(risk), within)
 
 
-def _cases_and_controls(outcome: Outcome, risk: Risk) -> Tally:
+def _cases_and_controls(outcome: Outcome, risk: Risk) -> PairCounts:
     level, cases, controls = _shares_by_level(outcome, risk)
-    beaten = np.cumsum(controls, axis=-1) - controls / 2
+    case_placement = np.cumsum(controls, axis=-1) - controls / 2
     pairs = outcome.total**2 * outcome.observed_risk * (1 - outcome.observed_risk)
 
     def influence(area: float) -> Floats:
-        beating = 1 - np.cumsum(cases) + cases / 2
+        control_placement = 1 - np.cumsum(cases) + cases / 2
         derivative = np.zeros(len(outcome))
-        for group, placement in ((outcome.case, beaten), (outcome.control, beating)):
+        for group, placement in ((outcome.case, case_placement), (outcome.control, control_placement)):
             size = dot(outcome.weighted_mass, group)
             if outcome.is_binary and outcome.is_simple_sample and size > 1:
                 size = np.sqrt(size * (size - 1))  # DeLong's sample variances
             derivative += group * ((placement - area) * (pairs / size)).take(level)
         return outcome.weighted_influence(derivative)
 
-    return Tally(pairs * dot(cases, beaten), pairs, influence)
+    return PairCounts(pairs * dot(cases, case_placement), pairs, influence)
 
 
 @of_scores
@@ -80,8 +80,8 @@ class _Pairs(NamedTuple):
     events: Side
     comparators: Side
     weight: Floats  # of the comparators
-    sign: float  # -1 for pairs that are taken back
-    lead: Floats
+    sign: float  # -1 for pairs that are subtracted
+    net_concordant: Floats  # concordant less discordant
     total: Floats
 
 
@@ -120,7 +120,7 @@ def _concordance(outcome: Outcome, risk: Risk, within: Within | None, censoring_
     return pooled(partial(_events_and_comparators, censoring_weighted), outcome, risk, within)
 
 
-def _events_and_comparators(censoring_weighted: bool, outcome: Outcome, risk: Risk) -> Tally:
+def _events_and_comparators(censoring_weighted: bool, outcome: Outcome, risk: Risk) -> PairCounts:
     line, mass = outcome.timeline, outcome.mass
     n_levels, (events, everyone) = levels(risk, line)[1], _sides(risk, line)
     if not censoring_weighted:
@@ -139,24 +139,27 @@ def _events_and_comparators(censoring_weighted: bool, outcome: Outcome, risk: Ri
     else:
         sets += [(pairs, counted**2) for pairs in _pairs_at_risk(risk, outcome)]
     if line.has_competing:
-        gone = everyone.only(np.flatnonzero(line.sorted_status == COMPETING)).reversed()
-        pairs = _pair(events.reversed(), gone, pick(mass * inverse_g, gone.rows), n_levels)
+        competing = everyone.only(np.flatnonzero(line.sorted_status == COMPETING)).reversed()
+        pairs = _pair(events.reversed(), competing, pick(mass * inverse_g, competing.rows), n_levels)
         sets.append((pairs, counted[..., ::-1]))
-    lead = total = 0.0
+    net_concordant = total = 0.0
     for p, weight in sets:
         each = pick(mass, p.events.rows) * weight
-        lead, total = lead + p.sign * dot(each, p.lead), total + p.sign * dot(each, p.total)
+        net_concordant, total = (
+            net_concordant + p.sign * dot(each, p.net_concordant),
+            total + p.sign * dot(each, p.total),
+        )
 
     def influence(c: float) -> Floats:
         derivative, somers_d = np.zeros(len(mass)), 2 * c - 1
         for p, weight in sets:
-            derivative[p.events.rows] += p.sign * weight * (p.lead - somers_d * p.total)
+            derivative[p.events.rows] += p.sign * weight * (p.net_concordant - somers_d * p.total)
             earlier = (mass[p.events.rows] * weight)[::-1].copy()
-            behind, seen = compare_with_later(
+            net_discordant, comparable = compare_with_later(
                 p.comparators.reversed(), p.events.reversed(), earlier, n_levels
             )
             factor = p.weight / np.maximum(mass[p.comparators.rows], 1e-300)
-            derivative[p.comparators.rows] -= p.sign * factor * (behind + somers_d * seen)[::-1]
+            derivative[p.comparators.rows] -= p.sign * factor * (net_discordant + somers_d * comparable)[::-1]
         return outcome.influence(derivative / 2)
 
-    return Tally((total + lead) / 2, total, influence)
+    return PairCounts((total + net_concordant) / 2, total, influence)

@@ -77,11 +77,6 @@ class Estimate:
             return float(special.chdtrc(self.df, self.estimate))
         return float(2 * special.ndtr(-abs(self.estimate / self.se))) if self.se else None
 
-    def settled(self, with_error: bool) -> "Estimate":
-        """The numbers alone, without the vectors that lie behind the standard error."""
-        se = self.se if with_error and isinstance(self.estimate, float) else None  # a batch has none
-        return Estimate(self.estimate, None if se is None else lambda: se, self.df, self.caveat)
-
     def __sub__(self, other: "Estimate") -> "Estimate":
         """The difference between two models on the same people."""
 

@@ -33,7 +33,9 @@ class Side(NamedTuple):
 def levels(risk: Risk, timeline: Timeline) -> tuple[NDArray[np.int32], int]:
     """Rank the risks, and count the ranks. Rows that lie between the same two events' risks share one."""
     level = np.empty(risk.values.shape, np.int32)
-    return level, int(_number(stacked(level), stacked(risk.order), stacked(risk.sorted), timeline.event))
+    return level, int(
+        _assign_levels(stacked(level), stacked(risk.order), stacked(risk.sorted), timeline.event)
+    )
 
 
 def compare_with_later(these: Side, others: Side, weight: Floats, n_levels: int) -> tuple[Floats, Floats]:
@@ -41,16 +43,16 @@ def compare_with_later(these: Side, others: Side, weight: Floats, n_levels: int)
 
     Return the weight of those with a lower risk less that of those with a higher, and the weight of all.
     """
-    lead, total = np.empty((2, *batch_shape(these.level, weight), len(these.time)))
+    net_concordant, total = np.empty((2, *batch_shape(these.level, weight), len(these.time)))
     tiers = max(-(-(n_levels - 1).bit_length() // 4), 1)
     tree = np.empty((tiers, n_levels + 16))
     sides = these.time, stacked(these.level), others.time, stacked(others.level)
-    _sweep(stacked(lead), stacked(total), tree, *sides, stacked(weight), _SIGN)
-    return lead, total
+    _sweep(stacked(net_concordant), stacked(total), tree, *sides, stacked(weight), _SIGN)
+    return net_concordant, total
 
 
 @kernel(allocates=False)
-def _number(levels: NDArray, orders: Ints, risks: Floats, event: Bools) -> int:
+def _assign_levels(levels: NDArray, orders: Ints, risks: Floats, event: Bools) -> int:
     most = 0
     for b in range(len(levels)):
         level, order, risk = levels[b], orders[b], risks[b]
@@ -69,7 +71,7 @@ def _number(levels: NDArray, orders: Ints, risks: Floats, event: Bools) -> int:
 
 @kernel(allocates=False)
 def _sweep(
-    lead: Floats,
+    net_concordant: Floats,
     total: Floats,
     tree: Floats,
     time: Floats,
@@ -87,7 +89,7 @@ def _sweep(
     at_first = len(other_time)  # those from here on outlast all of these, and go into the tree at once
     while len(time) and at_first and other_time[at_first - 1] > time[-1]:
         at_first -= 1
-    for b in range(len(lead)):
+    for b in range(len(net_concordant)):
         level, other_level = levels[b % len(levels)], other_levels[b % len(levels)]
         weight, waiting, seen = weights[b % len(weights)], at_first, 0.0
         for tier in range(tiers):
@@ -117,4 +119,4 @@ def _sweep(
                 for j in range(16):
                     balance += tree[tier, siblings + np.uint64(j)] * sign[digit, j]
                 node >>= np.uint64(4)
-            lead[b, at], total[b, at] = balance, seen
+            net_concordant[b, at], total[b, at] = balance, seen

@@ -1,4 +1,4 @@
-"""Judge predicted rates over all person-years, with no horizon (Rosner et al. 2013)."""
+"""Evaluate predicted rates over all person-years, with no horizon (Rosner et al. 2013)."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +15,7 @@ from riskbook.measures.risk import Risk
 from riskbook.measures.stratified import Strata
 from riskbook.outcome.outcome import CLUSTERED, WEIGHTED
 from riskbook.outcome.person_time import PersonTime, Years
-from riskbook.solvers.newton import Slope, Unfittable, maximise
+from riskbook.solvers.newton import Likelihood, Unfittable, maximise
 from riskbook.vectors import cluster_sums, dot
 
 BAND_YEARS = 5
@@ -63,14 +63,16 @@ def calibration_slope(time: PersonTime, expected: Floats, score: Floats) -> Esti
     last = score[time.rows, np.minimum(time.last_year, score.shape[1] - 1)]
     centre = dot(time.mass * time.case, last) / cases
 
-    # With the intercept at its best for each slope, only the score's mean and variance over expected cases matter.
-    def profile(slope: Floats) -> Slope:
+    # With the intercept profiled out, only the score's mean and variance over expected cases matter.
+    def profile(slope: Floats) -> Likelihood:
         total, first, second = (
             dot(time.mass, x) for x in _moments(time.rows, expected, score, centre, slope[0])
         )
         mean, square = np.divide([first, second], total)
         gradient, information = np.array([-cases * mean]), np.array([[cases * (square - mean**2)]])
-        return Slope(-cases * np.log(total), gradient, information, np.array([cases * (square + centre**2)]))
+        return Likelihood(
+            -cases * np.log(total), gradient, information, np.array([cases * (square + centre**2)])
+        )
 
     try:
         slope = maximise(profile, np.ones(1), ["score"], float(time.mass.mean()))

@@ -67,7 +67,7 @@ def nri_paper(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[flo
     """The NRI as Cook and Ridker compute it: those censored early are dropped. Its test holds risks fixed."""
     outcome.require_simple_sample()
     old, new = as_risk(old), as_risk(new)
-    estimate = _contrast(outcome.plain_shares, _moves(old, new, cuts))
+    estimate = _contrast(outcome.complete_case_shares, _moves(old, new, cuts))
     return Estimate(estimate, lambda: reclassification_table(outcome, old, new, cuts).nri().se or 0.0)
 
 
@@ -79,14 +79,14 @@ def idi_paper(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:
 
     def se() -> float:
         variance = 0.0
-        for share, group in zip(outcome.plain_shares, (outcome.case, outcome.control), strict=True):
+        for share, group in zip(outcome.complete_case_shares, (outcome.case, outcome.control), strict=True):
             people = dot(outcome.count, group)
             variance += (
                 dot(share, (change - dot(share, change)) ** 2) / (people - 1) if people > 1 else np.nan
             )
         return np.sqrt(variance)
 
-    return Estimate(_contrast(outcome.plain_shares, change), se)
+    return Estimate(_contrast(outcome.complete_case_shares, change), se)
 
 
 def _contrast(shares: tuple[Floats, Floats], values: Floats) -> Number:

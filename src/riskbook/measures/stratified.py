@@ -37,7 +37,9 @@ class Strata:
         self._person = np.asarray(np.arange(len(case)) if person is None else person, np.int32)
         self._mass = np.ones(self._person.max(initial=0) + 1) if weight is None else weight
         stratum = np.asarray(stratum, np.int16)
-        counts, masses = _tally(self._case, stratum, self._person, self._mass, stratum.max(initial=0) + 1)
+        counts, masses = _count_by_stratum(
+            self._case, stratum, self._person, self._mass, stratum.max(initial=0) + 1
+        )
         firsts = _merge(*counts)
         merged = np.searchsorted(firsts, np.arange(counts.shape[1]), "right") - 1
         self._stratum = np.r_[merged, -1].astype(np.int16)[stratum]
@@ -130,7 +132,7 @@ def _merge(controls: Floats, cases: Floats) -> Ints:
 
 
 @kernel
-def _tally(
+def _count_by_stratum(
     case: Bools, stratum: NDArray, person: NDArray, mass: Floats, strata: int
 ) -> tuple[Floats, Floats]:
     """Count and weigh the controls (row 0) and the cases (row 1) of each stratum."""

@@ -34,9 +34,7 @@ def benefit_of_treating(observed: Number, threshold: Number) -> Number:
 def decision_curve(outcome: Outcome, risk: RiskLike, thresholds: Floats) -> Floats:
     """`net_benefit` at each of many rising thresholds."""
     risk, band = as_risk(risk), np.empty(len(outcome), np.int64)
-    band[risk.order] = np.searchsorted(
-        thresholds, risk.sorted, "right"
-    )  # in order, the search is far quicker
+    band[risk.order] = np.searchsorted(thresholds, risk.sorted, "right")  # far quicker in order
     observed, mass = (each[1:] for each in outcome.observed_risks_above(band, len(thresholds) + 1))
     return mass / outcome.total * benefit_of_treating(observed, thresholds)
 

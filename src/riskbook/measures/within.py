@@ -16,14 +16,14 @@ from riskbook.outcome import Outcome
 from riskbook.vectors import pick, rows_by_group
 
 
-class Tally(NamedTuple):
-    """The weight of the pairs that a model gets right, ties counting half, and that of all pairs.
+class PairCounts(NamedTuple):
+    """The weight of the concordant pairs, ties counting half, and that of all comparable pairs.
 
-    `influence(c)` is each row's influence on `right − c × pairs`.
+    `influence(c)` is each row's influence on `concordant − c × comparable`.
     """
 
-    right: Number
-    pairs: Number
+    concordant: Number
+    comparable: Number
     influence: Callable[[float], Floats]
 
 
@@ -45,27 +45,27 @@ class Within:
 
 
 def pooled(
-    tally: Callable[[Outcome, Risk], Tally], outcome: Outcome, risk: Risk, within: Within | None
+    count_pairs: Callable[[Outcome, Risk], PairCounts], outcome: Outcome, risk: Risk, within: Within | None
 ) -> Estimate:
-    """The share of pairs that are right, in everyone or over the groups."""
-    found: list[tuple[Ints | slice, Tally]] = []
+    """The share of comparable pairs that are concordant, in everyone or over the groups."""
+    found: list[tuple[Ints | slice, PairCounts]] = []
     if within is None:
-        found.append((slice(None), tally(outcome, risk)))
+        found.append((slice(None), count_pairs(outcome, risk)))
     else:
         for rows, part, risks in zip(
             within.rows, within.outcomes(outcome), _split(risk, within), strict=True
         ):
             with suppress(Undefined):  # a group with no pair adds none
-                found.append((rows, tally(part, risks)))
-    right = sum(np.where(np.isnan(each.right), 0, each.right) for _, each in found)
-    pairs = sum(np.where(np.isnan(each.right), 0, each.pairs) for _, each in found)
+                found.append((rows, count_pairs(part, risks)))
+    concordant = sum(np.where(np.isnan(each.concordant), 0, each.concordant) for _, each in found)
+    comparable = sum(np.where(np.isnan(each.concordant), 0, each.comparable) for _, each in found)
     reason = "no case can be compared with anyone" + ("" if within is None else " of the same group")
-    share = np.clip(right / provided(pairs > 0, pairs, reason), 0, 1)
+    share = np.clip(concordant / provided(comparable > 0, comparable, reason), 0, 1)
 
     def influence() -> Floats:
         by_row = np.zeros(len(outcome))
         for rows, each in found:
-            by_row[rows] = each.influence(share) / pairs
+            by_row[rows] = each.influence(share) / comparable
         return by_row
 
     return Estimate(share, influence)

@@ -19,11 +19,13 @@ CLUSTERED = "it takes people to be independent, and not clustered"
 
 
 class Role(Enum):
-    """What an outcome's counts stand for, which tells a solver how to fit to them."""
+    """How a solver is to fit a model to an outcome's counts."""
 
     COHORT = "to full precision, or not at all"
     REPLICATE = "to a precision well within the bootstrap's own error"
-    FOLD = "with a ridge penalty if there is no finite maximum, since those who are held out need a risk"
+    RIDGE_FALLBACK = (
+        "with a ridge penalty if there is no finite maximum, where some fit is needed, as in a fold"
+    )
 
 
 class ObservedRisks(NamedTuple):
@@ -35,22 +37,27 @@ class ObservedRisks(NamedTuple):
 
 
 class Outcome:
-    """Follow-up to an event, judged at a horizon. Rows keep the caller's order.
+    """Follow-up to an event, evaluated at a horizon τ. Rows keep the caller's order.
+
+    A *case* has the event at a time T ≤ τ. A *control* is followed to τ without it, or has a competing event first.
+    Anyone else is *censored early*. At a tied time, events come before censorings. The *observed risk* is
+    1 − Kaplan–Meier at τ, or Aalen–Johansen with competing events. Cases and controls have the inverse probability
+    of censoring weight (IPCW) w = 1/G(min(T, τ)−), where G is the reverse Kaplan–Meier curve; the rest have w = 0.
 
     Parameters
     ----------
-    time : array_like
-        End of follow-up.
-    event : array_like
+    time : array_like, shape (n,)
+        End of follow-up, T.
+    event : array_like, shape (n,)
         0 for censoring, 1 for the event, 2 for a competing event.
-    horizon : float
-        The time by which risks are predicted. Fitting a model needs none.
-    entry : array_like, optional
+    horizon : float, optional
+        The time by which risks are predicted, in the unit of `time`. Fitting a model needs none.
+    entry : array_like, shape (n,), optional
         Delayed entry: a person is at risk on `(entry, time]`.
-    weight : array_like, optional
+    weight : array_like, shape (n,), optional
         Sampling weights. They are not frequencies; for those, see `resampled`.
-    competing : bool
-        Vouches that 2 is a competing event where `event` has no 0, and so looks like R's codes of 1 and 2.
+    competing : bool, default False
+        Confirms that 2 is a competing event where `event` has no 0, and so looks like R's codes of 1 and 2.
 
     Attributes
     ----------
@@ -61,7 +68,7 @@ class Outcome:
     cluster : ndarray or None
         Numbers the rows that were sampled together, which standard errors allow for.
     censoring_stratum : ndarray or None
-        Numbers the rows that share a curve of censoring, if that differs between people.
+        Numbers the rows that share a censoring distribution G, where drop-out depends on risk.
     entry_weight : ndarray or None
         With delayed entry, 1 / each row's chance of reaching its entry free of any event.
     """
@@ -124,7 +131,7 @@ class Outcome:
         return self.resampled(counts, Role.REPLICATE)
 
     def at(self, horizon: float) -> Self:
-        """The same outcome, judged at another horizon."""
+        """The same outcome, evaluated at another horizon."""
         line = self.timeline.at(checks.as_horizon(horizon))
         return self._replace(timeline=line, censoring_stratum=None, _strata=(), entry_weight=None)
 
@@ -352,8 +359,8 @@ class Outcome:
         return self._split(self.weighted_mass)
 
     @lazy
-    def plain_shares(self) -> tuple[Floats, Floats]:
-        """The same shares if those censored early are simply dropped."""
+    def complete_case_shares(self) -> tuple[Floats, Floats]:
+        """The same shares in a complete-case analysis, which drops those censored early."""
         return self._split(self.mass)
 
     def _split(self, mass: Floats) -> tuple[Floats, Floats]:
@@ -366,7 +373,7 @@ class Outcome:
         return cases, controls
 
     def require_simple_sample(self) -> None:
-        """Decline a measure that treats rows as equally likely people, all followed from time 0."""
+        """Raise Undefined for a measure that treats rows as equally likely people, all followed from time 0."""
         if self.weight is not None:
             raise Undefined(WEIGHTED)
         if self.cluster is not None:

@@ -1,4 +1,4 @@
-"""Follow-up on two clocks, age and years since time 0, for judging rates over person-years."""
+"""Follow-up on two clocks, age and years since time 0, for evaluating rates over person-years."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

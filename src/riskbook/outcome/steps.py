@@ -33,7 +33,9 @@ class Steps:
         strata = int(stratum.max()) + 1
         self.exit, self.bounds = np.empty(len(order), np.int64), np.zeros(strata + 1, np.int64)
         times = np.full(strata + np.count_nonzero(failed), -np.inf)
-        _number(self.exit, self.bounds, times, np.full(strata, -1.0), order, time, failed, sorted_stratum)
+        _number_steps(
+            self.exit, self.bounds, times, np.full(strata, -1.0), order, time, failed, sorted_stratum
+        )
         self.time = times[: self.bounds[-1]].copy()
         self.failures = order[failed]
         self.ending = self.exit.copy()
@@ -45,7 +47,7 @@ class Steps:
 
 
 @kernel(allocates=False)
-def _number(
+def _number_steps(
     exits: Ints,
     bounds: Ints,
     times: Floats,

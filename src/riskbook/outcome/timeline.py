@@ -29,15 +29,15 @@ class Timeline:
         self.entry = None if entry is None else entry * (1 + TIED)  # after a tied event, rounding or not
         by_time = np.arange(len(time)) if (time[:-1] <= time[1:]).all() else argsort(time)
         self.order, self.sorted_time, self.sorted_status = by_time.copy(), np.empty_like(time), status.copy()
-        _settle_ties(self.order, self.sorted_time, self.sorted_status, time, status, by_time)
-        self._aim(horizon)
+        _order_ties(self.order, self.sorted_time, self.sorted_status, time, status, by_time)
+        self._set_horizon(horizon)
 
     def at(self, horizon: float) -> "Timeline":
-        """The same follow-up, judged at another horizon."""
+        """The same follow-up, evaluated at another horizon."""
         line = object.__new__(Timeline)
         line.status, line.entry = self.status, self.entry
         line.order, line.sorted_time, line.sorted_status = self.order, self.sorted_time, self.sorted_status
-        line._aim(horizon)
+        line._set_horizon(horizon)
         return line
 
     def among(self, rows: Ints) -> "Timeline":
@@ -45,7 +45,7 @@ class Timeline:
         entry = None if self.entry is None else self.entry[rows]
         return Timeline(self.time[rows], self.status[rows], entry, self.horizon)
 
-    def _aim(self, horizon: float) -> None:
+    def _set_horizon(self, horizon: float) -> None:
         nearest = min(int(np.searchsorted(self.sorted_time, horizon * (1 - TIED))), len(self) - 1)
         close = abs(self.sorted_time[nearest] - horizon) <= TIED * self.sorted_time[nearest]
         self.horizon = float(self.sorted_time[nearest] if close else horizon)
@@ -117,7 +117,7 @@ class Timeline:
 
     @lazy
     def outlasts(self) -> Floats:
-        """`sorted_time`, a hair later for all but events: an event precedes exactly those with a larger value."""
+        """`sorted_time`, one float later for all but events: an event precedes exactly those with a larger value."""
         return (self.sorted_time.view(np.int64) + (self.sorted_status != EVENT)).view(np.float64)
 
     def steps(self, cause: int = EVENT, stratum: Ints | None = None, until: float = np.inf) -> Steps:
@@ -139,7 +139,7 @@ class Timeline:
 
 
 @kernel(allocates=False)
-def _settle_ties(
+def _order_ties(
     order: Ints, times: Floats, statuses: NDArray, time: Floats, status: NDArray, by_time: Ints
 ) -> None:
     """Fill in the sorted times and statuses, and put each tie in `order` by status."""

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 from riskbook.arrays import Floats, Ints, lazy
 from riskbook.outcome import Outcome, Role, Steps
 from riskbook.solvers.moments import moments
-from riskbook.solvers.newton import Slope, Unfittable, maximise_for
+from riskbook.solvers.newton import Likelihood, Unfittable, maximise_for
 from riskbook.solvers.predictor import as_columns, linear_predictor
-from riskbook.solvers.risk_sets import Lingering, RiskSets, Sums
+from riskbook.solvers.risk_sets import FineGrayWeights, RiskSets, Sums
 from riskbook.solvers.solution import Solution, invert
 from riskbook.vectors import batch_shape, dot, of_replicates, pick
 
@@ -39,8 +39,8 @@ class CoxSolution(Solution):
         Efron's ties, or else Breslow's.
     start : ndarray, optional
         Coefficients to start from.
-    lingering : sequence of Lingering
-        Makes it a model of the subdistribution hazard.
+    fine_gray : sequence of FineGrayWeights
+        Makes it Fine and Gray's model of the subdistribution hazard.
     offset : ndarray, optional
         A part of the linear predictor whose coefficient is 1. Centre it: the baseline is for an offset of 0.
     """
@@ -54,42 +54,44 @@ class CoxSolution(Solution):
         *,
         efron: bool = True,
         start: Floats | None = None,
-        lingering: Sequence[Lingering] = (),
+        fine_gray: Sequence[FineGrayWeights] = (),
         offset: Floats | None = None,
     ) -> None:
         self._columns, self._outcome, self._offset = as_columns(x), outcome, offset
         self._exposure = outcome.mass if offset is None else outcome.mass * np.exp(offset)
-        self._sets, self.steps = RiskSets(steps, outcome, efron, lingering), steps
-        self.robust, self.cluster = bool(lingering) or not outcome.is_simple_sample, outcome.cluster
+        self._sets, self.steps = RiskSets(steps, outcome, efron, fine_gray), steps
+        self.robust, self.cluster = bool(fine_gray) or not outcome.is_simple_sample, outcome.cluster
         self.events = self._sets.count.sum(axis=-1)
         batch = max(self._columns.shape[:-2], batch_shape(outcome.count))
-        if not batch and not self.events and outcome.role is not Role.FOLD:
+        if not batch and not self.events and outcome.role is not Role.RIDGE_FALLBACK:
             raise Unfittable("Nobody has the event, so no model can be fitted.")
         self.centre = self._columns.mean(axis=-1)
         failing, mass = pick(self._columns, steps.failures), pick(outcome.mass, steps.failures)
         failing -= self.centre[..., None]
         self._observed = dot(failing, mass[..., None, :])
-        first, ahead = np.zeros((*batch, self.centre.shape[-1])), None
+        first, information_guess = np.zeros((*batch, self.centre.shape[-1])), None
         if start is not None:
             first += start
-        elif not batch:  # the scatter among those who fail is near the information at the maximum
-            ahead = moments(failing, self._observed / (mass.sum() or 1), mass, mass)[1][1:, 1:]
+        elif not batch:  # the covariance among those who fail is near the information at the maximum
+            information_guess = moments(failing, self._observed / (mass.sum() or 1), mass, mass)[1][1:, 1:]
         unit = np.where(self.events > 0, mass.sum(axis=-1), 1) / np.maximum(self.events, 1)
-        self.coef = maximise_for(outcome.role, self._columns, self._slope, first, names, unit, ahead)
+        self.coef = maximise_for(
+            outcome.role, self._columns, self._likelihood, first, names, unit, information_guess
+        )
 
-    def _slope(self, coef: Floats, which: Ints | None = None) -> Slope:
+    def _likelihood(self, coef: Floats, which: Ints | None = None) -> Likelihood:
         columns, centre = of_replicates(self._columns, which, 2), of_replicates(self.centre, which)
         sets, observed = self._sets.of_replicates(which), of_replicates(self._observed, which)
-        r = _relative(columns, centre, coef, of_replicates(self._exposure, which))
+        r = _relative_hazard(columns, centre, coef, of_replicates(self._exposure, which))
         sums = sets.sums(columns, centre, r)
         expected = sets.weigh(r, sums.terms[0], sums.terms[1])
         first, second = moments(columns, centre, expected, expected)
-        raw = second[..., 1:, 1:]
-        return Slope(
+        second_moment = second[..., 1:, 1:]
+        return Likelihood(
             dot(observed, coef) - sums.logs,
             observed - first[..., 1:],
-            raw - sums.outer_products,
-            raw.diagonal(axis1=-2, axis2=-1),
+            second_moment - sums.outer_products,
+            second_moment.diagonal(axis1=-2, axis2=-1),
         )
 
     def _baseline(self, r: Floats) -> Sums:
@@ -98,7 +100,7 @@ class CoxSolution(Solution):
 
     @lazy
     def _optimum(self) -> Sums:
-        return self._baseline(_relative(self._columns, self.centre, self.coef, self._exposure))
+        return self._baseline(_relative_hazard(self._columns, self.centre, self.coef, self._exposure))
 
     @property
     def _offset_term(self) -> float:
@@ -123,7 +125,7 @@ class CoxSolution(Solution):
     def cumulative_hazards(self, stratum: Ints | None = None) -> tuple[Floats, Floats]:
         """Each row's cumulative hazard before its entry, and while it is at risk."""
         steps, baseline = self.steps, np.cumsum(self.hazard)
-        relative = _relative(self._columns, self.centre, self.coef, 1.0)
+        relative = _relative_hazard(self._columns, self.centre, self.coef, 1.0)
         at_start = baseline[steps.bounds[0 if stratum is None else stratum]]
         at_entry = at_start if steps.entry is None else baseline[steps.entry]
         return relative * (at_entry - at_start), relative * (baseline[steps.exit] - at_entry)
@@ -134,26 +136,26 @@ class CoxSolution(Solution):
 
     @lazy
     def model_covariance(self) -> Floats:  # type: ignore[override]
-        return invert(self._slope(self.coef).information)
+        return invert(self._likelihood(self.coef).information)
 
     def influence(self) -> Floats:
         steps, sets = self.steps, self._sets
         scale = 1.0 if self._offset is None else np.exp(self._offset)
-        relative = _relative(self._columns, self.centre, self.coef, scale)
+        relative = _relative_hazard(self._columns, self.centre, self.coef, scale)
         at_risk, failing, _, terms, _ = sets.sums(self._columns, self.centre, relative * self._outcome.mass)
-        hazard, rebate, a, b, c = terms
-        expected = sets.weigh(relative.copy(), hazard, rebate)
+        hazard, tie_correction, a, b, c = terms
+        expected = sets.weigh(relative.copy(), hazard, tie_correction)
         scores = np.empty(self._columns.shape)
         for j, score in enumerate(scores):
             x, s, d = self._columns[j] - self.centre[j], at_risk[j + 1], failing[j + 1]
-            mean = (hazard * s - rebate * d) / np.where(sets.mass > 0, sets.mass, 1)
+            mean = (hazard * s - tie_correction * d) / np.where(sets.mass > 0, sets.mass, 1)
             residual = sets.weigh(relative.copy(), a * s - b * d, b * s - c * d) - x * expected
             residual[steps.failures] += x[steps.failures] - mean[steps.exit[steps.failures]]
             score[:] = self._outcome.influence(residual)
         return scores.T @ self.model_covariance
 
 
-def _relative(columns: Floats, centre: Floats, coef: Floats, exposure: Floats | float) -> Floats:
+def _relative_hazard(columns: Floats, centre: Floats, coef: Floats, exposure: Floats | float) -> Floats:
     """Return `exposure * exp((x - centre) @ coef)`."""
     r = linear_predictor(columns, centre, coef)
     return np.multiply(np.exp(r, out=r), exposure, out=r)

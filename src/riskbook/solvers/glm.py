@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from riskbook.arrays import Floats, Ints, lazy
 from riskbook.outcome import Outcome, Role
 from riskbook.solvers.moments import moments
-from riskbook.solvers.newton import INTERCEPT, Slope, Unfittable, maximise, maximise_for
+from riskbook.solvers.newton import INTERCEPT, Likelihood, Unfittable, maximise, maximise_for
 from riskbook.solvers.predictor import as_columns, linear_predictor
 from riskbook.solvers.solution import Solution, invert
 from riskbook.vectors import batch_shape, dot, of_replicates
@@ -123,7 +123,9 @@ class GlmSolution(Solution):
             self._null if start is None else _shifted(np.broadcast_to(start, self._null.shape), self._centre)
         )
         self._unit = float(np.mean(self._weight))
-        self._centred = maximise_for(role, self._columns, self._slope, first, [INTERCEPT, *names], self._unit)
+        self._centred = maximise_for(
+            role, self._columns, self._likelihood, first, [INTERCEPT, *names], self._unit
+        )
         self.coef = _shifted(self._centred, -self._centre)
 
     def _eta(self, columns: Floats, centre: Floats, coef: Floats) -> Floats:
@@ -131,21 +133,21 @@ class GlmSolution(Solution):
         eta += coef[..., :1] + self._offset
         return eta
 
-    def _slope(self, coef: Floats, which: Ints | None = None) -> Slope:
+    def _likelihood(self, coef: Floats, which: Ints | None = None) -> Likelihood:
         columns, centre = of_replicates(self._columns, which, 2), of_replicates(self._centre, which)
         eta, mass = self._eta(columns, centre, coef), of_replicates(self._mass, which)
         normaliser, mean, variance = self._family(eta)
         gradient, information = moments(columns, centre, mass * (self._y - mean), mass * variance)
-        raw = information.diagonal(axis1=-2, axis2=-1)
-        return Slope(dot(mass, self._y * eta - normaliser), gradient, information, raw)
+        sum_of_squares = information.diagonal(axis1=-2, axis2=-1)
+        return Likelihood(dot(mass, self._y * eta - normaliser), gradient, information, sum_of_squares)
 
     @property
     def _uncentre(self) -> Floats:
         return _shifted(np.eye(len(self.coef)), -self._centre).T
 
     @lazy
-    def _optimum(self) -> Slope:
-        return self._slope(self._centred)
+    def _optimum(self) -> Likelihood:
+        return self._likelihood(self._centred)
 
     @property
     def loglik(self) -> float:
@@ -153,9 +155,9 @@ class GlmSolution(Solution):
 
     @lazy
     def null_loglik(self) -> float:  # type: ignore[override]
-        def intercept_only(level: Floats) -> Slope:
-            loglik, gradient, information, raw = self._slope(np.r_[level, self._null[1:]])
-            return Slope(loglik, gradient[:1], information[:1, :1], raw[:1])
+        def intercept_only(intercept: Floats) -> Likelihood:
+            loglik, gradient, information, sum_of_squares = self._likelihood(np.r_[intercept, self._null[1:]])
+            return Likelihood(loglik, gradient[:1], information[:1, :1], sum_of_squares[:1])
 
         return float(intercept_only(maximise(intercept_only, self._null[:1], [INTERCEPT], self._unit)).loglik)
 

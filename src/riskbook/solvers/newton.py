@@ -13,9 +13,9 @@ from riskbook.vectors import dot, of_replicates
 
 INTERCEPT = "Intercept"
 # Squared length of the last step, in standard errors. The error left after it is smaller still, in standard
-# errors; so a rough fit is off by far less than the Monte Carlo error of the bootstrap that it serves.
-PRECISE, ROUGH = 1e-6, 2e-2
-FAR = 100.0
+# errors; so a replicate's fit is off by far less than the Monte Carlo error of the bootstrap that it serves.
+TOLERANCE, BOOTSTRAP_TOLERANCE = 1e-6, 2e-2
+LONG_STEP = 100.0
 SINGULAR = 1e-11  # share of a term's information that the terms before it must leave unexplained
 FLATTENED = 1e-8  # fall in curvature along the step that marks a likelihood with no maximum
 ITERATIONS = 300  # halved steps included
@@ -29,67 +29,70 @@ class Unfittable(InputError):
         self.term = term
 
 
-class Slope(NamedTuple):
-    """A log-likelihood at a point. `raw` is each term's weighted sum of squares, to judge rounding by."""
+class Likelihood(NamedTuple):
+    """A log-likelihood and its derivatives at a point.
+
+    `sum_of_squares` is each term's weighted one: the scale against which its information may be rounding error.
+    """
 
     loglik: Number
     gradient: Floats
     information: Floats
-    raw: Floats
+    sum_of_squares: Floats
 
 
 def maximise(
-    slope_at: Callable[..., Slope],
+    likelihood_at: Callable[..., Likelihood],
     start: Floats,
     names: Sequence[str],
     unit: Number,
-    rough: bool = False,
-    ahead: Floats | None = None,
+    tolerance: float = TOLERANCE,
+    information_guess: Floats | None = None,
 ) -> Floats:
-    """Return the coefficients that maximise `slope_at(coef).loglik`. `unit` is the weight of a typical person.
+    """Return the coefficients that maximise `likelihood_at(coef).loglik`. `unit` is the weight of a typical person.
 
-    `ahead` is a guess at the information at the maximum. A long first step takes the mean of that and the
-    information at `start`, which keeps it from overshooting.
+    `information_guess` is for the maximum. A long first step takes the mean of that and the information at
+    `start`, which keeps it from overshooting.
 
-    If `start` is a batch, each replicate climbs on its own, and one that has no maximum gets NaN. Once some have
-    arrived, `slope_at(coef, which)` is asked about the others alone.
+    If `start` is a batch, each replicate iterates on its own, and one that has no maximum gets NaN. Once some have
+    converged, `likelihood_at(coef, which)` is called for the others alone.
     """
     if not start.shape[-1]:
         return start
 
-    def slopes(coef: Floats, which: Ints) -> Slope:
+    def evaluate(coef: Floats, which: Ints) -> Likelihood:
         if start.ndim == 1:
-            return Slope(*(np.asarray(part)[None] for part in slope_at(coef[0])))
-        return slope_at(coef) if len(which) == len(start) else slope_at(coef, which)
+            return Likelihood(*(np.asarray(part)[None] for part in likelihood_at(coef[0])))
+        return likelihood_at(coef) if len(which) == len(start) else likelihood_at(coef, which)
 
     with np.errstate(all="ignore"):  # a step that overflows is halved
         coef = np.array(start, float, ndmin=2)
-        first = slopes(coef, np.arange(len(coef)))
+        first = evaluate(coef, np.arange(len(coef)))
         step, pivots = _solve(first.information, first.gradient)
         variance = first.information.diagonal(axis1=1, axis2=2)
-        constant, redundant = ~(variance > SINGULAR * first.raw), ~(pivots >= SINGULAR * variance)
-        climbing = (constant | redundant).sum(axis=1) == 0
-        if start.ndim == 1 and not climbing[0]:
+        constant, redundant = ~(variance > SINGULAR * first.sum_of_squares), ~(pivots >= SINGULAR * variance)
+        active = (constant | redundant).sum(axis=1) == 0
+        if start.ndim == 1 and not active[0]:
             _refuse_singular(first.information[0], constant[0], redundant[0], names)
-        arrived = _climb(slopes, first, coef, step, climbing, unit, ROUGH if rough else PRECISE, ahead)
-    if start.ndim == 1 and not arrived[0]:
+        converged = _iterate(evaluate, first, coef, step, active, unit, tolerance, information_guess)
+    if start.ndim == 1 and not converged[0]:
         _refuse_separation(np.abs(step[0]) * np.sqrt(variance[0]), names)
-    return np.where(arrived[:, None], coef + step, np.nan).reshape(start.shape)
+    return np.where(converged[:, None], coef + step, np.nan).reshape(start.shape)
 
 
-def _climb(
-    slopes: Callable[[Floats, Ints], Slope],
-    first: Slope,
+def _iterate(
+    evaluate: Callable[[Floats, Ints], Likelihood],
+    first: Likelihood,
     coef: Floats,
     step: Floats,
-    climbing: Bools,
+    active: Bools,
     unit: Number,
     tolerance: float,
-    ahead: Floats | None,
+    information_guess: Floats | None,
 ) -> Bools:
     """Move `coef` and `step`, in place, and return which replicates are then one step from their maximum."""
     loglik, gradient = first.loglik.copy(), first.gradient.copy()
-    arrived, last, moved = np.zeros(len(coef), bool), np.zeros(len(coef)), np.flatnonzero(climbing)
+    converged, last, moved = np.zeros(len(coef), bool), np.zeros(len(coef)), np.flatnonzero(active)
     for _ in range(ITERATIONS):
         new = step[moved]
         length, length_at_start = (
@@ -97,57 +100,66 @@ def _climb(
             dot(new, np.matvec(first.information[moved], new)),
         )
         size = np.maximum(length, length_at_start) / of_replicates(np.asarray(unit), moved, 0)
-        # Each size is about a constant times the square of the last, so two of them foretell the next.
-        arrived[moved] = close = (size < tolerance) | (size**3 < (PRECISE * last[moved]) ** 2)
-        climbing[moved], last[moved] = ~close & (length > FLATTENED * length_at_start), np.minimum(size, FAR)
-        if not len(which := np.flatnonzero(climbing)):
+        # Each size is about a constant times the square of the last, so two of them predict the next.
+        converged[moved] = close = (size < tolerance) | (size**3 < (TOLERANCE * last[moved]) ** 2)
+        active[moved], last[moved] = (
+            ~close & (length > FLATTENED * length_at_start),
+            np.minimum(size, LONG_STEP),
+        )
+        if not len(which := np.flatnonzero(active)):
             break
-        if ahead is not None and size[0] > FAR:
-            step[:] = _solve((first.information + ahead) / 2, gradient)[0]
-        there, ahead = slopes(coef[which] + step[which], which), None
-        next_step, pivots = _solve(there.information, there.gradient)
-        higher = there.loglik >= loglik[which] - 1e-11 * np.abs(loglik[which])
+        if information_guess is not None and size[0] > LONG_STEP:
+            step[:] = _solve((first.information + information_guess) / 2, gradient)[0]
+        trial, information_guess = evaluate(coef[which] + step[which], which), None
+        next_step, pivots = _solve(trial.information, trial.gradient)
+        higher = trial.loglik >= loglik[which] - 1e-11 * np.abs(loglik[which])
         higher &= ~np.isnan(next_step.sum(axis=1))
         step[which[~higher]] /= 2
-        climbing[which] = ~higher | (pivots[:, -1] > 0)
-        taken = higher & climbing[which]
+        active[which] = ~higher | (pivots[:, -1] > 0)
+        taken = higher & active[which]
         moved = which[taken]
         coef[moved] += step[moved]
         step[moved], loglik[moved], gradient[moved] = (
             next_step[taken],
-            there.loglik[taken],
-            there.gradient[taken],
+            trial.loglik[taken],
+            trial.gradient[taken],
         )
-    return arrived
+    return converged
 
 
 def maximise_for(
     role: Role,
     columns: Floats,
-    slope_at: Callable[..., Slope],
+    likelihood_at: Callable[..., Likelihood],
     start: Floats,
     names: Sequence[str],
     unit: Number,
-    ahead: Floats | None = None,
+    information_guess: Floats | None = None,
 ) -> Floats:
     """`maximise`, as the outcome's role asks. `columns` are the last terms of `names`.
 
-    A fold may hold out every event of a rare level, or the whole level. Its fit is then steadied by a
-    standard normal prior on each coefficient of a standardised term, which leaves the others all but unchanged.
+    There may be no finite maximum, as when a fold holds out every event of a rare level. The ridge penalty is then
+    a standard normal prior on each standardised coefficient, which leaves the well-determined ones all but unchanged.
     """
+    tolerance = BOOTSTRAP_TOLERANCE if role is Role.REPLICATE else TOLERANCE
     try:
-        return maximise(slope_at, start, names, unit, role is Role.REPLICATE, ahead)
+        return maximise(likelihood_at, start, names, unit, tolerance, information_guess)
     except Unfittable:
-        if role is not Role.FOLD:
+        if role is not Role.RIDGE_FALLBACK:
             raise
     precision = unit * np.r_[np.zeros(len(start) - len(columns)), columns.var(axis=1)]
 
-    def steadied(coef: Floats) -> Slope:
-        loglik, gradient, information, raw = slope_at(coef)
-        pull = precision * coef
-        return Slope(loglik - pull @ coef / 2, gradient - pull, information + np.diag(precision), raw)
+    def penalised(coef: Floats) -> Likelihood:
+        loglik, gradient, information, sum_of_squares = likelihood_at(coef)
+        shrinkage = precision * coef
+        return Likelihood(
+            loglik - shrinkage @ coef / 2,
+            gradient - shrinkage,
+            information + np.diag(precision),
+            sum_of_squares,
+        )
 
-    return maximise(steadied, start, names, unit)
+    return maximise(penalised, start, names, unit)
 
 
 def _solve(information: Floats, gradient: Floats) -> tuple[Floats, Floats]:
@@ -184,9 +196,9 @@ def _refuse_constant(name: str) -> NoReturn:
 
 def _refuse_separation(drift: Floats, names: Sequence[str]) -> NoReturn:
     drift = np.where([name == INTERCEPT for name in names], 0, np.nan_to_num(drift))
-    culprits = [name for name, d in zip(names, drift, strict=True) if d >= 0.01 * drift.max()]
+    separating = [name for name, d in zip(names, drift, strict=True) if d >= 0.01 * drift.max()]
     raise Unfittable(
-        f"The coefficient of {', '.join(culprits)} grows without limit: it separates people with the event from "
+        f"The coefficient of {', '.join(separating)} grows without limit: it separates people with the event from "
         "those without, as when a group has no events. Remove the term, or merge the group with another.",
         names[int(drift.argmax())],
     )

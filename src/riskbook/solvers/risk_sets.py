@@ -13,7 +13,7 @@ from riskbook.vectors import of_replicates, pick, stacked, sums_by
 CHUNK, BLOCK = 64, 256  # rows, and steps, at a time
 
 
-class Lingering(NamedTuple):
+class FineGrayWeights(NamedTuple):
     """Fine and Gray's risk sets: after its exit, `rows[i]` stays at step `k` with the weight `weight[i] * step[k]`.
 
     These rows had a competing event, and share one curve of censoring. The model has no strata.
@@ -43,8 +43,10 @@ class Sums(NamedTuple):
 class RiskSets:
     """Who is at risk at each step, and the `count` and `mass` of those who fail there."""
 
-    def __init__(self, steps: Steps, outcome: Outcome, efron: bool, lingering: Sequence[Lingering]) -> None:
-        self._steps, self._efron, self._lingering = steps, efron, lingering
+    def __init__(
+        self, steps: Steps, outcome: Outcome, efron: bool, fine_gray: Sequence[FineGrayWeights]
+    ) -> None:
+        self._steps, self._efron, self._fine_gray = steps, efron, fine_gray
         rows = steps.failures
         self.count = self.mass = sums_by(steps.exit[rows], pick(outcome.count, rows), len(steps))
         if outcome.weight is not None:
@@ -53,9 +55,9 @@ class RiskSets:
     def of_replicates(self, which: Ints | None) -> Self:
         part = copy(self)
         part.count, part.mass = of_replicates(self.count, which), of_replicates(self.mass, which)
-        part._lingering = [
-            Lingering(rows, of_replicates(weight, which), of_replicates(step, which))
-            for rows, weight, step in self._lingering
+        part._fine_gray = [
+            FineGrayWeights(rows, of_replicates(weight, which), of_replicates(step, which))
+            for rows, weight, step in self._fine_gray
         ]
         return part
 
@@ -65,11 +67,11 @@ class RiskSets:
         leaving, failing = sums[..., :size], sums[..., size:]
         if steps.entry is not None:
             leaving -= _sums_by_group(columns, centre, r, steps.entry, size)
-        for rows, weight, step in self._lingering:
-            gone = _sums_by_group(
+        for rows, weight, step in self._fine_gray:
+            competing = _sums_by_group(
                 columns.take(rows, axis=-1), centre, pick(r, rows) * weight, steps.exit[rows], size
             )
-            staying = np.cumsum(gone[..., :-1], axis=-1) * step[..., None, 1:]
+            staying = np.cumsum(competing[..., :-1], axis=-1) * step[..., None, 1:]
             leaving[..., 1:] += staying
             leaving[..., :-1] -= staying
         p = columns.shape[-2]
@@ -78,20 +80,19 @@ class RiskSets:
         _accumulate(
             stacked(sums, 2), *found, stacked(self.count), stacked(self.mass), steps.bounds, self._efron
         )
-        return Sums(
-            leaving, failing, logs[()], terms, outer
-        )  # those who leave are now summed into those at risk
+        at_risk = leaving  # summed in place
+        return Sums(at_risk, failing, logs[()], terms, outer)
 
-    def weigh(self, r: Floats, per_step: Floats, rebate: Floats) -> Floats:
-        """Multiply `r`, in place, by the sum of `per_step` over each row's steps, less `rebate` where it fails."""
+    def weigh(self, r: Floats, per_step: Floats, tie_correction: Floats) -> Floats:
+        """Multiply `r` in place by the sum of `per_step` over a row's steps, less `tie_correction` where it fails."""
         steps, afterwards = self._steps, []
-        for rows, weight, step in self._lingering:
+        for rows, weight, step in self._fine_gray:
             so_far = np.cumsum(per_step * step, axis=-1)
             afterwards.append(
                 (rows, pick(r, rows) * weight * (so_far[..., -1:] - pick(so_far, steps.exit[rows])))
             )
         entry = steps.exit[:0] if steps.entry is None else steps.entry
-        given = stacked(per_step), stacked(rebate), steps.ending, entry, steps.bounds
+        given = stacked(per_step), stacked(tie_correction), steps.ending, entry, steps.bounds
         _weigh(stacked(r), np.empty(2 * len(steps)), *given)
         for rows, more in afterwards:
             r[..., rows] += more
@@ -193,7 +194,13 @@ def _accumulate(
 
 @kernel(allocates=False)
 def _weigh(
-    r: Floats, so_far: Floats, per_step: Floats, rebate: Floats, ending: Ints, entry: Ints, bounds: Ints
+    r: Floats,
+    so_far: Floats,
+    per_step: Floats,
+    tie_correction: Floats,
+    ending: Ints,
+    entry: Ints,
+    bounds: Ints,
 ) -> None:
     steps = np.uint64(bounds[-1])
     for b in range(len(r)):
@@ -201,6 +208,6 @@ def _weigh(
             total = 0.0
             for k in range(np.uint64(bounds[s]), np.uint64(bounds[s + 1])):
                 total += per_step[b, k]
-                so_far[k], so_far[steps + np.uint64(k)] = total, total - rebate[b, k]
+                so_far[k], so_far[steps + np.uint64(k)] = total, total - tie_correction[b, k]
         for i in range(len(ending)):
             r[b, i] *= so_far[np.uint64(ending[i])] - (so_far[np.uint64(entry[i])] if len(entry) else 0.0)
