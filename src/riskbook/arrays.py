@@ -31,16 +31,15 @@ class lazy(Generic[T]):
 @overload
 def kernel(function: F) -> F: ...
 @overload
-def kernel(*, reorder: bool = True, allocates: bool = True) -> Callable[[F], F]: ...
-def kernel(function: Any = None, *, reorder: bool = True, allocates: bool = True) -> Any:
+def kernel(*, reorder: bool = True) -> Callable[[F], F]: ...
+def kernel(function: Any = None, *, reorder: bool = True) -> Any:
     """Compile with numba: no GIL, sums reordered unless that is refused, and the machine code kept between runs.
 
     It is kept in the user's cache folder, so the installation may be read-only. numba notices changes
-    to a kernel's own file only, so a kernel must not call one from another file. One that `allocates` no array, but is
-    handed its output, needs no reference counts and compiles sooner.
+    to a kernel's own file only, so a kernel must not call one from another file.
     """
     if function is None:
-        return partial(kernel, reorder=reorder, allocates=allocates)
+        return partial(kernel, reorder=reorder)
 
     import numba
     from platformdirs import user_cache_dir
@@ -48,9 +47,7 @@ def kernel(function: Any = None, *, reorder: bool = True, allocates: bool = True
     settings = cast(Any, numba.config)
     configured, settings.CACHE_DIR = settings.CACHE_DIR, settings.CACHE_DIR or user_cache_dir("riskbook")
     fastmath = {"contract", "reassoc"} if reorder else {"contract"}
-    compiler = partial(
-        numba.njit, nogil=True, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True, _nrt=allocates
-    )
+    compiler = partial(numba.njit, nogil=True, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True)
     try:
         return compiler(cache=True)(function)
     except RuntimeError:  # no folder can be written to

@@ -52,7 +52,7 @@ def sums_by(group: ArrayLike, values: Floats, groups: int) -> Floats:
     return sums.sum(axis=-2) if parts > 1 else sums[..., 0, :]
 
 
-@kernel(allocates=False)
+@kernel
 def _add_by(sums: Floats, group: NDArray, values: Floats) -> None:
     for b in range(len(sums)):
         g, v, last = np.uint64(b % len(group)), np.uint64(b % len(values)), sums.shape[1] - 1

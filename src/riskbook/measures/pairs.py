@@ -51,7 +51,7 @@ def compare_with_later(these: Side, others: Side, weight: Floats, n_levels: int)
     return net_concordant, total
 
 
-@kernel(allocates=False)
+@kernel
 def _assign_levels(levels: NDArray, orders: Ints, risks: Floats, event: Bools) -> int:
     most = 0
     for b in range(len(levels)):
@@ -69,7 +69,7 @@ def _assign_levels(levels: NDArray, orders: Ints, risks: Floats, event: Bools) -
     return most + 1
 
 
-@kernel(allocates=False)
+@kernel
 def _sweep(
     net_concordant: Floats,
     total: Floats,

@@ -66,7 +66,7 @@ class Risk:
         return below + position % 1 * (above - below)
 
 
-@kernel(allocates=False)
+@kernel
 def _ranks_past(ranks: Ints, so_far: Floats, masses: Floats, orders: Ints, reach: Floats) -> None:
     """Find the first rank at which the running mass passes each value of `reach`."""
     for b in range(len(ranks)):

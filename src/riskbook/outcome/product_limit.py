@@ -12,7 +12,7 @@ from riskbook.outcome.timeline import CENSORED, EVENT
 _TINY = 1e-300  # makes a share of nobody 0
 
 
-@kernel(allocates=False)
+@kernel
 def risks_by_group(
     found: Floats,
     order: Ints,
@@ -54,7 +54,7 @@ def risks_by_group(
                 risk[g] += hazard * ((status[at] == EVENT) - risk[g])
 
 
-@kernel(allocates=False)
+@kernel
 def risks_above(
     risk: Floats,
     present: Floats,
@@ -101,7 +101,7 @@ def risk_derivative(
     return derivative
 
 
-@kernel(allocates=False)
+@kernel
 def uncensored(curve: Floats, masses: Floats, lost: Bools) -> None:
     """Fill `curve` with G(min(T, horizon)−), for each row that is not `lost` before the horizon."""
     for b in range(len(curve)):
@@ -116,7 +116,7 @@ def uncensored(curve: Floats, masses: Floats, lost: Bools) -> None:
                 g *= 1 - mass[row] / at_risk
 
 
-@kernel(allocates=False)
+@kernel
 def censoring_derivative(own: Floats, passed_on: Floats, mass: Floats, lost: Bools, term: Floats) -> None:
     """Differentiate a sum of terms, each proportional to its row's 1/G, through G by each row's mass.
 

@@ -46,7 +46,7 @@ class Steps:
         return len(self.time)
 
 
-@kernel(allocates=False)
+@kernel
 def _number_steps(
     exits: Ints,
     bounds: Ints,

@@ -138,7 +138,7 @@ class Timeline:
         return Steps(self.order, self.sorted_time, self.sorted_censored_early, self.entry, None)
 
 
-@kernel(allocates=False)
+@kernel
 def _order_ties(
     order: Ints, times: Floats, statuses: NDArray, time: Floats, status: NDArray, by_time: Ints
 ) -> None:

@@ -18,7 +18,7 @@ def moments(columns: Floats, centre: Floats, u: Floats, v: Floats) -> tuple[Floa
     return first, second[..., :width, :width]
 
 
-@kernel(allocates=False)
+@kernel
 def _add_moments(
     first: Floats, second: Floats, z: Floats, columns: Floats, centre: Floats, u: Floats, v: Floats
 ) -> None:

@@ -25,7 +25,7 @@ def linear_predictor(columns: Floats, centre: Floats, coef: Floats) -> Floats:
     return eta
 
 
-@kernel(reorder=False, allocates=False)
+@kernel(reorder=False)
 def _combine(eta: Floats, columns: Floats, centre: Floats, coef: Floats) -> None:
     for b in range(len(eta)):
         for start in range(0, eta.shape[1], BLOCK):

@@ -106,7 +106,7 @@ def _sums_by_group(columns: Floats, centre: Floats, r: Floats, group: Ints, grou
     return sums
 
 
-@kernel(allocates=False)
+@kernel
 def _add_by_group(sums: Floats, columns: Floats, centre: Floats, r: Floats, group: Ints) -> None:
     """Rows may come in any order. In time order, most chunks lie in one group and are summed as vectors."""
     for b in range(len(sums)):
@@ -133,7 +133,7 @@ def _add_by_group(sums: Floats, columns: Floats, centre: Floats, r: Floats, grou
                     sums[b, j + 1, gs[0]] += total
 
 
-@kernel(allocates=False)
+@kernel
 def _accumulate(
     sums: Floats,
     logs: Floats,
@@ -192,7 +192,7 @@ def _accumulate(
                     outer[b, j, m] = outer[b, m, j] = outer[b, j, m] + total
 
 
-@kernel(allocates=False)
+@kernel
 def _weigh(
     r: Floats,
     so_far: Floats,

@@ -22,7 +22,7 @@ def spline_columns(x: Floats, knots: Floats) -> Floats:
     return columns
 
 
-@kernel(allocates=False)
+@kernel
 def _fill(columns: Floats, x: Floats, knots: Floats) -> None:
     for b in range(len(columns)):
         at, values = knots[b % len(knots)], x[b % len(x)]
