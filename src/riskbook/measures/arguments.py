@@ -10,6 +10,7 @@ import numpy as np
 from riskbook.errors import InputError, Undefined
 from riskbook.inference.censoring_strata import linear_predictors
 from riskbook.inference.delayed_entry import with_entry_weights
+from riskbook.measures.docstrings import with_parameters
 from riskbook.measures.risk import Risk
 from riskbook.measures.within import Within
 from riskbook.outcome import CENSORED, Outcome
@@ -19,12 +20,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def of_risks(function: F) -> F:
-    """Check the arguments of a measure of probabilities."""
+    """Check the arguments of a measure of probabilities, and document them."""
     return _checking(function, probabilities=True)
 
 
 def of_scores(function: F) -> F:
-    """Check those of a measure that needs only the order of its values."""
+    """Do the same for a measure that needs only the order of its values."""
     return _checking(function, probabilities=False)
 
 
@@ -44,6 +45,7 @@ def _checking(function: F, probabilities: bool) -> F:
             outcome = with_entry_weights(outcome, linear_predictors(len(outcome), risks))
         return function(outcome, *read, *arguments[len(names) :], **named)
 
+    checked.__doc__ = with_parameters(function, probabilities)
     return cast(F, checked)
 
 

@@ -27,7 +27,29 @@ _KNOTS = knot_quantiles(3)
 
 @of_risks
 def oe_ratio(outcome: Outcome, risk: RiskLike) -> Estimate:
-    """Observed risk over mean predicted risk. Above 1, the model underestimates."""
+    r"""The observed/expected ratio, a measure of calibration-in-the-large. Above 1, risk is underestimated.
+
+    It is :math:`o / \bar p`, the observed risk over the mean predicted risk. With delayed entry, the mean weighs
+    each person by the inverse of their chance of reaching their entry free of any event.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With an influence-function standard error, of the ratio and not of its logarithm.
+
+    Raises
+    ------
+    Undefined
+        If every predicted risk is 0.
+
+    References
+    ----------
+    * McLernon et al. (2023), Ann Intern Med 176, 105–114.
+    """
     values = as_risk(risk).values
     expected = outcome.mean(values)
     ratio = outcome.observed_risk / provided(expected > 0, expected, "every predicted risk is 0")
@@ -38,9 +60,29 @@ def oe_ratio(outcome: Outcome, risk: RiskLike) -> Estimate:
 
 @of_risks
 def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
-    """The shift that makes the mean risk equal the observed. Above 0, the model underestimates.
+    """The calibration intercept, with the slope fixed at 1. Above 0, risk is underestimated.
 
-    It is on the scale of `calibration_slope`. For a binary outcome it is a logistic intercept beside an offset.
+    It is the a for which the mean of :math:`g^{-1}(a + g(p_i))` equals the observed risk, where g is the link of
+    `calibration_slope`. For a binary outcome, that is the intercept of a logistic regression with offset logit p.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With an influence-function standard error; for a binary outcome with no sampling weights or clusters, the
+        logistic model's.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls.
+
+    References
+    ----------
+    * Van Calster et al. (2019), BMC Med 17, 230.
     """
     observed, binary, risk = observed_risk_if_mixed(outcome), outcome.is_binary, as_risk(risk)
     predictor, caveat = _on_link_scale(risk, outcome.timeline, binary)
@@ -68,10 +110,33 @@ def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
 
 @of_risks
 def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
-    """The coefficient of the risk, on its model's own scale. Below 1, the risks are too extreme.
+    r"""The calibration slope. Below 1, the risks are too extreme; above 1, not extreme enough.
 
-    It is the Cox coefficient of ln(−ln(1 − risk)) with follow-up cut at the horizon, on the subdistribution
-    hazard if there are competing events; for a binary outcome, the logistic coefficient of logit(risk).
+    It is the Cox coefficient of :math:`g(p) = \ln(-\ln(1 - p))`, with follow-up cut at τ and Efron's ties, and so
+    assumes proportional hazards. With competing events the model is Fine and Gray's. For a binary outcome it is the
+    logistic coefficient of g(p) = logit p. A risk of exactly 0 or 1 is moved halfway to the nearest other risk, and
+    the result then has a `caveat`.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With the model's standard error; a sandwich one with sampling weights, clusters or competing events.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases (or, for a binary outcome, no controls), if the risks are constant or separate cases
+        from controls, or with both competing events and delayed entry.
+
+    References
+    ----------
+    * Royston and Altman (2013), BMC Med Res Methodol 13, 33.
+    * Van Calster et al. (2019), BMC Med 17, 230.
+    * Fine and Gray (1999), J Am Stat Assoc 94, 496–509.
     """
     risk = as_risk(risk)
     predictor, caveat = _on_link_scale(risk, outcome.timeline, outcome.is_binary)
@@ -81,31 +146,117 @@ def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
 
 @of_risks
 def ici(outcome: Outcome, risk: RiskLike) -> Estimate:
-    """The integrated calibration index: the mean absolute gap between risk and `calibration_curve`."""
+    """The integrated calibration index (ICI): the mean absolute calibration error. 0 is perfect.
+
+    It is the mean of :math:`|c(p_i) - p_i|`, where c is the `calibration_curve`.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    Raises
+    ------
+    Undefined
+        Where `calibration_slope` is, or if the risks take too few values for a spline.
+
+    References
+    ----------
+    * Austin and Steyerberg (2019), Stat Med 38, 4051–4065.
+    * Austin, Harrell and van Klaveren (2020), Stat Med 39, 2714–2742.
+    """
     gap, _, caveat = _absolute_errors(as_risk(risk), outcome)
     return Estimate(outcome.mean(gap), caveat=caveat)
 
 
 @of_risks
 def e50(outcome: Outcome, risk: RiskLike) -> Estimate:
-    """The median of the gaps whose mean is the `ici`."""
+    """E50: the median absolute calibration error. 0 is perfect.
+
+    It is the median of :math:`|c(p_i) - p_i|`, where c is the `calibration_curve`.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    Raises
+    ------
+    Undefined
+        Where `calibration_slope` is, or if the risks take too few values for a spline.
+
+    References
+    ----------
+    * Austin and Steyerberg (2019), Stat Med 38, 4051–4065.
+    * Austin, Harrell and van Klaveren (2020), Stat Med 39, 2714–2742.
+    """
     _, quantiles, caveat = _absolute_errors(as_risk(risk), outcome)
     return Estimate(quantiles[..., 0], caveat=caveat)
 
 
 @of_risks
 def e90(outcome: Outcome, risk: RiskLike) -> Estimate:
-    """The 90th percentile of the gaps whose mean is the `ici`."""
+    """E90: the 90th percentile of the absolute calibration error. 0 is perfect.
+
+    It is that percentile of :math:`|c(p_i) - p_i|`, where c is the `calibration_curve`.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    Raises
+    ------
+    Undefined
+        Where `calibration_slope` is, or if the risks take too few values for a spline.
+
+    References
+    ----------
+    * Austin and Steyerberg (2019), Stat Med 38, 4051–4065.
+    * Austin, Harrell and van Klaveren (2020), Stat Med 39, 2714–2742.
+    """
     _, quantiles, caveat = _absolute_errors(as_risk(risk), outcome)
     return Estimate(quantiles[..., 1], caveat=caveat)
 
 
 @of_risks
 def calibration_curve(outcome: Outcome, risk: RiskLike, at: Floats) -> Floats:
-    """The observed risk at the predicted risks `at`, smoothed.
+    r"""The smooth calibration curve: observed risk as a function of predicted risk.
 
-    The model of `calibration_slope` is given a restricted cubic spline with knots at the 10th, 50th and
-    90th percentiles (Austin, Harrell and van Klaveren 2020).
+    It estimates :math:`c(p) = P(\text{event by } \tau \mid p)` by the model of `calibration_slope`, with g(p)
+    entered as a restricted cubic spline. The knots are at the 10th, 50th and 90th percentiles of the risks.
+
+    Parameters
+    ----------
+    {parameters}
+    at : array_like, shape (m,)
+        The predicted risks at which to evaluate the curve, from 0 to 1.
+
+    Returns
+    -------
+    ndarray, shape (m,)
+        The observed risk at each of `at`.
+
+    Raises
+    ------
+    Undefined
+        Where `calibration_slope` is, or if the risks take too few values for a spline.
+
+    References
+    ----------
+    * Austin, Harrell and van Klaveren (2020), Stat Med 39, 2714–2742.
     """
     risk = as_risk(risk)
     return _smoother(risk, outcome)(_link(_clip_extremes(at, risk), outcome.is_binary))

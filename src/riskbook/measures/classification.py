@@ -12,21 +12,88 @@ from riskbook.vectors import dot
 
 @of_scores
 def sensitivity(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
-    """The share of cases whose risk is at least `threshold`, censoring-weighted."""
+    r"""Sensitivity, or the true-positive rate: the share of cases who are positive.
+
+    It is :math:`P(p \ge t \mid \text{case})`, with each case weighted by w.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With an influence-function standard error that allows for estimating G. At exactly 0 or 1 it is the distance
+        to the exact binomial 95% limit, over 1.96.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, or with delayed entry.
+
+    References
+    ----------
+    * Steyerberg (2019), Clinical Prediction Models, Springer.
+    """
     positive, true_positives, _ = _positives(as_risk(risk), outcome, threshold)
     return _share(outcome, true_positives, positive, outcome.case)
 
 
 @of_scores
 def specificity(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
-    """The share of controls whose risk is under `threshold`, censoring-weighted."""
+    r"""Specificity, or the true-negative rate: the share of controls who are negative.
+
+    It is :math:`P(p < t \mid \text{control})`, with each control weighted by w.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With an influence-function standard error that allows for estimating G. At exactly 0 or 1 it is the distance
+        to the exact binomial 95% limit, over 1.96.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, or with delayed entry.
+
+    References
+    ----------
+    * Steyerberg (2019), Clinical Prediction Models, Springer.
+    """
     positive, _, false_positives = _positives(as_risk(risk), outcome, threshold)
     return _share(outcome, 1 - false_positives, ~positive, outcome.control)
 
 
 @of_scores
 def ppv(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
-    """The share of cases among those whose risk is at least `threshold`, censoring-weighted."""
+    r"""The positive predictive value: the share of cases among those who are positive.
+
+    It is :math:`P(\text{case} \mid p \ge t)`, with each person weighted by w. It depends on how common the event
+    is.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With an influence-function standard error that allows for estimating G. At exactly 0 or 1 it is the distance
+        to the exact binomial 95% limit, over 1.96.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, if none of them is positive, or with delayed entry.
+
+    References
+    ----------
+    * Steyerberg (2019), Clinical Prediction Models, Springer.
+    """
     positive, *rates = _positives(as_risk(risk), outcome, threshold)
     cases, controls = _people(outcome, *rates)
     both = provided(
@@ -37,7 +104,30 @@ def ppv(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
 
 @of_scores
 def npv(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
-    """The share of controls among those whose risk is under `threshold`, censoring-weighted."""
+    r"""The negative predictive value: the share of controls among those who are negative.
+
+    It is :math:`P(\text{control} \mid p < t)`, with each person weighted by w. It depends on how common the event
+    is.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With an influence-function standard error that allows for estimating G. At exactly 0 or 1 it is the distance
+        to the exact binomial 95% limit, over 1.96.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, if none of them is negative, or with delayed entry.
+
+    References
+    ----------
+    * Steyerberg (2019), Clinical Prediction Models, Springer.
+    """
     positive, *rates = _positives(as_risk(risk), outcome, threshold)
     cases, controls = _people(outcome, *(1 - rate for rate in rates))
     both = provided(

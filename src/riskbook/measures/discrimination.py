@@ -19,25 +19,88 @@ from riskbook.vectors import dot, pick, sums_by
 
 @of_scores
 def c_harrell(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estimate:
-    """Harrell's concordance over all follow-up, with its infinitesimal-jackknife standard error.
+    r"""Harrell's concordance index, over all follow-up whatever the horizon. 0.5 is chance, and 1 is perfect.
 
-    Tied risks count one half. Tied events are not a pair; an event and a tied censoring are. People who
-    had a competing event remain comparators for ever.
+    It is :math:`P(p_i > p_j \mid i \text{ has the event while } j \text{ is at risk})`, and tied risks count one
+    half. Tied events are not a pair; an event and a tied censoring are. People who had a competing event remain
+    comparators for ever. Its value depends on the distribution of censoring, which `c_uno` corrects for.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With an infinitesimal-jackknife standard error.
+
+    Raises
+    ------
+    Undefined
+        If no pair is comparable, or with both competing events and delayed entry.
+
+    References
+    ----------
+    * Harrell, Lee and Mark (1996), Stat Med 15, 361–387.
+    * Wolbers et al. (2009), Epidemiology 20, 555–561.
     """
     return _concordance(outcome, as_risk(risk), within, censoring_weighted=False)
 
 
 @of_scores
 def c_uno(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estimate:
-    """Uno's concordance: events up to the horizon, each pair weighted by 1/G(T−)². The error holds G fixed."""
+    r"""Uno's concordance index, for events up to the horizon. 0.5 is chance, and 1 is perfect.
+
+    It has the pairs of `c_harrell` whose event is at :math:`T_i \le \tau`, each weighted by :math:`1 / G(T_i-)^2`.
+    If the comparator had an earlier competing event, the weight is :math:`1 / (G(T_i-) G(T_j-))`.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With an infinitesimal-jackknife standard error that holds G fixed.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases, if no pair is comparable, or with delayed entry.
+
+    References
+    ----------
+    * Uno et al. (2011), Stat Med 30, 1105–1117.
+    """
     return _concordance(outcome, as_risk(risk), within, censoring_weighted=True)
 
 
 @of_scores
 def auc(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estimate:
-    """The chance that a case has a higher risk than a control, ties counting one half.
+    r"""The area under the ROC curve at the horizon (cumulative/dynamic AUC). 0.5 is chance, and 1 is perfect.
 
-    Both are censoring-weighted, and the standard error allows for that. For a binary outcome it is DeLong's.
+    It is :math:`P(p_i > p_j \mid i \text{ is a case}, j \text{ a control})`. Each pair is weighted by
+    :math:`w_i w_j`, and tied risks count one half.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With an influence-function standard error that allows for estimating G; for a binary outcome, DeLong's.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, if no group of `within` has both, or with delayed entry.
+
+    References
+    ----------
+    * Hanley and McNeil (1982), Radiology 143, 29–36.
+    * DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44, 837–845.
+    * Blanche, Kattan and Gerds (2019), Biostatistics 20, 347–357.
     """
     _ = outcome.shares  # raises Undefined, with its reason, if there are no cases or controls at all
     return pooled(_cases_and_controls, outcome, as_risk(risk), within)
@@ -63,7 +126,29 @@ def _cases_and_controls(outcome: Outcome, risk: Risk) -> PairCounts:
 
 @of_scores
 def roc_curve(outcome: Outcome, risk: RiskLike) -> tuple[Floats, Floats]:
-    """The corners of the ROC curve whose area is `auc`: false- and true-positive rates from (0, 0) to (1, 1)."""
+    r"""The receiver operating characteristic (ROC) curve at the horizon, whose area is `auc`.
+
+    It joins the points :math:`(P(p \ge t \mid \text{control}), P(p \ge t \mid \text{case}))` as the threshold t
+    falls, with each person weighted by w.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    false_positive_rate, true_positive_rate : ndarray, shape (m,)
+        The curve's corners, from (0, 0) to (1, 1).
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, or with delayed entry.
+
+    References
+    ----------
+    * Hanley and McNeil (1982), Radiology 143, 29–36.
+    """
     _, cases, controls = _shares_by_level(outcome, as_risk(risk))
     return np.r_[0, np.cumsum(controls[::-1])], np.r_[0, np.cumsum(cases[::-1])]
 

@@ -30,15 +30,56 @@ class Groups(NamedTuple):
 
 @of_risks
 def calibration_groups(outcome: Outcome, risk: RiskLike, cuts: Sequence[float] | None = None) -> Groups:
-    """Group people by decile of risk, tied deciles merged, or else by `cuts`."""
+    r"""Observed and predicted risk by group, for a calibration plot or table.
+
+    Each group has its mean risk :math:`\bar p` and its own observed risk o. Without `cuts` the groups are deciles
+    of risk, cut at linearly interpolated quantiles; tied deciles merge.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Groups
+        A named tuple of arrays over the occupied groups: `people`, `predicted`, `observed` and `carried`. The last
+        marks a group whose follow-up ends before τ, so that its observed risk is carried forward.
+
+    References
+    ----------
+    * Hosmer and Lemeshow (1980), Commun Stat Theory Methods 9, 1043–1069.
+    * Demler, Paynter and Cook (2015), Stat Med 34, 1659–1680.
+    """
     return _by_risk(as_risk(risk), outcome, None if cuts is None else tuple(cuts))
 
 
 @of_risks
 def hl_paper(outcome: Outcome, risk: RiskLike, cuts: Sequence[float] | None = None) -> Estimate:
-    """Hosmer and Lemeshow's statistic as Cook and Ridker compute it, over deciles or `cuts`, on K − 2 df.
+    r"""The Hosmer–Lemeshow test of calibration, as Cook and Ridker compute it.
 
-    Its binomial variance ignores censoring, so it rejects too often when many are censored early.
+    It is :math:`\sum_k n_k (o_k - \bar p_k)^2 / (\bar p_k (1 - \bar p_k))` over the K `calibration_groups`, on
+    K − 2 degrees of freedom. Its binomial variance ignores censoring, so it rejects too often when many are
+    censored early. Prefer `hl`.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        The χ² statistic, with its `df` and `p`. It has no standard error.
+
+    Raises
+    ------
+    Undefined
+        With sampling weights, clusters or delayed entry; with fewer than three groups; or if a group's predicted
+        risk is exactly 0 or 1 and its observed risk is not.
+
+    References
+    ----------
+    * Hosmer and Lemeshow (1980), Commun Stat Theory Methods 9, 1043–1069.
+    * Cook and Ridker (2009), Ann Intern Med 150, 795–802.
     """
     return _binomial_test(outcome, calibration_groups(outcome.independent, risk, cuts))
 
@@ -47,7 +88,30 @@ def hl_paper(outcome: Outcome, risk: RiskLike, cuts: Sequence[float] | None = No
 def rc_paper(
     outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]
 ) -> tuple[Estimate, Estimate]:
-    """The reclassification calibration statistic of the old and the new model: `hl_paper` over cells of 20."""
+    r"""The reclassification calibration test of each model, as Cook and Ridker compute it.
+
+    It is :math:`\sum_k n_k (o_k - \bar p_k)^2 / (\bar p_k (1 - \bar p_k))` over the K cells of the
+    `reclassification_table` that have at least 20 people, on K − 2 degrees of freedom. It ignores censoring as
+    `hl_paper` does. Prefer `rc`.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    tuple of Estimate
+        The χ² statistics of the old and the new model, each with its `df` and `p` and no standard error.
+
+    Raises
+    ------
+    Undefined
+        Where `hl_paper` is, with those cells as the groups.
+
+    References
+    ----------
+    * Cook and Ridker (2009), Ann Intern Med 150, 795–802.
+    """
     first, second = _by_cell(reclassification_table(outcome.independent, old, new, cuts))
     large = first.people >= SMALLEST_CELL
     return _binomial_test(outcome, first.where(large)), _binomial_test(outcome, second.where(large))
@@ -55,9 +119,37 @@ def rc_paper(
 
 @of_risks
 def hl(outcome: Outcome, risk: RiskLike, *, fitted: bool = False) -> Estimate:
-    """The Hosmer–Lemeshow test with a variance that holds its size under censoring.
+    r"""A Hosmer–Lemeshow test of calibration over deciles of risk, which holds its size under censoring.
 
-    It has K degrees of freedom for fixed risks, and K − 1 for risks `fitted` to these people.
+    It is :math:`\sum_k (o_k - \bar p_k)^2 / v_k` over the K `calibration_groups` with :math:`n_k G(\tau-) \ge 20`.
+    In place of Greenwood's variance, v is that of a group's Kaplan–Meier risk if the model is true:
+
+    .. math:: v = \frac{(1 - \bar p)^2}{n} \int_0^\tau \frac{d\Lambda(u)}{e^{-\Lambda(u)} G(u-)}.
+
+    Λ is assumed to have the shape of the cohort's Nelson–Aalen curve, and ends at :math:`-\ln(1 - \bar p)`. With no
+    censoring, v is the binomial variance.
+
+    Parameters
+    ----------
+    {parameters}
+    fitted : bool, default False
+        Whether the risks were fitted to these people. The degrees of freedom are then K − 1, and otherwise K.
+
+    Returns
+    -------
+    Estimate
+        The χ² statistic, with its `df` and `p`. It has no standard error.
+
+    Raises
+    ------
+    Undefined
+        With sampling weights, clusters, delayed entry or competing events; with no cases or too few large groups;
+        or if a group's predicted risk is exactly 0 or 1 and its observed risk is not.
+
+    References
+    ----------
+    * Hosmer and Lemeshow (1980), Commun Stat Theory Methods 9, 1043–1069.
+    * Demler, Paynter and Cook (2015), Stat Med 34, 1659–1680.
     """
     risk = as_risk(risk)
     return _censored_test(
@@ -74,7 +166,30 @@ def rc(
     *,
     fitted: bool | tuple[bool, bool] = False,
 ) -> tuple[Estimate, Estimate]:
-    """The test of `hl` over the cells of the reclassification table, for the old and the new model."""
+    r"""The reclassification calibration test of each model, which holds its size under censoring.
+
+    It is :math:`\sum_k (o_k - \bar p_k)^2 / v_k` as in `hl`, over the cells of the `reclassification_table`.
+
+    Parameters
+    ----------
+    {parameters}
+    fitted : bool or (bool, bool), default False
+        As in `hl`: for both models, or for the old and the new.
+
+    Returns
+    -------
+    tuple of Estimate
+        The χ² statistics of the old and the new model, each with its `df` and `p` and no standard error.
+
+    Raises
+    ------
+    Undefined
+        Where `hl` is, with those cells as the groups.
+
+    References
+    ----------
+    * Cook and Ridker (2009), Ann Intern Med 150, 795–802.
+    """
     old, new = as_risk(old), as_risk(new)
     each = fitted if isinstance(fitted, tuple) else (fitted, fitted)
     first, second = (
@@ -115,11 +230,7 @@ def _binomial_test(outcome: Outcome, groups: Groups) -> Estimate:
 def _censored_test(
     outcome: Outcome, groups: Groups, members: Callable[[], NDArray], fitted: bool
 ) -> Estimate:
-    r"""Use the variance that a group's Kaplan–Meier risk has if the model is true.
-
-    That is :math:`(1 - p)^2 / n \int d\Lambda / (e^{-\Lambda} G)`, where :math:`\Lambda` has the shape of the
-    cohort's Nelson–Aalen curve and ends at :math:`-\ln(1 - p)`. With no censoring it is the binomial variance.
-    """
+    """Use the variance that a group's Kaplan–Meier risk has if the model is true, as `hl` describes."""
     outcome.require_simple_sample()
     if outcome.timeline.has_competing:
         raise Undefined("its variance is not known with competing events")

@@ -17,31 +17,140 @@ ROUNDING = 1e-10  # of a risk
 
 @of_risks
 def reclassified(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
-    """The share of people whose category changes."""
+    r"""The share of people whose risk category changes.
+
+    It is :math:`P(\text{up}) + P(\text{down})`. It does not say whether the moves are right; `nri` and `rc` do.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    References
+    ----------
+    * Cook (2007), Circulation 115, 928–935.
+    """
     return Estimate(outcome.mean(np.abs(_moves(old, new, cuts))))
 
 
 @of_risks
 def nri_events(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
-    """P(up) − P(down) among cases, censoring-weighted."""
+    r"""The event NRI: the net share of cases who move to a higher risk category.
+
+    It is :math:`P(\text{up} \mid \text{case}) - P(\text{down} \mid \text{case})`, with each case weighted by w.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, or with delayed entry.
+
+    References
+    ----------
+    * Pencina et al. (2008), Stat Med 27, 157–172.
+    * Kerr et al. (2014), Epidemiology 25, 114–121.
+    """
     return Estimate(dot(outcome.shares[0], _moves(old, new, cuts)))
 
 
 @of_risks
 def nri_nonevents(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
-    """P(down) − P(up) among controls, censoring-weighted."""
+    r"""The non-event NRI: the net share of controls who move to a lower risk category.
+
+    It is :math:`P(\text{down} \mid \text{control}) - P(\text{up} \mid \text{control})`, with each control weighted
+    by w.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, or with delayed entry.
+
+    References
+    ----------
+    * Pencina et al. (2008), Stat Med 27, 157–172.
+    * Kerr et al. (2014), Epidemiology 25, 114–121.
+    """
     return Estimate(0.0 - dot(outcome.shares[1], _moves(old, new, cuts)))
 
 
 @of_risks
 def nri(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
-    """The net reclassification improvement: `nri_events` plus `nri_nonevents`."""
+    """The categorical net reclassification improvement (NRI), from −2 to 2.
+
+    It is `nri_events` + `nri_nonevents`, so it is not itself a proportion. It depends on the cuts, and assumes that
+    both models are calibrated: miscalibration alone can raise it.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, or with delayed entry.
+
+    References
+    ----------
+    * Pencina et al. (2008), Stat Med 27, 157–172.
+    * Kerr et al. (2014), Epidemiology 25, 114–121.
+    """
     return Estimate(_contrast(outcome.shares, _moves(old, new, cuts)))
 
 
 @of_risks
 def nri_km(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
-    """The NRI by Bayes' rule, from the observed risks of those who move up and down (Pencina 2011)."""
+    r"""The categorical NRI by Bayes' rule, from the observed risks of those who move up and down.
+
+    With o the observed risk of everyone, and :math:`o_U` and :math:`o_D` those of the two groups, it is
+
+    .. math:: \frac{(o_U - o) P(\text{up}) - (o_D - o) P(\text{down})}{o (1 - o)}.
+
+    It needs no censoring weights, so it allows delayed entry. With no censoring it equals `nri`.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls.
+
+    References
+    ----------
+    * Pencina, D'Agostino and Steyerberg (2011), Stat Med 30, 11–21.
+    """
     overall, groups = observed_risk_if_mixed(outcome), outcome.observed_risks(_moves(old, new, cuts) + 1, 3)
     down, _, up = (
         np.where(groups.mass > 0, groups.risk - per_row(overall), 0) * groups.mass
@@ -52,19 +161,89 @@ def nri_km(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]
 
 @of_scores
 def nri_free(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:
-    """The category-free NRI: any rise is a move up, any fall a move down. Rounding is neither."""
+    r"""The category-free, or continuous, NRI, from −2 to 2.
+
+    It is `nri` where up means :math:`p_\text{new} > p_\text{old}`, and down the reverse; a relative change under
+    :math:`10^{-10}` is neither. Both models must be on one scale. It can be positive for a useless marker, even in
+    new data.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, or with delayed entry.
+
+    References
+    ----------
+    * Pencina, D'Agostino and Steyerberg (2011), Stat Med 30, 11–21.
+    * Pepe et al. (2015), Stat Biosci 7, 282–295.
+    """
     return Estimate(_contrast(outcome.shares, _rises(as_risk(new), as_risk(old))))
 
 
 @of_risks
 def idi(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:
-    """The integrated discrimination improvement: the change in mean risk of cases less that of controls."""
+    r"""The integrated discrimination improvement (IDI): the change in the discrimination slope.
+
+    With :math:`d = p_\text{new} - p_\text{old}`, it is :math:`E(d \mid \text{case}) - E(d \mid \text{control})`,
+    each person weighted by w. It assumes that both models are calibrated: miscalibration alone can raise it.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, or with delayed entry.
+
+    References
+    ----------
+    * Pencina et al. (2008), Stat Med 27, 157–172.
+    * Hilden and Gerds (2014), Stat Med 33, 3405–3414.
+    """
     return Estimate(_contrast(outcome.shares, _change(old, new)))
 
 
 @of_risks
 def nri_paper(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Estimate:
-    """The NRI as Cook and Ridker compute it: those censored early are dropped. Its test holds risks fixed."""
+    r"""The categorical NRI as Cook and Ridker compute it, with those censored early dropped.
+
+    It is `nri` with w = 1 for every case and control, which can be biased under censoring. Its variance is
+    :math:`(n_\text{up} + n_\text{down}) / m^2` among the m cases, plus the same among the controls.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With that standard error, which holds the risks fixed and is for testing an NRI of 0.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, or with sampling weights, clusters or delayed entry.
+
+    References
+    ----------
+    * Cook and Ridker (2009), Ann Intern Med 150, 795–802.
+    * Pencina et al. (2008), Stat Med 27, 157–172.
+    """
     outcome.require_simple_sample()
     old, new = as_risk(old), as_risk(new)
     estimate = _contrast(outcome.complete_case_shares, _moves(old, new, cuts))
@@ -73,7 +252,31 @@ def nri_paper(outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[flo
 
 @of_risks
 def idi_paper(outcome: Outcome, old: RiskLike, new: RiskLike) -> Estimate:
-    """The IDI as Cook and Ridker compute it: those censored early are dropped. Its test holds risks fixed."""
+    r"""The IDI as Cook and Ridker compute it, with those censored early dropped.
+
+    It is `idi` with w = 1 for every case and control, which can be biased under censoring. Its variance is
+    :math:`s^2 / m` among the m cases plus the same among the controls, where :math:`s^2` is the sample variance of
+    :math:`p_\text{new} - p_\text{old}`.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With that standard error, which holds the risks fixed.
+
+    Raises
+    ------
+    Undefined
+        If there are no cases or no controls, or with sampling weights, clusters or delayed entry.
+
+    References
+    ----------
+    * Cook and Ridker (2009), Ann Intern Med 150, 795–802.
+    * Pencina et al. (2008), Stat Med 27, 157–172.
+    """
     outcome.require_simple_sample()
     change = _change(old, new)
 

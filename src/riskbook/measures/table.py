@@ -98,7 +98,25 @@ class ReclassificationTable:
 def reclassification_table(
     outcome: Outcome, old: RiskLike, new: RiskLike, cuts: Sequence[float]
 ) -> ReclassificationTable:
-    """Cross-classify people by two models' risks. Categories are closed on the left."""
+    """Cross-classify people by their risk category under two models.
+
+    Cell (j, k) has those in category j under the old model and k under the new. Those above the diagonal move up.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    ReclassificationTable
+        Square arrays with `len(cuts) + 1` rows: the unweighted counts `persons`, `cases` and `controls`; the risks
+        `observed`, `mean_old` and `mean_new`, NaN in an empty cell; and `carried`, as in `calibration_groups`.
+
+    References
+    ----------
+    * Cook and Ridker (2009), Ann Intern Med 150, 795–802.
+    * Janes, Pepe and Gu (2008), Ann Intern Med 149, 751–760.
+    """
     return _tabulate(as_risk(new), outcome, as_risk(old), tuple(cuts))
 
 

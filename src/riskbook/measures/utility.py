@@ -11,16 +11,49 @@ from riskbook.outcome import Outcome
 
 @of_risks
 def net_benefit(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
-    """True positives per person, less false positives weighted by the odds of the threshold.
+    r"""Net benefit: true positives per person, less false positives weighted by the odds of the threshold.
 
-    Everyone whose risk is at least `threshold` is treated, and their observed risk splits them into the two.
+    It is :math:`P(p \ge t) (o - (1 - o) t / (1 - t))`, where o is the observed risk of those with :math:`p \ge t`.
+    It assumes that t, from 0 to below 1, is the risk at which treatment's benefit and harm balance. Treating nobody
+    has a net benefit of 0.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    References
+    ----------
+    * Vickers and Elkin (2006), Med Decis Making 26, 565–574.
     """
     return _net_benefit(as_risk(risk), outcome, threshold)
 
 
 @of_risks
 def benefit_over_all(outcome: Outcome, risk: RiskLike, threshold: float) -> Estimate:
-    """`net_benefit`, less that of treating everyone."""
+    """The net benefit of the model, less that of treating everyone.
+
+    It is `net_benefit` less :math:`o - (1 - o) t / (1 - t)`, where o is the observed risk of everyone. A model is
+    useful at t only if both this and its net benefit are above 0.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Estimate
+        With no analytic standard error.
+
+    References
+    ----------
+    * Vickers and Elkin (2006), Med Decis Making 26, 565–574.
+    * Vickers, Van Calster and Steyerberg (2019), Diagn Progn Res 3, 18.
+    """
     own = net_benefit(outcome, risk, threshold)
     return Estimate(own.estimate - benefit_of_treating(outcome.observed_risk, threshold), caveat=own.caveat)
 
@@ -32,7 +65,26 @@ def benefit_of_treating(observed: Number, threshold: Number) -> Number:
 
 @of_risks
 def decision_curve(outcome: Outcome, risk: RiskLike, thresholds: Floats) -> Floats:
-    """`net_benefit` at each of many rising thresholds."""
+    """The decision curve: `net_benefit` at each of many thresholds.
+
+    Read it over the thresholds that are clinically reasonable, beside treating everyone and treating nobody.
+
+    Parameters
+    ----------
+    {parameters}
+    thresholds : array_like, shape (m,)
+        Rising risks at or above which a person is treated, from 0 to below 1.
+
+    Returns
+    -------
+    ndarray, shape (m,)
+        The net benefit at each threshold.
+
+    References
+    ----------
+    * Vickers and Elkin (2006), Med Decis Making 26, 565–574.
+    * Vickers, Van Calster and Steyerberg (2019), Diagn Progn Res 3, 18.
+    """
     risk, band = as_risk(risk), np.empty(len(outcome), np.int64)
     band[risk.order] = np.searchsorted(thresholds, risk.sorted, "right")  # far quicker in order
     observed, mass = (each[1:] for each in outcome.observed_risks_above(band, len(thresholds) + 1))
