@@ -1,4 +1,4 @@
-"""Judge risk models: does a new predictor help, and does a model hold in another cohort?"""
+"""Evaluate risk models: does a new predictor help, and does a model hold in another cohort?"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from riskbook.arrays import Bools, Ints
+from riskbook.notes import Note
 from riskbook.outcome import Outcome
 
 
@@ -69,7 +70,7 @@ class Cohort:
     strata: list[str]
     given: int
     missing: dict[str, int]
-    notes: list[str]
+    notes: list[Note]
     imputed: dict[str, int] = field(default_factory=dict)
     time_unit: str | None = None
     titles: dict[str, str] = field(default_factory=dict)

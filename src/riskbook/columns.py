@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from riskbook.arrays import Bools, Floats, Ints
-from riskbook.errors import InputError, did_you_mean, printable
+from riskbook.errors import InputError, did_you_mean, option, printable
 from riskbook.labelled import as_codes, labels_of, set_labels
 
 TRUTH = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
@@ -272,7 +272,7 @@ def _numbers(df: pd.DataFrame, name: str, series: pd.Series, finite: bool, hint:
     if series.dtype.kind in "mM":
         raise InputError(
             f"Column {name!r} holds dates or durations, such as {series.max()}, where numbers are needed. "
-            "Convert it to a number, or give follow-up as two date columns with --start and --end."
+            f"Convert it to a number, or give follow-up as two date columns with {option.start} and {option.end}."
         )
     if series.dtype.type is np.float32:
         values = widen(series.to_numpy(np.float32))
@@ -303,12 +303,12 @@ def _parse(df: pd.DataFrame, name: str, series: pd.Series, hint: str) -> Floats:
         else:
             stray[i] = True
     if stray.any():
-        example = repr(labels[int(stray.argmax())][:40])[1:-1]
+        example = labels[int(stray.argmax())][:40]
         remedy = (
-            "Write numbers in one way, without separators of thousands; --decimal sets a file's decimal mark, "
+            f"Write numbers in one way, without separators of thousands; {option.decimal} sets a file's decimal mark, "
             "as does the key decimal in an equation file."
-            if _NEARLY_NUMBER.fullmatch(example)
-            else f'Correct it or, if it means missing, give --missing "{name}={example}".'
+            if example.isprintable() and _NEARLY_NUMBER.fullmatch(example)
+            else f'Correct it or, if it means missing, give {option.missing:"{name}={example}"}.'
         )
         problem = f"Column {name!r} has text where numbers are needed. {remedy}{hint}"
         refuse_rows(df, stray[codes], problem, series)

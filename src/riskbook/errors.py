@@ -1,27 +1,11 @@
 """The two ways in which work is declined, and how a message names an option."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
-WARNING = "Warning: "
-
-_FLAGS = "extrapolate|external|slope"
-_KEYWORDS = (
-    "time|event|horizon|(?:event|competing|censor)-code|weights|entry|strata|ties|imputation|impute|id|start|end"
-    "|date-format|time-zone|time-unit|missing|where|censor-at|landmark|cuts|thresholds|bootstrap|seed|jobs|folds|by|within"
-    "|censoring|reference|each-term|(?:old|new)(?:-risk)?|risk|model|formula|label|sheet|header-row|separator"
-    "|decimal|encoding|ages|periods|allow"
-)
-_WORDS = (
-    "blank|other|hours|days|months|years|auto|independent|efron|breslow"
-    "|levels|horizon|units|competing|apparent|incidence"
-)
-_OPTION = re.compile(
-    rf"""(?<![\w-])--(?:(?P<flag>{_FLAGS})|(?P<name>{_KEYWORDS}))(?![\w-])"""
-    rf"""(?:[ ](?=[-\d"'])|[ ](?P<word>{_WORDS})\b)?"""
-)
 _on_command_line = False
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -29,8 +13,8 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\
 class InputError(ValueError):
     """The user's input cannot work. The message names the cause, a value and the remedy."""
 
-    def __str__(self) -> str:
-        return "\n".join(map(printable, spoken(super().__str__()).split("\n")))
+    def __init__(self, message: str) -> None:
+        super().__init__("\n".join(map(printable, message.split("\n"))))
 
 
 class Undefined(ValueError):
@@ -55,26 +39,12 @@ def did_you_mean(word: object, known: Iterable[str]) -> str:
     return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
 
 
-def warning(note: str) -> str:
-    """Mark a note as one that points to a likely mistake. A result lists these first."""
-    return WARNING + note
-
-
-def spoken(message: str) -> str:
-    """Messages are written with options, as in `--event-code 1`. In Python that reads `event_code=1`."""
-
-    def keyword(found: re.Match[str]) -> str:
-        value = "True" if found["flag"] else f'"{found["word"]}"' if found["word"] else ""
-        return f"{(found['flag'] or found['name']).replace('-', '_')}={value}"
-
-    return message if _on_command_line else _OPTION.sub(keyword, message)
-
-
 class _Option:
     """Names an option as the caller would write it, on the command line or in Python.
 
     ``f"{option.censor_at}"`` is `--censor-at` or `censor_at=`. A value goes after a colon:
     ``f"{option.horizon:{time:g}}"``, ``f"{option.censor_code:blank}"``, and for a flag ``f"{option.slope:True}"``.
+    A user's text goes in double quotes, ``f'{option.where:"{text}"}'``, which give way to others if it needs them.
     """
 
     def __init__(self, name: str = "") -> None:
@@ -86,11 +56,21 @@ class _Option:
         return _Option(name)
 
     def __format__(self, value: str) -> str:
-        if _on_command_line:
-            flag = "--" + self._name.replace("_", "-")
-            return flag if value in ("", "True") else f"{flag} {value}"
-        is_word = value[:1].isalpha() and value != "True"
-        return f'{self._name}="{value}"' if is_word else f"{self._name}={value}"
+        flag = "--" + self._name.replace("_", "-")
+        if value in ("", "True"):
+            return flag if _on_command_line else f"{self._name}={value}"
+        if len(value) > 1 and value[0] == value[-1] == '"':
+            value = _quoted(value[1:-1])
+        elif value[0].isalpha() and not (_on_command_line and shlex.quote(value) == value):
+            value = _quoted(value)
+        return f"{flag} {value}" if _on_command_line else f"{self._name}={value}"
+
+
+def _quoted(text: str) -> str:
+    """In double quotes, unless the shell or Python would then read something else."""
+    if _on_command_line:
+        return shlex.quote(printable(text)) if set(text) & set('"\\\n$`') else f'"{text}"'
+    return repr(text) if set(text) & set('"\\\n') else f'"{text}"'
 
 
 option = _Option()
@@ -102,7 +82,7 @@ def on_command_line() -> bool:
 
 @contextmanager
 def command_line() -> Iterator[None]:
-    """While a command runs, messages keep their options."""
+    """While a command runs, messages name options as the command line does."""
     global _on_command_line
     _on_command_line = True
     try:

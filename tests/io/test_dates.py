@@ -97,6 +97,6 @@ def test_follow_up_from_dates_states_its_unit_and_its_gaps():
     follow_up = read_follow_up(df, OutcomeOptions("e", start="a", end="b"))
     assert follow_up.time[0] == 2
     assert list(follow_up.missing) == ["b"]
-    assert "years" in follow_up.notes[0]
+    assert "years" in follow_up.notes[0].text
     with pytest.raises(InputError, match=r"'a' has dates before.*row 0"):
         read_follow_up(df, OutcomeOptions("e", start="b", end="a"))

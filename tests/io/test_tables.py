@@ -168,7 +168,7 @@ def test_any_other_encoding_can_be_named(read):
         ('a,b,c\n1,2,x\n3,4,"y\n5,6,z\n', {}, "quotation mark in row 3"),
         ('a,b,c\n1,"2,x\n3,4,y\n', {}, "quotation mark"),
         (PLAIN.encode("utf-16-le"), {}, "utf-16-le"),
-        (PLAIN, {"encoding": "klingon"}, "encoding= klingon"),
+        (PLAIN, {"encoding": "klingon"}, 'encoding="klingon"'),
         (PLAIN, {"separator": "::"}, "separator="),
         (PLAIN, {"decimal": ";"}, "decimal="),
         (PLAIN, {"header_row": 9}, "header_row="),

@@ -45,7 +45,7 @@ def test_one_band_by_hand():
 def test_no_births_and_an_unknown_first_birth_differ():
     plain = {"N_Biop": 0, "HypPlas": 99, "N_Rels": 0}
     assert_allclose([risk(Age1st=98, **plain), risk(Age1st=99, **plain)], [0.00910, 0.00588], atol=5e-6)
-    assert note_unknowns(pd.DataFrame([WOMAN | {"Age1st": 99}, WOMAN | {"Age1st": 98}]))[0].endswith(
+    assert note_unknowns(pd.DataFrame([WOMAN | {"Age1st": 99}, WOMAN | {"Age1st": 98}]))[0].text.endswith(
         ": 1 in Age1st."
     )
 

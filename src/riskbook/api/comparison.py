@@ -7,7 +7,7 @@ from riskbook.api.keywords import OPTIONS, with_options
 from riskbook.api.result import Result
 from riskbook.api.running import Risks, run, with_risks
 from riskbook.columns import listed
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.formula.parser import parse
 from riskbook.io.model_choice import ModelChoice, by_name
 from riskbook.models.fitted.formula_model import FormulaModel
@@ -73,29 +73,35 @@ def compare(
     paired = any(each is not None for sides in pair.values() for each in sides)
     if paired + (models is not None) + (each_term is not None) != 1:
         raise InputError(
-            "Give the models in one of three ways: --model for each, or --each-term, or --old and --new."
+            f"Give the models in one of three ways: {option.model} for each, or {option.each_term}, "
+            f"or {option.old} and {option.new}."
         )
     if each_term is not None:
         if reference is not None:
             raise InputError(
-                "--each-term contrasts the full model with each smaller one, so it takes no --reference."
+                f"{option.each_term} contrasts the full model with each smaller one, so it takes no {option.reference}."
             )
         choices = _each_term(each_term, options.get("ties", "efron"))
         return run(df, choices, options, [("full", name) for name in choices if name != "full"])
     choices = {} if models is None else by_name(models)
     for name, (model, risks) in pair.items() if paired else ():
         if (model is None) == (risks is None):
-            raise InputError(f"Give the {name} model either as --{name} or as --{name}-risk.")
+            as_model, as_risks = getattr(option, name), getattr(option, f"{name}_risk")
+            raise InputError(f"Give the {name} model either as {as_model} or as {as_risks}.")
         df, choices[name] = (df, model) if risks is None else with_risks(df, risks, f"{name}_risk")
     if len(choices) < 2:
         raise InputError("compare needs two models or more. For one, use validate.")
     if (reference := next(iter(choices)) if reference is None else reference) not in choices:
-        raise InputError(f"--reference {reference!r} is none of the models, which are {listed(choices)}.")
+        raise InputError(
+            f"{option.reference:{reference!r}} is none of the models, which are {listed(choices)}."
+        )
     return run(df, choices, options, [(name, reference) for name in choices if name != reference])
 
 
 def _each_term(text: str, ties: str) -> dict[str, ModelChoice]:
     if not isinstance(text, str) or not (full := parse(text)).term_names:
-        raise InputError("--each-term needs a formula with at least one term, such as 'age + log(sbp)'.")
+        raise InputError(
+            f"{option.each_term} needs a formula with at least one term, such as 'age + log(sbp)'."
+        )
     formulas = {"full": full} | {f"without {term}": full.without(term) for term in full.term_names}
     return by_name({name: FormulaModel(formula, ties) for name, formula in formulas.items()})

@@ -1,17 +1,15 @@
 """Fit a model to a cohort."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from riskbook.api.keywords import DATA_OPTIONS, among, with_options
 from riskbook.api.warning import warn
-from riskbook.errors import InputError, spoken
+from riskbook.errors import InputError
 from riskbook.evaluation.plan import make_plan
 from riskbook.formula.parser import parse
 from riskbook.io.intake import outcome_options, read_cohort
 from riskbook.models.fitted.formula_model import FormulaModel
 from riskbook.models.fitted.model import Model
-from riskbook.notes import from_text
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame
@@ -46,8 +44,7 @@ def fit(df: "IntoDataFrame", formula: str, **options: Any) -> Model:
     data, parsed = outcome_options(among(options, DATA_OPTIONS)), parse(formula)
     cohort = read_cohort(df, data, parsed.columns, make_plan(**options).seed)
     model = FormulaModel(parsed, data.ties).fit(cohort)
-    model = replace(model, notes=list(map(spoken, model.notes)))
-    warn(map(from_text, model.notes))
+    warn(model.remarks)
     return model
 
 

@@ -10,7 +10,7 @@ from riskbook import columns
 from riskbook.api.keywords import DATA_OPTIONS, among, with_options
 from riskbook.api.warning import warn
 from riskbook.arrays import Floats, Ints
-from riskbook.errors import InputError, option, spoken, warning
+from riskbook.errors import InputError, option
 from riskbook.evaluation.plan import make_plan
 from riskbook.formula.design import gaps
 from riskbook.io.missing import declare_missing, refuse_placeholders
@@ -20,7 +20,7 @@ from riskbook.io.reading import as_frame
 from riskbook.io.shipped import NAMES
 from riskbook.models.fixed import FixedModel
 from riskbook.models.units import HOURS_IN, convert, standard_unit
-from riskbook.notes import from_text
+from riskbook.notes import Note, note, warning
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame
@@ -54,6 +54,16 @@ def predict(df: "IntoDataFrame", model: ModelChoice, **options: Any) -> pd.DataF
     >>> riskbook.predict(riskbook.simulate_whs(100), "reynolds", horizon=[8, 10]).columns.tolist()
     ['risk_8', 'risk_10']
     """
+    table, notes = risks_and_notes(df, model, **options)
+    table.attrs["notes"] = list(map(str, notes))
+    warn(notes)
+    return table
+
+
+def risks_and_notes(
+    df: "IntoDataFrame", model: ModelChoice, **options: Any
+) -> tuple[pd.DataFrame, list[Note]]:
+    """What `predict` returns, with its notes as data."""
     data = OutcomeOptions("event", "time", **among(options, DATA_OPTIONS))  # checks those that it is given
     missing, time_unit = data.missing, data.time_unit
     people = declare_missing(as_frame(df), missing)
@@ -88,14 +98,12 @@ def predict(df: "IntoDataFrame", model: ModelChoice, **options: Any) -> pd.DataF
     names = [f"risk_{columns.spell(each)}" for each in horizons] if len(horizons) > 1 else ["risk"]
     table = pd.DataFrame(risks, people.index, names)
     if unknown := int(np.isnan(found).any(axis=0).sum()):
-        scorable.notes.append(f"{_rows(unknown)} no risk, for a missing value.")
+        wording = _rows_have(unknown) + " no risk, for a missing value."
+        scorable.notes.append(note("no_risk", wording, rows=unknown))
     if start:
-        notes.append(
-            f"Risks run from time {data.landmark or start:g}, for people who are then free of the event."
-        )
-    table.attrs["notes"] = list(map(spoken, scorable.notes + notes))
-    warn(map(from_text, table.attrs["notes"]))
-    return table
+        wording = "Risks run from time {start:g}, for people who are then free of the event."
+        notes.append(note("landmark", wording, start=data.landmark or start))
+    return table, scorable.notes + notes
 
 
 def read_fixed(model: ModelChoice) -> FixedModel:
@@ -113,7 +121,7 @@ class _ScorableRows:
     """The rows that can be scored, and notes on those that cannot. If none can, that is a refusal."""
 
     def __init__(self, df: pd.DataFrame) -> None:
-        self._rows, self.notes = df, list[str]()
+        self._rows, self.notes = df, list[Note]()
         self.kept: Ints = np.arange(len(df))
 
     def passing(self, step: Callable[[pd.DataFrame], T]) -> T:
@@ -124,7 +132,9 @@ class _ScorableRows:
             except columns.BadRows as refusal:
                 if len(refusal.rows) != len(self.kept) or refusal.rows.all():
                     raise
-                self.notes.append(warning(f"{_rows(int(refusal.rows.sum()))} no risk. {refusal.args[0]}"))
+                count = int(refusal.rows.sum())
+                wording = _rows_have(count) + " no risk. {reason}"
+                self.notes.append(warning("rows_refused", wording, rows=count, reason=str(refusal)))
                 self._keep(~refusal.rows)
 
     def leave_out_gaps(self, missing: dict[str, np.ndarray]) -> None:
@@ -134,7 +144,9 @@ class _ScorableRows:
         where = ", ".join(f"{name} ({gap.sum():,})" for name, gap in missing.items())
         if lost.all():
             raise InputError(f"No row can be scored: there are missing values in {where}.")
-        self.notes.append(f"{_rows(int(lost.sum()))} no risk, for a missing value in {where}.")
+        count = int(lost.sum())
+        wording = _rows_have(count) + " no risk, for a missing value in {where}."
+        self.notes.append(note("incomplete_rows", wording, rows=count, where=where))
         self._keep(~lost)
 
     def _keep(self, rows: np.ndarray) -> None:
@@ -150,16 +162,17 @@ def _with_factors(df: pd.DataFrame, used: dict[str, bool]) -> pd.DataFrame:
     return df
 
 
-def _rows(count: int) -> str:
-    return "1 row has" if count == 1 else f"{count:,} rows have"
+def _rows_have(count: int) -> str:
+    """The opening of a note whose fact `rows` is `count`."""
+    return "1 row has" if count == 1 else "{rows:,} rows have"
 
 
 def _in_unit_of(model: FixedModel, horizons: tuple[float, ...], unit: str | None) -> list[float | None]:
     if unit is not None and unit not in HOURS_IN:
-        raise InputError(f"--time-unit must be one of {', '.join(HOURS_IN)}, not {unit!r}.")
+        raise InputError(f"{option.time_unit} must be one of {', '.join(HOURS_IN)}, not {unit!r}.")
     if unit is not None and model.time_unit is None:
         raise InputError(
             f"The model does not say in what unit it counts time, so {unit} cannot be converted. Leave out "
-            "--time-unit, and give --horizon in the model's own."
+            f"{option.time_unit}, and give {option.horizon} in the model's own."
         )
     return [convert(horizon, unit, model.time_unit) for horizon in horizons] or [None]

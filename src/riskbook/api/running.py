@@ -50,7 +50,7 @@ def run(
         column(df, name)
     if plan.external and all(model.refits for model in models.values()):
         raise InputError(
-            "--external vouches for a fixed model, but every model here is fitted to these people."
+            f"{option.external:True} vouches for a fixed model, but every model here is fitted to these people."
         )
     fixed = [model for model in models.values() if isinstance(model, FixedModel)]
     ranges = [] if plan.extrapolate else [each for model in fixed for each in model.stated_ranges.items()]
@@ -88,7 +88,7 @@ def with_risks(df: Any, risks: Risks, keyword: str) -> tuple[pd.DataFrame, Given
     taken, stem = set(map(fold, df.columns)), keyword
     while any(name.startswith(fold(stem)) for name in taken):
         stem += "'"
-    names = tuple(stem + f" {at + 1}" * (len(by_horizon) > 1) for at in range(len(by_horizon)))
+    names = tuple(f"{stem} {at + 1}" if len(by_horizon) > 1 else stem for at in range(len(by_horizon)))
     added = df.copy(deep=False)
     for name, each in zip(names, by_horizon, strict=True):
         added[name] = each
@@ -104,13 +104,16 @@ def _check_design(options: OutcomeOptions, plan: Plan, by_rates: bool) -> None:
     if not options.timed:
         for named, given in ((option.horizon, plan.horizons), (option.censoring, modelled)):
             if given:
-                raise InputError(f"{named} applies only to follow-up, given with --time.")
+                raise InputError(f"{named} applies only to follow-up, given with {option.time}.")
     elif not plan.horizons and not by_rates:
         raise InputError(
-            f"Give --horizon, the time by which risk is predicted, in the unit of {options.time_source}."
+            f"Give {option.horizon}, the time by which risk is predicted, in the unit of {options.time_source}."
         )
     if (plan.ages or plan.periods) and (plan.horizons or not options.timed):
-        raise InputError("--ages and --periods divide person-years, so they need --time and no --horizon.")
+        raise InputError(
+            f"{option.ages} and {option.periods} divide person-years, "
+            f"so they need {option.time} and no {option.horizon}."
+        )
     if modelled and not plan.horizons:
         raise InputError(
             f"{option.censoring} sets censoring weights, which exist only with {option.horizon}."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 from riskbook.api.keywords import OPTIONS, with_options
 from riskbook.api.result import Result
 from riskbook.api.running import run
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.evaluation.plan import make_plan
 from riskbook.evaluation.recalibration import Update
 from riskbook.io.model_choice import ModelChoice, read_model
@@ -74,10 +74,10 @@ def update(df: "IntoDataFrame", model: ModelChoice, *, slope: bool = False, **op
     else:
         raise InputError(
             f"{before.description} gives no fixed risks to update. Give a model or equation file, a shipped name or "
-            "risk(COLUMN) as --model; for a formula or a score, use `riskbook fit`."
+            f"risk(COLUMN) as {option.model}; for a formula or a score, use `riskbook fit`."
         )
     if not plan.horizons and (options.get("time") or options.get("start")):
-        raise InputError("Give --horizon, the time by which the updated risks are to be right.")
+        raise InputError(f"Give {option.horizon}, the time by which the updated risks are to be right.")
     after = Update(base, slope, options.get("censoring", plan.censoring))
     # An update cures a difference in competing events, but would only hide one in units or codes.
     allow = [*plan.allow, Waiver.COMPETING]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from riskbook.api.keywords import OPTIONS, with_options
 from riskbook.api.result import Result
 from riskbook.api.running import Risks, run, with_risks
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.io.model_choice import ModelChoice, by_name, split_name
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def validate(
     """
     if (risk is None) == (model is None):
         raise InputError(
-            "Give either --risk, a column of predicted risks, or --model, a formula or a fixed model."
+            f"Give either {option.risk}, a column of predicted risks, or {option.model}, a formula or a fixed model."
         )
     if risk is not None:
         df, model = with_risks(df, risk, "risk")

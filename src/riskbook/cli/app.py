@@ -34,7 +34,7 @@ class _Commands(TyperGroup):
 
 app = typer.Typer(
     cls=_Commands,
-    help="Judge risk models, and build the book that explains how.",
+    help="Evaluate risk models, and build the book that explains how.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

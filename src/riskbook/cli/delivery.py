@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from riskbook.cli.shared import Force, Json, Source, option
-from riskbook.errors import WARNING, InputError, printable
+from riskbook.errors import InputError, printable
 from riskbook.io.output import File, check_output, write_files
+from riskbook.notes import Note, note
 
 if TYPE_CHECKING:
     from riskbook.api.result import Result
@@ -75,7 +76,7 @@ class Output:
         self._write(result, others)
         if self.json:
             print(json.dumps(result.to_dict(self.curves), indent=2, allow_nan=False))
-            print_notes(result.notes)
+            print_notes(result.remarks)
         else:
             _print(contents.brief(result))
         for path in dict.fromkeys(filter(None, [*(self.report or ()), self.tables, self.figures])):
@@ -98,9 +99,8 @@ class Output:
             )
         files += [file for folder in folders for file in folder.files]
         write_files(files, [path for folder in folders for path in folder.obsolete])
-        print_notes(
-            [f"{path} is not from this run, and was kept." for folder in folders for path in folder.spared]
-        )
+        wording = "{path} is not from this run, and was kept."
+        print_notes([note("file_kept", wording, path=path) for folder in folders for path in folder.spared])
 
 
 def print_model(model: "FixedModel") -> None:
@@ -117,10 +117,10 @@ def _print(document: "Document") -> None:
     typer.echo(_encodable(plain_text(document, width, lambda text: typer.style(text, bold=True))))
 
 
-def print_notes(notes: list[str]) -> None:
+def print_notes(notes: list[Note]) -> None:
     """Print notes on standard error."""
-    for note in notes:
-        print(_encodable(printable(note if note.startswith(WARNING) else f"Note: {note}")), file=sys.stderr)
+    for each in notes:
+        print(_encodable(printable(str(each) if each.is_warning else f"Note: {each}")), file=sys.stderr)
 
 
 def _encodable(text: str) -> str:

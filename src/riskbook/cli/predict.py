@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-import riskbook
 from riskbook.cli.app import app
 from riskbook.cli.delivery import print_notes
 from riskbook.cli.shared import DATA_OPTIONS, Force, Source, flags, grouped, option
@@ -39,14 +38,14 @@ def predict(
     check_output(out, source.file, model)
     if out.suffix.lower() != ".csv":
         raise InputError(f"--out {out} would be written as CSV. Give a name that ends in .csv.")
-    from riskbook.api.prediction import read_fixed
+    from riskbook.api.prediction import read_fixed, risks_and_notes
     from riskbook.columns import fold, has_column
     from riskbook.io.spreadsheet import without_formulas
 
     fixed = read_fixed(model)
     predictors = set(map(fold, fixed.columns))
     people = source.read(text=lambda column: fold(column) not in predictors)
-    risks = riskbook.predict(people, fixed, **plan, **data)
+    risks, notes = risks_and_notes(people, fixed, **plan, **data)
     for column, risk in risks.items():
         if has_column(people, new := name + str(column).removeprefix("risk")):
             raise InputError(
@@ -54,6 +53,6 @@ def predict(
             )
         people[new] = risk.to_numpy()
     write_table(out, without_formulas(people), source.file, model, kind="predict", force=force)
-    print_notes(risks.attrs["notes"])
+    print_notes(notes)
     scored = int(risks.notna().all(axis=1).sum())
     typer.echo(f"Wrote {out}, with a risk for {scored:,} of its {len(people):,} rows.", err=True)

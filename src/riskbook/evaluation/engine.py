@@ -8,7 +8,6 @@ import pandas as pd
 
 from riskbook.cohort import Cohort
 from riskbook.columns import title
-from riskbook.errors import spoken
 from riskbook.evaluation import likelihood, notes
 from riskbook.evaluation.analysis import Analysis
 from riskbook.evaluation.censoring import AUTO, INDEPENDENT
@@ -28,7 +27,7 @@ from riskbook.formula.parser import parse
 from riskbook.inference.resampling import one_blas_thread
 from riskbook.io.options import OutcomeOptions
 from riskbook.models.protocol import Learner, RiskModel
-from riskbook.notes import Note, from_text, note, warnings_first
+from riskbook.notes import Note, note, warnings_first
 
 
 @one_blas_thread()
@@ -42,9 +41,7 @@ def evaluate(
     """Evaluate the models, and contrast the `pairs` of them, by each horizon and in each subgroup of the plan."""
     target = PersonYears if options.timed and not plan.horizons else Horizon
     comparison = Comparison(cohort, models, pairs, plan, target.measures)
-    comparison.notes += [
-        from_text(spoken(each)) for each in (*target.check(comparison, options), *cohort.notes)
-    ]
+    comparison.notes += [*target.check(comparison, options), *cohort.notes]
     learners, fits = _bind(comparison)
 
     tables, groups, displays = [], [], Displays(comparison, over_person_years=target is PersonYears)
@@ -103,7 +100,7 @@ def _bind(comparison: Comparison) -> tuple[dict[str, Sequence[Learner]], dict[st
     for name, model in comparison.models.items():
         with naming_the_model(name, comparison.models):
             learners[name] = model.bind(cohort, comparison.horizons)
-            comparison.notes += map(from_text, model.notes_on(learners[name]))
+            comparison.notes += model.notes_on(learners[name])
             if (kept := model.summarise(learners[name], cohort)) is not None:
                 fits[name] = kept
     return learners, fits

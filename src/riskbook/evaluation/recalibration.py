@@ -11,7 +11,7 @@ import pandas as pd
 
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort, Dataset
-from riskbook.errors import Undefined
+from riskbook.errors import Undefined, option
 from riskbook.evaluation.censoring import CensoringModel
 from riskbook.evaluation.groups import Subgroup, entered
 from riskbook.evaluation.scores import EVERYONE
@@ -111,7 +111,8 @@ class Update(RiskModel):
         if (least := min(shift.slope for learner in learners for shift in learner.shifts)) <= 0:
             raise Unfittable(
                 f"The calibration slope is {least:.3g}: here, higher risks do not go with more events, and rescaling "
-                "would turn the model around. Check its signs and the outcome's codes, or leave out --slope."
+                "would turn the model around. Check its signs and the outcome's codes, "
+                f"or leave out {option.slope:True}."
             )
         return learners
 

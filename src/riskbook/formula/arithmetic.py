@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook import columns
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.formula.links import LINKS
 from riskbook.formula.syntax import NotAllowed, spell
 from riskbook.solvers.splines import spline_columns
@@ -223,7 +223,7 @@ def _hint(node: ast.expr) -> str:
                 'Inside arithmetic, write each level as a condition: (grade == "3"), (size > 20 & size <= 50)'
             )
         case ast.Call(ast.Name("strata" | "strat")):
-            return "Give the column to --strata instead"
+            return f"Give the column to {option.strata} instead"
         case ast.Tuple():
             return "Write a decimal with a point, and no separator of thousands"
         case ast.Constant(str()):

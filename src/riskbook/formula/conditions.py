@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from riskbook import columns
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.formula import arithmetic
 from riskbook.formula.syntax import spell
 from riskbook.formula.words import are_opposites, is_reference, meaning, missing_words, resemble
+from riskbook.notes import Note, note
 
 SOME, SEVERAL, MANY = 10, 20, 100  # people
 
@@ -58,7 +59,7 @@ def refuse_missing_words(df: pd.DataFrame, named: Named, way_out: str) -> None:
         if words := [word for word in missing_words(found.categories) if word not in labels]:
             problem = (
                 f"Column {name!r} has {columns.listed(words)}, which looks like a code for a missing value. Declare "
-                f'it with --missing "{name}={",".join(words)}". If it is a real value, {way_out}'
+                f'it with {option.missing:"{name}={",".join(words)}"}. If it is a real value, {way_out}'
             )
             columns.refuse_rows(df, found.isin(words), problem)
 
@@ -97,15 +98,19 @@ def refuse_unnamed_levels(df: pd.DataFrame, named: Named, way_out: str) -> None:
             )
 
 
-def note_references(df: pd.DataFrame, named: Named, fewest: int) -> Iterator[str]:
+def note_references(df: pd.DataFrame, named: Named, fewest: int) -> Iterator[Note]:
     """Say which levels an equation takes, on trust, for its reference. Those of under `fewest` people go unnamed."""
     for name, labels in named.items():
         counts = columns.levels(df, name).value_counts()
         trusted = [level for level in counts.index if level not in labels and not is_reference(level, labels)]
         if trusted:
             shown = columns.listed(level for level in trusted if counts[level] >= fewest)
-            such = f", such as {shown}," if shown else ""
-            yield f"In {name}, whatever is not {columns.listed(labels)}{such} was taken as the reference level."
+            wording = (
+                "In {column}, whatever is not {named}, such as {others}, was taken as the reference level."
+                if shown
+                else "In {column}, whatever is not {named} was taken as the reference level."
+            )
+            yield note("reference_level", wording, column=name, named=columns.listed(labels), others=shown)
 
 
 def refuse_other_codes(df: pd.DataFrame, node: ast.expr, vouched: Collection[str]) -> None:
@@ -131,7 +136,7 @@ def refuse_other_codes(df: pd.DataFrame, node: ast.expr, vouched: Collection[str
             continue
         raise InputError(
             f"Column {name!r} holds only {low:g} and {high:g}, {problem}. Recode it. If it is right, state its "
-            "`ranges` in the equation file, or give --allow levels."
+            f"`ranges` in the equation file, or give {option.allow:levels}."
         )
 
 

@@ -15,6 +15,7 @@ from riskbook.arrays import Bools, Floats, Ints
 from riskbook.errors import InputError
 from riskbook.formula.expression import Expression, check_values
 from riskbook.formula.parser import MOST_COLUMNS, Formula, Term
+from riskbook.notes import Note, note
 from riskbook.solvers.splines import knot_quantiles, spline_columns
 
 FEWEST = 5  # people, for a level or stratum to be named or described in what is shared
@@ -46,8 +47,8 @@ class Design:
     pinned: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def learn(cls, formula: Formula, df: pd.DataFrame, copies: int = 1) -> Self:
-        """Find levels and knots in rows that have no missing value, and that are so many `copies` of a cohort."""
+    def learn(cls, formula: Formula, df: pd.DataFrame, imputations: int = 1) -> Self:
+        """Find levels and knots in complete rows, which stack so many `imputations` of a cohort."""
         levels, knots, rare = {}, {}, {}
         check_values([*formula.factors, *formula.offsets], df)
         for factor in formula.factors:
@@ -55,7 +56,7 @@ class Design:
                 knots[factor.text] = _place_knots(factor, factor.numbers(df))
             elif factor.kind != "plain" or _is_categorical(factor, df):
                 found = factor.levels(df)
-                rare[factor.text] = list(found.categories[np.bincount(found.codes) < FEWEST * copies])
+                rare[factor.text] = list(found.categories[np.bincount(found.codes) < FEWEST * imputations])
                 levels[factor.text] = _list_levels(
                     factor, found, rare[factor.text], _value_labels(factor, df)
                 )
@@ -87,7 +88,7 @@ class Design:
     def matrix_names(self) -> list[str]:
         """`names`, and then the sum of any offsets."""
         offsets = " + ".join(offset.text for offset in self.formula.offsets)
-        return self.names + [offsets] * bool(offsets)
+        return [*self.names, offsets] if offsets else self.names
 
     @cached_property
     def of_rare_levels(self) -> dict[str, str]:
@@ -101,11 +102,15 @@ class Design:
         return {":".join(parts): rare[part] for parts in columns for part in parts if part in rare}
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         """What a reader should know of the columns that have no coefficient."""
         names = [name if name not in self.of_rare_levels else "that of a rare level" for name in self.dropped]
-        said = f"In {self.formula.text}, these columns follow from the others, so they were dropped"
-        return [f"{said}: {', '.join(dict.fromkeys(names))}."] if names else []
+        if not names:
+            return []
+        wording = "In {formula}, these columns follow from the others, so they were dropped: {columns}."
+        return [
+            note("collinear", wording, formula=self.formula.text, columns=", ".join(dict.fromkeys(names)))
+        ]
 
     def matrix(self, df: pd.DataFrame, order: Ints | None = None) -> Floats:
         """Return the column-major matrix of `matrix_names`, for rows that have no missing value, in `order`."""

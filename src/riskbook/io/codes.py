@@ -20,9 +20,10 @@ from riskbook.columns import (
     title,
     truth_values,
 )
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.io.missing import BLANK, list_codes, missing_codes_among
 from riskbook.io.options import OutcomeOptions
+from riskbook.notes import Note, note
 from riskbook.outcome import CENSORED, COMPETING, EVENT
 
 OTHER = "other"
@@ -34,7 +35,7 @@ _NOT_AN_EVENT = re.compile(r"status|indicator|\d ?=", re.IGNORECASE)  # labels t
 _CODE_AND_WORDS = re.compile(r"(\d+) ?[:=] ?(\D.*)")  # 1:DECEASED
 
 
-def read_status(df: pd.DataFrame, options: OutcomeOptions) -> tuple[NDArray[np.int8], Bools, list[str]]:
+def read_status(df: pd.DataFrame, options: OutcomeOptions) -> tuple[NDArray[np.int8], Bools, list[Note]]:
     """Return each row's CENSORED, EVENT or COMPETING, where the column is blank, and notes on its coding."""
     series = coded(df, options.event)
     rows, values = distinct(series)
@@ -55,7 +56,8 @@ def read_status(df: pd.DataFrame, options: OutcomeOptions) -> tuple[NDArray[np.i
     roles[CENSORED] = "censoring" if options.timed else "no event"
     by_role = {role: [x for x in meaning if meaning[x] == kind] for kind, role in roles.items()}
     parts = [f"{_described(codes, words)} as {role}" for role, codes in by_role.items() if codes]
-    return status, rows < 0, [f"Column {options.event!r} was read with {'; '.join(parts)}."]
+    wording = "Column {column!r} was read with {coding}."
+    return status, rows < 0, [note("event_codes", wording, column=options.event, coding="; ".join(parts))]
 
 
 def blank_is_censoring(options: OutcomeOptions) -> bool:
@@ -102,8 +104,8 @@ def _meanings(values: list[str], words: dict[str, str], options: OutcomeOptions)
     if len(set(map(_key, left))) > (options.censor_code is None):
         raise InputError(
             f"{holds}, and the meaning of {_described(left, words)} is not known. List the values that mean "
-            "censoring with --censor-code, and any competing event with --competing-code; "
-            "--competing-code other takes all that are left."
+            f"censoring with {option.censor_code}, and any competing event with {option.competing_code}; "
+            f"{option.competing_code:other} takes all that are left."
         )
     return meaning | dict.fromkeys(left, CENSORED)
 
@@ -113,8 +115,8 @@ def _refuse_unknown_outcomes(codes: list[str], words: dict[str, str], options: O
     if codes:
         raise InputError(
             f"Column {options.event!r} has {_described(codes, words)}, which looks like a code for a missing "
-            f'value. Declare it with --missing "{options.event}={",".join(codes)}", or add it by name to '
-            "--competing-code or --censor-code."
+            f'value. Declare it with {option.missing:"{options.event}={",".join(codes)}"}, or add it by name to '
+            f"{option.competing_code} or {option.censor_code}."
         )
 
 
@@ -124,10 +126,10 @@ def _named(
     """Return the roles that the options give, by code or by label, and whether all other values compete."""
     meaning: dict[str, int] = {}
     rest_compete = False
-    for kind, option, codes in (
-        (EVENT, "--event-code", options.event_code),
-        (CENSORED, "--censor-code", options.censor_code),
-        (COMPETING, "--competing-code", options.competing_code),
+    for kind, named, codes in (
+        (EVENT, option.event_code, options.event_code),
+        (CENSORED, option.censor_code, options.censor_code),
+        (COMPETING, option.competing_code, options.competing_code),
     ):
         for code in [] if codes is None else list_codes(codes, whole=[*values, *said.values()]):
             matches = [value for value in values if said.get(value, value).casefold() == code.casefold()]
@@ -137,11 +139,13 @@ def _named(
                 rest_compete = True
                 continue
             if is_rest and not matches:  # censoring would compete too
-                raise InputError(f"{holds}. With --competing-code other, name censoring with --censor-code.")
+                raise InputError(
+                    f"{holds}. With {option.competing_code:other}, name censoring with {option.censor_code}."
+                )
             if not matches and kind != CENSORED:
-                raise InputError(f"{holds}, and no row has {listed([code])}. Check {option}.")
+                raise InputError(f"{holds}, and no row has {listed([code])}. Check {named}.")
             if any(meaning.setdefault(value, kind) != kind for value in matches):
-                raise InputError(f"{option} names {listed([code])}, which already has another meaning.")
+                raise InputError(f"{named} names {listed([code])}, which already has another meaning.")
     return meaning, rest_compete
 
 
@@ -163,16 +167,20 @@ def _zero_one_coding(
         or not (keys <= {"0", "1"} or rest_compete)
         or (left != values and not ("1" in keys and has_zero))
     ):
-        third = " Give any third value to --competing-code or --censor-code." if len(values) > 2 else ""
+        third = (
+            f" Give any third value to {option.competing_code} or {option.censor_code}."
+            if len(values) > 2
+            else ""
+        )
         raise InputError(
             f"{holds}. Only 0/1, yes/no, true/false and T/F are read unaided: name the value that marks the "
-            f"event with --event-code.{third}"
+            f"event with {option.event_code}.{third}"
         )
     labels = [said[value] for value in left if value in said and key_of[value] == "1"]
     if _CENSORING.search(labels[0] if labels else str(options.event)) and "0" in keys:
         raise InputError(
             f"{holds}, and its {'label' if labels else 'name'} suggests that 1 means no event. If 0 marks the "
-            "event, give --event-code 0. If 1 does, give --event-code 1."
+            f"event, give {option.event_code:0}. If 1 does, give {option.event_code:1}."
         )
     roles = {"1": EVENT} if rest_compete else {"1": EVENT, "0": CENSORED}
     return {value: roles[key_of[value]] for value in left if key_of[value] in roles}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from riskbook.arrays import Bools, Floats
 from riskbook.columns import column, factorize, numbers, refuse_rows
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 
 Dates = NDArray[np.datetime64]
 UNKNOWN_ZONE = datetime.timezone(datetime.timedelta(0), "unknown")  # of instants whose file names none
@@ -69,7 +69,7 @@ class Stamps:
             rules = zoneinfo.ZoneInfo(zone)
         except (KeyError, ValueError, OSError, TypeError) as error:
             raise InputError(
-                f"--time-zone must be a name such as Europe/Berlin or UTC, not {zone!r}."
+                f"{option.time_zone} must be a name such as Europe/Berlin or UTC, not {zone!r}."
             ) from error
         if self.utc is None:
             return self
@@ -92,14 +92,14 @@ def read_dates(df: pd.DataFrame, name: str, date_format: str | None = None) -> S
         refuse_rows(df, np.abs(days) > _MOST_DAYS, f"Column {name!r} is not a count of days", days)
         if (known := days[~np.isnan(days)]).size and ((known >= 1900) & (known <= 2100)).all():
             raise InputError(
-                f"Column {name!r} holds years such as {known.max():.0f}, not counts of days. Give --date-format "
-                '"%Y", or the years of follow-up as a difference of columns, with --time.'
+                f"Column {name!r} holds years such as {known.max():.0f}, not counts of days. Give "
+                f'{option.date_format:"%Y"}, or the years of follow-up as a difference of columns, with {option.time}.'
             )
         return Stamps(np.datetime64(_DAY_ZERO[date_format]) + _seconds(86_400 * days))
     if series.dtype.kind in "iuf" and date_format is None:
         raise InputError(
-            f"Column {name!r} holds numbers such as {series.max():.0f}, not dates. Give --date-format excel, "
-            "sas or stata for counts of days, or %Y%m%d; for a length of follow-up, use --time."
+            f"Column {name!r} holds numbers such as {series.max():.0f}, not dates. Give {option.date_format:excel}, "
+            f"sas or stata for counts of days, or %Y%m%d; for a length of follow-up, use {option.time}."
         )
 
     rows, values = factorize(series)
@@ -175,14 +175,14 @@ def _read_text(
     best = min(formats, key=lambda pattern: unread[pattern].sum())
     problem = (
         f"Column {name!r} has values that are not dates in the format {best}. Correct them, declare a code "
-        f'with --missing "{name}={text[unread[best].argmax()][:40]}", or give the format, as in '
-        '--date-format "%d/%m/%Y"'
+        f'with {option.missing:"{name}={text[unread[best].argmax()][:40]}"}, or give the format, as in '
+        f'{option.date_format:"%d/%m/%Y"}'
     )
     refuse_rows(df, unread[best][rows], problem, series)
     for other in (pattern for pattern in formats if not (date_format or unread[pattern].any())):
         problem = (
             f"The dates in column {name!r} can be read with the day or the month first. "
-            f'Give --date-format "{best}" or "{other}"'
+            f'Give {option.date_format:"{best}"} or "{other}"'
         )
         refuse_rows(df, ((readings[other] != readings[best]) & given)[rows], problem, series)
     return readings[best][rows]
@@ -196,7 +196,9 @@ def _parsed(text: pd.Series, pattern: str) -> Dates:
             pd.DatetimeIndex(pd.to_datetime(text, format=pattern, errors="coerce", utc="%z" in pattern))
         )
     except (ValueError, re.error) as error:
-        raise InputError(f'--date-format {pattern!r} is not a format such as "%d/%m/%Y": {error}') from error
+        raise InputError(
+            f'{option.date_format:{pattern!r}} is not a format such as "%d/%m/%Y": {error}'
+        ) from error
 
 
 def _plain(stamps: pd.DatetimeIndex) -> Dates:

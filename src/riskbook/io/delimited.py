@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 from bs4.dammit import UnicodeDammit
 
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.io import layout
 from riskbook.io.unpacking import read_bytes
 
@@ -40,7 +40,9 @@ def read_delimited(
     text = _read_text(path, encoding)
     start = text[:_HEAD_CHARACTERS]
     if "\0" in start.partition("\n")[0]:
-        raise InputError("It is not text, or does not say that it is UTF-16. Try --encoding utf-16-le.")
+        raise InputError(
+            f"It is not text, or does not say that it is UTF-16. Try {option.encoding:utf-16-le}."
+        )
     separator = _checked(separator) if separator else _find_separator(start)
     if separator == " ":  # Arrow would see an empty field between two spaces
         text = _PADDING.sub(r"\1", text)
@@ -103,7 +105,9 @@ def _read_text(path: Path, encoding: str | None) -> str:
         else:
             text = data.decode(encoding)
     except (LookupError, UnicodeError) as error:
-        raise InputError(f"--encoding {encoding} does not fit it. Try utf-8, cp1252 or utf-16.") from error
+        raise InputError(
+            f"{option.encoding:{encoding}} does not fit it. Try utf-8, cp1252 or utf-16."
+        ) from error
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -139,7 +143,9 @@ def _names(head: list[list[str]], header: int, separator: str, text: str) -> lis
 def _checked(separator: str) -> str:
     separator = "\t" if separator in ("tab", r"\t") else separator
     if len(separator) > 1 or not separator.isascii() or separator in '"\r\n':
-        raise InputError(f'--separator must be one character, such as ";", or "tab", not {separator!r}.')
+        raise InputError(
+            f'{option.separator} must be one character, such as ";", or "tab", not {separator!r}.'
+        )
     return separator
 
 
@@ -198,7 +204,7 @@ def _parse(
         raise InputError(
             f"Row {uneven[-1].number} has {uneven[-1].actual_columns} fields separated by {separator!r}, but "
             f"the column names in row {header + 1} have {width}. Correct that row (is a quotation mark "
-            "missing?), or give --separator or --header-row."
+            f"missing?), or give {option.separator} or {option.header_row}."
         ) from error
 
 

@@ -10,11 +10,12 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFlo
 from riskbook.errors import InputError
 from riskbook.formula.design import FEWEST, Design
 from riskbook.formula.parser import parse
-from riskbook.models.fitted.disclosure import guess_exposure, with_shareable
+from riskbook.models.fitted.disclosure import guess_disclosure_risk, with_shareable
 from riskbook.models.fitted.model import Model
 from riskbook.models.fitted.prediction import CoxEquation, Equation, Hazard, LogisticEquation
 from riskbook.models.ranges import Range
 from riskbook.models.units import Unit
+from riskbook.notes import from_text
 from riskbook.solvers.newton import INTERCEPT
 
 
@@ -103,7 +104,7 @@ _COPIED: tuple[str, ...] = (
     "sound_from",
     "ties",
 )
-_COPIED += ("n", "events", "competing_events", "loglik", "r2", "bic", "notes")
+_COPIED += ("n", "events", "competing_events", "loglik", "r2", "bic")
 
 
 def to_document(model: Model) -> dict[str, Any]:
@@ -131,6 +132,7 @@ def to_document(model: Model) -> dict[str, Any]:
         uncertainty=own,
         competing_uncertainty=rival[0] if rival else None,
         equations=[_write_equation(equation, design.matrix_names) for equation in model.equations],
+        notes=model.notes,
         **{name: getattr(model, name) for name in _COPIED},
     ).model_dump(exclude_defaults=True)
 
@@ -147,7 +149,7 @@ def from_document(document: dict[str, Any], version: int) -> Model:
     ):
         raise ValueError("last_time or strata does not match the kind of model")
 
-    intercept = [INTERCEPT] * (file.kind == "logistic")
+    intercept = [INTERCEPT] if file.kind == "logistic" else []
     equations = [_read_equation(each, file, intercept + design.matrix_names) for each in file.equations]
     coefs = [
         [h.coef for h in e.hazards] if isinstance(e, CoxEquation) else [np.r_[e.intercept, e.coef]]
@@ -168,9 +170,10 @@ def from_document(document: dict[str, Any], version: int) -> Model:
         last_times=file.strata_last_times
         or ([] if file.last_time is None else [file.last_time] * max(strata, 1)),
         ranges={name: Range(each.low, each.high, each.strict) for name, each in file.ranges.items()},
+        remarks=list(map(from_text, file.notes)),
         **{name: getattr(file, name) for name in _COPIED},
     )
-    return with_shareable(model, guess_exposure(model)) if version == 1 else model
+    return with_shareable(model, guess_disclosure_risk(model)) if version == 1 else model
 
 
 def _write_uncertainty(estimates: pd.DataFrame) -> dict[str, _Uncertainty]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from riskbook.arrays import Bools, Floats, Ints
 from riskbook.columns import column, distinct, levels, numbers, refuse_rows
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.formula.expression import check_values
 from riskbook.formula.parser import parse_expression
 from riskbook.io import dates
@@ -16,6 +16,7 @@ from riskbook.io.circularity import is_expression
 from riskbook.io.codes import blank_is_censoring, read_status
 from riskbook.io.missing import is_vouched_for, refuse_placeholders, refuse_selective_gaps, way_out
 from riskbook.io.options import OutcomeOptions
+from riskbook.notes import Note, note
 from riskbook.outcome import CENSORED
 
 OUTCOME_GAP_TOLERANCE = 0.25  # see `refuse_selective_gaps`
@@ -36,7 +37,7 @@ class FollowUp:
     strata: pd.Categorical | None
     cluster: Ints | None
     missing: dict[str, Bools]
-    notes: list[str]
+    notes: list[Note]
 
 
 def read_follow_up(
@@ -56,8 +57,8 @@ def read_follow_up(
         time = _read_time(df, options.time, options)
         gaps[options.time] = np.isnan(time)
     elif options.start is not None and options.end is not None:
-        time, gaps, note = _read_period(df, options.start, options.end, options)
-        notes.append(note)
+        time, gaps, on_dates = _read_period(df, options.start, options.end, options)
+        notes.append(on_dates)
     if unknown.any():
         blank = distinct(column(df if written is None else written, options.event))[0] < 0
         if blank_is_censoring(options):
@@ -71,7 +72,7 @@ def read_follow_up(
         entry = _not_negative(df, options.entry, numbers(df, options.entry), "times of entry")
         problem = (
             f"Column {options.entry!r} has entry at or after the end of follow-up in {options.time_source}. "
-            "Both must count from the same origin; leave out, with --where, anyone who was never at risk"
+            f"Both must count from the same origin; leave out, with {option.where}, anyone who was never at risk"
         )
         refuse_rows(df, entry >= time, problem, entry)
         gaps[options.entry] = np.isnan(entry)
@@ -79,7 +80,7 @@ def read_follow_up(
         weight = numbers(df, options.weights)
         problem = (
             f"The weights in column {options.weights!r} must be above 0. "
-            f'Leave out those not in the sample with --where "{options.weights} > 0"'
+            f'Leave out those not in the sample with {option.where:"{options.weights} > 0"}'
         )
         refuse_rows(df, weight <= 0, problem, weight)
         gaps[options.weights] = np.isnan(weight)
@@ -111,7 +112,7 @@ def _read_time(df: pd.DataFrame, text: str, options: OutcomeOptions) -> Floats:
 
 def _read_period(
     df: pd.DataFrame, first: str, last: str, options: OutcomeOptions
-) -> tuple[Floats, dict[str, Bools], str]:
+) -> tuple[Floats, dict[str, Bools], Note]:
     """Return follow-up from two columns of dates, the gaps of each, and a note."""
     read = {name: dates.read_dates(df, name, options.date_format) for name in (first, last)}
     if options.time_zone is not None:
@@ -124,18 +125,23 @@ def _read_period(
             example = stamps.days[rows][0] if series.dtype.kind == "M" else distinct(series[rows])[1][0]
             problem = (
                 f"Column {name!r} has dates far from all its others, which look like codes for a missing date. "
-                f'Correct them, or declare each with --missing "{name}={example}". If they are real, give '
+                f'Correct them, or declare each with {option.missing:"{name}={example}"}. If they are real, give '
                 f"{way_out(name)}"
             )
             refuse_rows(df, rows, problem, stamps.days.astype(str))
     start, end = dates.comparable(read[first], read[last])
     problem = f"Column {last!r} has dates before those in {first!r}. "
-    problem += "Are --start and --end swapped?" if not (end > start).any() else "Correct them"
+    problem += f"Are {option.start} and {option.end} swapped?" if not (end > start).any() else "Correct them"
     refuse_rows(df, end < start, problem, column(df, last))
-    note = f"Follow-up is in {options.time_source}, by the calendar."
+    wording = "Follow-up is in {source}, by the calendar."
     if read[first].has_times != read[last].has_times:
-        note += " Only one of the two has times of day, so whole days were counted."
-    return dates.elapsed(start, end, str(options.unit)), {first: np.isnat(start), last: np.isnat(end)}, note
+        wording += " Only one of the two has times of day, so whole days were counted."
+    gaps = {first: np.isnat(start), last: np.isnat(end)}
+    return (
+        dates.elapsed(start, end, str(options.unit)),
+        gaps,
+        note("dates", wording, source=options.time_source),
+    )
 
 
 def _refuse_doubtful_days(df: pd.DataFrame, read: dict[str, dates.Stamps]) -> None:
@@ -145,7 +151,8 @@ def _refuse_doubtful_days(df: pd.DataFrame, read: dict[str, dates.Stamps]) -> No
     for name in (name for name, stamps in read.items() if stamps.day_is_doubtful):
         raise InputError(
             f"Column {name!r} holds times such as {column(df, name).dropna().iloc[0]}, whose day depends on where "
-            'they were recorded. Name that place, as in --time-zone "Europe/Berlin", or give --time-zone "UTC".'
+            f'they were recorded. Name that place, as in {option.time_zone:"Europe/Berlin"}, '
+            f'or give {option.time_zone:"UTC"}.'
         )
 
 
@@ -158,7 +165,7 @@ def _refuse_blank_survivors(
     if is_many and not is_vouched_for(options.event, options.missing):
         raise InputError(
             f"Column {options.event!r} is blank in {blanks:,} of {len(status):,} rows. If those people had no "
-            "event, give --censor-code blank: leaving them out would overstate every risk. If their outcome is "
+            f"event, give {option.censor_code:blank}: leaving them out would overstate every risk. If their outcome is "
             f"not known, give {way_out(options.event)}."
         )
 
@@ -177,6 +184,6 @@ def _check_gaps(
 
 
 def _not_negative(df: pd.DataFrame, name: str, values: Floats, what: str) -> Floats:
-    problem = f"Column {name!r} has negative {what}. Correct them, or declare a code with --missing"
+    problem = f"Column {name!r} has negative {what}. Correct them, or declare a code with {option.missing}"
     refuse_rows(df, values < 0, problem, values)
     return values

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from riskbook.cohort import Cohort
-from riskbook.errors import InputError, warning
+from riskbook.errors import InputError, option
 from riskbook.inference.delayed_entry import thin_events
 from riskbook.io.options import OutcomeOptions
+from riskbook.notes import Note, note, warning
 from riskbook.outcome import Outcome
 from riskbook.outcome.timeline import TIED
 
@@ -15,28 +16,30 @@ FEW = 20  # events, or people followed to the horizon
 _UNITS = "that both use the same unit (days against years?)"
 
 
-def check_events(outcome: Outcome, options: OutcomeOptions) -> list[str]:
+def check_events(outcome: Outcome, options: OutcomeOptions) -> list[Note]:
     """Refuse an outcome that says nothing of risk, and return notes on any other."""
     line, name = outcome.timeline, options.event
     events = int(line.event.sum())
     if events == 0:
-        by = "" if options.censor_at is None else f" by --censor-at {options.censor_at:g}"
+        by = "" if options.censor_at is None else f" by {option.censor_at:{options.censor_at:g}}"
         raise InputError(
-            f"Column {name!r} has no events{by} in the {len(line):,} complete rows. Check it and --event-code."
+            f"Column {name!r} has no events{by} in the {len(line):,} complete rows. Check it and {option.event_code}."
         )
-    everyone = f"Everyone has the event in column {name!r}. Check that its coding is right."
+    wording = "Everyone has the event in column {column!r}. Check that its coding is right."
+    everyone = warning("all_events", wording, column=name)
     if outcome.is_binary:
         if events == len(line):
-            raise InputError(everyone)
+            raise InputError(everyone.text)
         fewer, which = min((events, "Events"), (len(line) - events, "People without the event"))
         return [_few(which, fewer)] if fewer < FEW else []
-    notes = [warning(everyone)] if events == len(line) else []
+    notes = [everyone] if events == len(line) else []
     if line.sorted_time[0] == 0 and (at_zero := np.count_nonzero(line.event & (line.time == 0))):
-        notes.append(f"Events at time 0 were kept ({at_zero:,}). Check that they are not prevalent cases.")
+        wording = "Events at time 0 were kept ({events:,}). Check that they are not prevalent cases."
+        notes.append(note("events_at_zero", wording, events=at_zero))
     return notes
 
 
-def check_horizon(cohort: Cohort, horizon: float, options: OutcomeOptions) -> list[str]:
+def check_horizon(cohort: Cohort, horizon: float, options: OutcomeOptions) -> list[Note]:
     """Refuse a horizon at which the cohort says nothing of risk, and return notes on any other."""
     outcome = cohort.datasets[0].outcome
     if outcome.is_binary:
@@ -47,21 +50,23 @@ def check_horizon(cohort: Cohort, horizon: float, options: OutcomeOptions) -> li
 
     entered = np.ones(len(line), bool) if line.entry is None else line.entry < line.horizon
     followed, people = np.count_nonzero(entered & (line.time >= line.horizon)), np.count_nonzero(entered)
-    note = f"{followed:,} of {people:,} people were followed to the horizon, {horizon:g}."
-    too_few = warning(
-        f"{note} With so few, risk at the horizon is poorly estimated; consider an earlier one."
-    )
-    notes = [too_few if followed < FEW else note]
+    facts = {"followed": followed, "people": people, "horizon": horizon}
+    wording = "{followed:,} of {people:,} people were followed to the horizon, {horizon:g}."
+    if followed < FEW:
+        wording += " With so few, risk at the horizon is poorly estimated; consider an earlier one."
+        notes = [warning("few_followed", wording, **facts)]
+    else:
+        notes = [note("followed", wording, **facts)]
     if people < len(line):
-        notes.append(
-            f"{len(line) - people:,} more entered after {horizon:g}, and say nothing of risk by then."
-        )
+        wording = "{people:,} more entered after {horizon:g}, and say nothing of risk by then."
+        notes.append(note("entered_later", wording, people=len(line) - people, horizon=horizon))
     if (cases := int(line.case.sum())) < FEW:
         notes.append(_few("Events by the horizon", cases))
     if horizon < (mean := line.sorted_time.mean()) / 10:
-        notes.append(
-            warning(f"The horizon, {horizon:g}, is very early: mean follow-up is {mean:.4g}. Check {_UNITS}.")
+        wording = (
+            "The horizon, {horizon:g}, is very early: mean follow-up is {mean:.4g}. Check " + _UNITS + "."
         )
+        notes.append(warning("early_horizon", wording, horizon=horizon, mean=mean))
     return notes
 
 
@@ -72,7 +77,7 @@ def _refuse_thin_start(cohort: Cohort, horizon: float) -> None:
             f"At time {times[0]:g} there is an event while only {at_risk[0]} of the {cohort.n:,} people "
             f"{'has' if at_risk[0] == 1 else 'have'} entered and {'is' if at_risk[0] == 1 else 'are'} at risk, "
             "so that one event would decide the observed risk. Start the clock later, with "
-            f"--landmark {cohort.risk_sets_thin_until:g} or more: risks then run from there to the horizon."
+            f"{option.landmark:{cohort.risk_sets_thin_until:g}} or more: risks then run from there to the horizon."
         )
 
 
@@ -82,26 +87,29 @@ def _refuse_outside(outcome: Outcome, horizon: float, options: OutcomeOptions) -
     span = f"follow-up in {options.time_source} runs from {first:g} to {last:.9g}"
     if horizon <= (landmark := options.landmark or 0):
         raise InputError(
-            f"--horizon {horizon:g} is not after --landmark {landmark:g}. Both count from the origin of "
-            f"follow-up, so for the risk over the next {horizon:g}, give --horizon {landmark + horizon:g}."
+            f"{option.horizon:{horizon:g}} is not after {option.landmark:{landmark:g}}. Both count from the origin of "
+            f"follow-up, so for the risk over the next {horizon:g}, give {option.horizon:{landmark + horizon:g}}."
         )
     if horizon > (options.censor_at or math.inf) * (1 + TIED):
-        raise InputError(f"--horizon {horizon:g} is after --censor-at {options.censor_at:g}. Change either.")
+        raise InputError(
+            f"{option.horizon:{horizon:g}} is after {option.censor_at:{options.censor_at:g}}. Change either."
+        )
     if horizon > last:
         raise InputError(
-            f"--horizon {horizon:g} is after the last time, where risk cannot be estimated: {span}. "
+            f"{option.horizon:{horizon:g}} is after the last time, where risk cannot be estimated: {span}. "
             f"Choose a horizon of at most {last:.9g}, or check {_UNITS}."
         )
     if (line.event & (line.time <= horizon)).any():
         return
     if line.entry is not None and horizon <= np.median(line.entry):
         raise InputError(
-            f"There are no events by --horizon {horizon:g}, which is a time on the scale of entry: {span}. "
-            f"For the risk within {horizon:g} of each person's entry, leave out --entry, and give "
-            f'--time "{options.time or "exit"} - {options.entry}".'
+            f"There are no events by {option.horizon:{horizon:g}}, which is a time on the scale of entry: {span}. "
+            f"For the risk within {horizon:g} of each person's entry, leave out {option.entry}, and give "
+            f'{option.time:"{options.time or "exit"} - {options.entry}"}.'
         )
-    raise InputError(f"There are no events by --horizon {horizon:g}: {span}. Check {_UNITS}.")
+    raise InputError(f"There are no events by {option.horizon:{horizon:g}}: {span}. Check {_UNITS}.")
 
 
-def _few(what: str, count: int) -> str:
-    return warning(f"{what} are few ({count}), so estimates and intervals are unreliable.")
+def _few(what: str, count: int) -> Note:
+    wording = "{what} are few ({count}), so estimates and intervals are unreliable."
+    return warning("few_events", wording, what=what, count=count)

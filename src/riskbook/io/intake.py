@@ -24,6 +24,7 @@ from riskbook.io.reading import as_frame
 from riskbook.io.selection import apply_where, in_window
 from riskbook.io.stacked import differ_by_selection, has_original_data, imputed_cells, read_imputation
 from riskbook.models.ranges import Range, find_outliers
+from riskbook.notes import Note, note
 from riskbook.outcome import CENSORED, Outcome
 from riskbook.vectors import argsort
 
@@ -132,8 +133,8 @@ def _check_predictors(
         known = ~_any(follow_up.missing, len(df))
         ended = follow_up.status[known] != CENSORED
         tolerance = IMPUTED_GAP_TOLERANCE if options.impute else GAP_TOLERANCE
-        remedy = "Leave the column out" if options.impute else "Fill the gaps with --impute 20"
-        remedy += ", or give --weights if only a sample was measured."
+        remedy = "Leave the column out" if options.impute else f"Fill the gaps with {option.impute:20}"
+        remedy += f", or give {option.weights} if only a sample was measured."
         for name in (name for name in found if not is_vouched_for(name, options.missing)):
             refuse_selective_gaps(name, found[name][known], ended, tolerance, remedy)
     return found
@@ -152,7 +153,7 @@ def _check_design(dataset: Dataset, options: OutcomeOptions) -> None:
 
 def _stacked(
     all_rows: pd.DataFrame, imputation: pd.Categorical | None, complete: Bools, options: OutcomeOptions
-) -> tuple[list[Bools], list[str]]:
+) -> tuple[list[Bools], list[Note]]:
     """Return the rows of each of the user's imputations, and notes."""
     if imputation is None:
         return [np.ones(len(complete), bool)], []
@@ -166,35 +167,38 @@ def _stacked(
         has_original = sizes.get("0", np.inf) < max(sizes.values())
     if has_original:
         del sizes["0"]
-        notes.append("Imputation 0 has missing values, so it was taken for the original data and left out.")
+        wording = "Imputation 0 has missing values, so it was taken for the original data and left out."
+        notes.append(note("original_data", wording))
     if is_selected:
-        notes.append(
-            f"The condition keeps from {min(sizes.values()):,} to {max(sizes.values()):,} people, depending on the "
-            "imputation. Counts are those of the first."
+        wording = (
+            "The condition keeps from {fewest:,} to {most:,} people, depending on the imputation. "
+            "Counts are those of the first."
         )
+        fewest, most = int(min(sizes.values())), int(max(sizes.values()))
+        notes.append(note("imputations_differ", wording, fewest=fewest, most=most))
     elif len(set(sizes.values())) > 1:
         counts = ", ".join(f"{size:,} in {label}" for label, size in sizes.items())
         raise InputError(
             f"The imputations in column {options.imputation!r} have different numbers of complete rows: {counts}. "
             "Impute the same values in each."
         )
-    notes.append(f"Results from {len(sizes)} imputations are pooled by Rubin's rules.")
+    wording = "Results from {imputations} imputations are pooled by Rubin's rules."
+    notes.append(note("pooled", wording, imputations=len(sizes)))
     return [codes == labels.index(label) for label in sizes], notes
 
 
 def _imputed(cohort: Cohort, used: dict[str, bool], filled: dict[str, int], count: int) -> Cohort:
     """Return the cohort with `count` datasets, in which the predictors' gaps are filled."""
     if not filled:
-        return replace(
-            cohort, notes=[*cohort.notes, "No predictor has a missing value, so none was imputed."]
-        )
+        none = note("none_imputed", "No predictor has a missing value, so none was imputed.")
+        return replace(cohort, notes=[*cohort.notes, none])
     from riskbook.inference.imputation import count_rounds, impute_dataset
 
     datasets = impute_dataset(cohort.datasets[0], used, count, cohort.seed)
     rounds = count_rounds((datasets[0].imputed or {}).values())
     where = ", ".join(f"{name} ({gaps:,}, {gaps / cohort.n:.1%})" for name, gaps in filled.items())
-    note = (
-        f"Missing values in {where} were imputed {count} times by chained equations, "
+    wording = (
+        "Missing values in {where} were imputed {count} times by chained equations, "
         "and the results are pooled by Rubin's rules."
     )
     return replace(
@@ -203,27 +207,28 @@ def _imputed(cohort: Cohort, used: dict[str, bool], filled: dict[str, int], coun
         datasets=datasets,
         imputed=filled,
         rounds=rounds,
-        notes=[*cohort.notes, note],
+        notes=[*cohort.notes, note("imputed", wording, where=where, count=count)],
     )
 
 
 def _on_loss(
     lost: dict[str, int], offered: Bools, analysed: Bools, no_outcome: Bools, options: OutcomeOptions
-) -> list[str]:
+) -> list[Note]:
     """Say who was left out for a gap, or refuse if everyone was."""
     where = ", ".join(f"{name} ({count:,})" if len(lost) > 1 else name for name, count in lost.items())
     if not analysed.any():
         raise InputError(f"No row is complete: there are missing values in {where}.")
     if not (count := np.count_nonzero(offered & ~analysed)):
         return []
-    rows, were = ("1 row", "was") if count == 1 else (f"{count:,} rows", "were")
-    note = f"{rows} with a missing value in {where} {were} left out of every model."
+    wording = (
+        "1 row with a missing value in {where} was left out of every model."
+        if count == 1
+        else "{rows:,} rows with a missing value in {where} were left out of every model."
+    )
     avoidable = np.count_nonzero(offered & ~analysed & ~no_outcome) / np.count_nonzero(offered)
     if avoidable > NOTABLE_LOSS and options.imputation is None:
-        note += (
-            f" Gaps in predictors lose {avoidable:.0%} of the cohort; --impute 20 would keep those people."
-        )
-    return [note]
+        wording += " Gaps in predictors lose {avoidable:.0%} of the cohort; {option.impute:20} would keep those people."
+    return [note("incomplete_rows", wording, rows=count, where=where, avoidable=avoidable)]
 
 
 def _any(marks: dict[str, Bools], size: int) -> Bools:
@@ -235,7 +240,7 @@ def _count(marks: dict[str, Bools], among: Bools) -> dict[str, int]:
 
 
 def _positions(keep: Bools) -> Any:
-    return slice(None) if keep.all() else np.flatnonzero(keep)  # a slice datasets nothing
+    return slice(None) if keep.all() else np.flatnonzero(keep)  # a slice copies nothing
 
 
 def _part(values: np.ndarray | None, rows: Any) -> np.ndarray | None:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskbook.columns import fold, is_number, listed
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 
 MAX_BYTES = 4_000_000_000
 MAX_ROWS = 20_000_000
@@ -36,10 +36,12 @@ class DoubtfulPoint(InputError):
     example: str
 
 
-def doubtful_point(example: str, option: str = "--decimal") -> DoubtfulPoint:
+def doubtful_point(example: str, setting: str | None = None) -> DoubtfulPoint:
+    """`setting` is what states the decimal mark, if the option does not."""
+    point, comma = (f'{setting} "{mark}"' if setting else f'{option.decimal:"{mark}"}' for mark in ".,")
     refusal = DoubtfulPoint(
-        f'The point in {example} could be either a decimal mark or a mark of thousands. Give {option} "." '
-        f'for the first, or {option} "," for the second.'
+        f"The point in {example} could be either a decimal mark or a mark of thousands. Give {point} "
+        f"for the first, or {comma} for the second."
     )
     refusal.example = example
     return refusal
@@ -68,7 +70,7 @@ def choose_table(names: Sequence[str], sheet: str | None) -> str:
     found = found or [name for name in names if sheet is None or fold(name) == fold(sheet)]
     if len(found) != 1:
         problem = "It holds several tables" if sheet is None else f"It has no table {sheet!r}"
-        raise InputError(f"{problem}. With --sheet, name one of {listed(names, limit=20)}.")
+        raise InputError(f"{problem}. With {option.sheet}, name one of {listed(names, limit=20)}.")
     return found[0]
 
 
@@ -90,7 +92,9 @@ def find_header(head: Sequence[Sequence[object]], header_row: int | None) -> int
         _refuse_second_header(head, first)
         return first
     if not (1 <= header_row <= len(filled) and filled[header_row - 1]):
-        raise InputError(f"--header-row must be a row that holds column names, from 1 to {len(filled)}.")
+        raise InputError(
+            f"{option.header_row} must be a row that holds column names, from 1 to {len(filled)}."
+        )
     return header_row - 1
 
 
@@ -229,8 +233,8 @@ def _refuse_second_header(head: Sequence[Sequence[object]], first: int) -> None:
     if are_names and len(set(words)) == len(words) > 1:
         raise InputError(
             f"Rows {first + 1} and {below[0] + 1} could each hold the column names, such as {listed(words, 3)}. "
-            f"If they are in the second, give --header-row {below[0] + 1}. If the second holds units or "
-            f"descriptions, remove it; if it is a person's, give --header-row {first + 1}."
+            f"If they are in the second, give {option.header_row:{below[0] + 1}}. If the second holds units or "
+            f"descriptions, remove it; if it is a person's, give {option.header_row:{first + 1}}."
         )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.arrays import Bools, Floats
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.formula.words import missing_words, says_missing
 from riskbook.io.options import MissingCodes
 
@@ -66,7 +66,7 @@ def is_vouched_for(name: str, missing: MissingCodes | None) -> bool:
 
 def way_out(name: str) -> str:
     """The option that makes `is_vouched_for` true, for a message."""
-    return f'--missing "{name}={BLANK}"'
+    return f'{option.missing:"{name}={BLANK}"}'
 
 
 def refuse_placeholders(df: pd.DataFrame, used: Mapping[str, bool], missing: MissingCodes | None) -> None:
@@ -81,7 +81,7 @@ def refuse_placeholders(df: pd.DataFrame, used: Mapping[str, bool], missing: Mis
             as_level = f"write C({name}) or " if isinstance(values, pd.Categorical) else ""
             problem = (
                 f"Column {name!r} has {shown}, which looks like a code for a missing value. Declare it with "
-                f'--missing "{name}={",".join(found)}". If it is a real value, {as_level}give {way_out(name)}'
+                f'{option.missing:"{name}={",".join(found)}"}. If it is a real value, {as_level}give {way_out(name)}'
             )
             columns.refuse_rows(df, rows, problem)
 
@@ -181,7 +181,7 @@ def _declarations(missing: MissingCodes) -> list[tuple[str, object]]:
         name, equals, codes = str(text).rpartition("=")
         if not equals:
             raise InputError(
-                f'--missing needs a column and its codes: "age={text}", or "*={text}" for every column.'
+                f'{option.missing} needs a column and its codes: "age={text}", or "*={text}" for every column.'
             )
         declarations.append((name, codes))
     return declarations

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.models.units import standard_unit
 from riskbook.options import REQUIRED, declare
 
@@ -68,23 +68,31 @@ class OutcomeOptions:
 
     def __post_init__(self) -> None:
         if self.ties not in ("efron", "breslow"):
-            raise InputError(f"--ties must be efron or breslow, not {self.ties!r}.")
+            raise InputError(f"{option.ties} must be efron or breslow, not {self.ties!r}.")
         object.__setattr__(self, "time_unit", standard_unit(self.time_unit))
         if self.time_unit not in (None, *TIME_UNITS):
-            raise InputError(f"--time-unit must be hours, days, months or years, not {self.time_unit!r}.")
+            raise InputError(
+                f"{option.time_unit} must be hours, days, months or years, not {self.time_unit!r}."
+            )
         self._check_window()
         self._check_impute()
         if (self.start is None) != (self.end is None):
-            raise InputError("Follow-up from dates needs both --start and --end.")
+            raise InputError(f"Follow-up from dates needs both {option.start} and {option.end}.")
         if self.time is not None and self.start is not None:
-            raise InputError("Give follow-up either as --time or as the dates --start and --end, not both.")
+            raise InputError(
+                f"Give follow-up either as {option.time} or as the dates {option.start} and {option.end}, not both."
+            )
         if self.time == self.event:
-            raise InputError(f"--time and --event both name column {self.event!r}. They must differ.")
+            raise InputError(
+                f"{option.time} and {option.event} both name column {self.event!r}. They must differ."
+            )
         if self.start is None:
-            self._refuse_given(("date_format", "time_zone"), "dates, given with --start and --end")
+            self._refuse_given(
+                ("date_format", "time_zone"), f"dates, given with {option.start} and {option.end}"
+            )
         if not self.timed:
             timed = ("competing_code", "entry", "strata", "time_unit", "censor_at", "landmark")
-            self._refuse_given(timed, "follow-up, given with --time")
+            self._refuse_given(timed, f"follow-up, given with {option.time}")
 
     @property
     def timed(self) -> bool:
@@ -97,7 +105,7 @@ class OutcomeOptions:
             return []
         given: Sequence[Any] = self.where if isinstance(self.where, list | tuple) else [self.where]
         if not all(isinstance(each, str) for each in given):
-            raise InputError('--where must be a condition in text, such as "age >= 50".')
+            raise InputError(f'{option.where} must be a condition in text, such as "age >= 50".')
         return list(given)
 
     @property
@@ -113,23 +121,27 @@ class OutcomeOptions:
         return f"{self.unit} from {self.start!r} to {self.end!r}"
 
     def _check_window(self) -> None:
-        for option, value in (("--censor-at", self.censor_at), ("--landmark", self.landmark)):
+        for named, value in ((option.censor_at, self.censor_at), (option.landmark, self.landmark)):
             if value is not None and not (isinstance(value, Real) and 0 < value < math.inf):
-                raise InputError(f"{option} must be a positive number, not {value!r}.")
+                raise InputError(f"{named} must be a positive number, not {value!r}.")
         if (self.landmark or 0) >= (self.censor_at or math.inf):
-            raise InputError(f"--landmark {self.landmark:g} must come before --censor-at {self.censor_at:g}.")
+            raise InputError(
+                f"{option.landmark:{self.landmark:g}} must come before {option.censor_at:{self.censor_at:g}}."
+            )
 
     def _check_impute(self) -> None:
         if not self.impute:
             return
         if not (isinstance(self.impute, Integral) and 2 <= self.impute <= MOST_IMPUTATIONS):
             raise InputError(
-                f"--impute must be a whole number from 2 to {MOST_IMPUTATIONS}, such as 20, not {self.impute!r}."
+                f"{option.impute} must be a whole number from 2 to {MOST_IMPUTATIONS}, such as 20, not {self.impute!r}."
             )
         if self.imputation is not None:
-            raise InputError("--impute makes imputations, and --imputation reads yours. Give one of them.")
+            raise InputError(
+                f"{option.impute} makes imputations, and {option.imputation} reads yours. Give one of them."
+            )
 
     def _refuse_given(self, names: tuple[str, ...], needed: str) -> None:
         for name in names:
             if getattr(self, name) is not None:
-                raise InputError(f"--{name.replace('_', '-')} applies only to {needed}.")
+                raise InputError(f"{getattr(option, name)} applies only to {needed}.")

@@ -91,7 +91,7 @@ def _remedy(options: OutcomeOptions) -> str:
     unless = f'. If every row is a different person, give {option.id:"none"}' if options.id is None else ""
     return (
         f"Keep one row for each with {option.where}, allow for the repeats with {option.cluster}, or pool stacked "
-        f"copies with {option.imputation}{unless}"
+        f"imputed datasets with {option.imputation}{unless}"
     )
 
 

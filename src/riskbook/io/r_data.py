@@ -13,7 +13,7 @@ import pandas as pd
 
 from riskbook.arrays import Floats
 from riskbook.columns import Unreadable, attach_labels, is_unreadable, listed, spell
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.io import layout
 from riskbook.io.dates import UNKNOWN_ZONE
 from riskbook.io.r_format import RObject, unserialize
@@ -35,7 +35,7 @@ def read_r(path: Path, sheet: str | None, encoding: str | None, keep_codes: bool
         raise
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
         raise InputError(
-            f"It is damaged ({error}). Save it again with saveRDS, or give --encoding."
+            f"It is damaged ({error}). Save it again with saveRDS, or give {option.encoding}."
         ) from error
     objects = [(path.stem, content)] if _is_frame(content) else content.members()
     frames = {name: each for name, each in objects if _is_frame(each)}

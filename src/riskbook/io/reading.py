@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.io.layout import check_bytes, check_size, refuse_thousands
 
 DELIMITED = (".csv", ".tsv", ".txt", ".tab", ".dat", ".gz", "")
@@ -69,17 +69,17 @@ def read_table(
             f"Cannot read {path.name}: {suffix} is not a known format. Save the data as .csv, .tsv, .xlsx, "
             ".parquet, .sas7bdat, .xpt, .dta, .sav or .rds."
         )
-    for option, value, suffixes in (
-        ("--sheet", sheet, (*WORKBOOKS, ".xpt", *R_DATA)),
-        ("--header-row", header_row, DELIMITED + WORKBOOKS),
-        ("--separator", separator, DELIMITED),
-        ("--decimal", decimal, DELIMITED + WORKBOOKS),
-        ("--encoding", encoding, DELIMITED + READSTAT + R_DATA),
+    for named, value, suffixes in (
+        (option.sheet, sheet, (*WORKBOOKS, ".xpt", *R_DATA)),
+        (option.header_row, header_row, DELIMITED + WORKBOOKS),
+        (option.separator, separator, DELIMITED),
+        (option.decimal, decimal, DELIMITED + WORKBOOKS),
+        (option.encoding, encoding, DELIMITED + READSTAT + R_DATA),
     ):
         if value is not None and suffix not in suffixes:
-            raise InputError(f"{option} does not apply to a file like {path.name}. Leave it out.")
+            raise InputError(f"{named} does not apply to a file like {path.name}. Leave it out.")
     if decimal not in (None, ".", ","):
-        raise InputError(f'--decimal must be "." or ",", not {decimal!r}.')
+        raise InputError(f'{option.decimal} must be "." or ",", not {decimal!r}.')
 
     try:
         check_bytes(path.stat().st_size)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyreadstat
 
 from riskbook.columns import Unreadable, attach_labels, spell
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.io import layout
 
 _READERS = {".sas7bdat": "sas7bdat", ".xpt": "xport", ".dta": "dta", ".sav": "sav", ".zsav": "sav"}
@@ -38,7 +38,7 @@ def read_stat(path: Path, sheet: str | None, encoding: str | None, keep_codes: b
         table, about = read(disable_datetime_conversion=kind == "dta", extra_date_formats=_SPSS_DATES)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
         raise InputError(
-            f"It is damaged, or is not a {path.suffix} file ({error}). Export it again, or give --encoding."
+            f"It is damaged, or is not a {path.suffix} file ({error}). Export it again, or give {option.encoding}."
         ) from error
     table.index = pd.RangeIndex(1, len(table) + 1)
     for name, stored in about.readstat_variable_types.items():

@@ -8,7 +8,7 @@ import pandas as pd
 
 from riskbook.arrays import Bools
 from riskbook.columns import column, distinct, levels, listed, refuse_rows
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.io.circularity import outcome_columns
 from riskbook.io.options import MOST_IMPUTATIONS, OutcomeOptions
 from riskbook.io.people import identifiers
@@ -23,7 +23,7 @@ def read_imputation(df: pd.DataFrame, name: str | None) -> pd.Categorical | None
             if len(distinct(column(df, found))[1]) > 1:
                 raise InputError(
                     f"Column {found!r} numbers stacked imputations, so each person has several rows. "
-                    f'Give --imputation "{found}" to pool them, or choose one with --where.'
+                    f'Give {option.imputation:"{found}"} to pool them, or choose one with {option.where}.'
                 )
         return None
     imputation = levels(df, name, labelled=False)
@@ -44,7 +44,7 @@ def differ_by_selection(all_rows: pd.DataFrame, imputation: pd.Categorical, name
     if levels(all_rows, name, labelled=False).value_counts()[imputation.categories].nunique() > 1:
         raise InputError(
             f"The imputations in column {name!r} have different numbers of rows: {listed(sizes)}. "
-            "Stack complete copies of the same people."
+            "Stack complete imputed datasets of the same people."
         )
     return True
 

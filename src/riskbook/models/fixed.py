@@ -10,13 +10,13 @@ import pandas as pd
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort, Dataset
 from riskbook.columns import refuse_rows
-from riskbook.errors import InputError, warning
+from riskbook.errors import InputError, option
 from riskbook.models.protocol import Learner, RiskModel, constant
 from riskbook.models.ranges import Range
 from riskbook.models.units import convert
 from riskbook.models.waivers import Waiver, Waivers
+from riskbook.notes import Note, note, warning
 
-SAME_PEOPLE = "fitted to these very people"  # a note with these words marks a run that validates nothing
 OTHER_UNIT = 4  # follow-up and hazard that are both out by this factor point to another unit of time
 
 
@@ -76,16 +76,16 @@ class FixedModel(RiskModel):
             return risks
         if self.has_competing or not self.timed:
             raise InputError(
-                "This model gives risks from time 0, and cannot start them later. Leave out --landmark."
+                f"This model gives risks from time 0, and cannot start them later. Leave out {option.landmark}."
             )
         before = self.predict_risk(df, start).to_numpy(float)
         return [1 - (1 - risk) / np.maximum(1 - before, np.finfo(float).tiny) for risk in risks]
 
-    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[Note]:
         """Refuse predictors that the model was not made for, and return notes on the rest."""
         return []
 
-    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         notes = self.check_rows(cohort.rows, waived)
         if cohort.datasets[0].outcome.is_binary:
             return notes
@@ -93,13 +93,17 @@ class FixedModel(RiskModel):
             if Waiver.HORIZON not in waived:
                 raise InputError(
                     "The model was made for a binary outcome, and does not say by what time its risks are. "
-                    "If they are by this horizon, give --allow horizon."
+                    f"If they are by this horizon, give {option.allow:horizon}."
                 )
-            return [*notes, "A logistic model's risks were taken as risks by the horizon."]
+            return [
+                *notes,
+                note("untimed_model", "A logistic model's risks were taken as risks by the horizon."),
+            ]
         if Waiver.UNITS not in waived:
             self._check_unit(cohort)
         if self.time_unit and cohort.time_unit not in (None, self.time_unit):
-            notes.append(f"Horizons were converted from {cohort.time_unit} to the model's {self.time_unit}.")
+            wording = "Horizons were converted from {unit} to the model's {model_unit}."
+            notes.append(note("units_converted", wording, unit=cohort.time_unit, model_unit=self.time_unit))
         return notes + self._check_competing(cohort, waived)
 
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
@@ -114,7 +118,7 @@ class FixedModel(RiskModel):
         if start < self.risk_from * (1 - 1e-9):
             raise InputError(
                 f"The model's risks run from time {self.risk_from:g}, for people who are free of the event then. "
-                f"Give --landmark {convert(self.risk_from, self.time_unit, cohort.time_unit):g}."
+                f"Give {option.landmark:{convert(self.risk_from, self.time_unit, cohort.time_unit):g}}."
             )
         return [
             constant(in_order(self.risks(dataset.rows, own, start), dataset)) for dataset in cohort.datasets
@@ -141,12 +145,12 @@ class FixedModel(RiskModel):
             raise InputError(
                 f"The model and this cohort seem to count time in different units. The model reaches to "
                 f"{self.last_time:g}{unit} and this follow-up to {last:g}, and by {horizon:g} it expects a risk of "
-                f"{expected:.1%} where {observed:.1%} is observed. State --time-unit here"
+                f"{expected:.1%} where {observed:.1%} is observed. State {option.time_unit} here"
                 f"{'' if unit else ' and for the model (when fitting it, or as time_unit in its file)'}, and times "
-                "are converted. If the units are the same, give --allow units."
+                f"are converted. If the units are the same, give {option.allow:units}."
             )
 
-    def _check_competing(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def _check_competing(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         here = cohort.datasets[0].outcome.timeline.has_competing
         if self.has_competing in (None, here):
             return []
@@ -157,13 +161,15 @@ class FixedModel(RiskModel):
             "censoring, the observed risk is too high."
         )
         if Waiver.COMPETING in waived:
-            return [warning(problem)]
+            return [warning("competing_mismatch", problem)]
         remedy = (
-            "Count them as censoring with --censor-code, or allow for them with `riskbook update`."
+            f"Count them as censoring with {option.censor_code}, or allow for them with `riskbook update`."
             if here
-            else "Name them with --competing-code."
+            else f"Name them with {option.competing_code}."
         )
-        raise InputError(f"{problem} {remedy} To evaluate the model as it stands, give --allow competing.")
+        raise InputError(
+            f"{problem} {remedy} To evaluate the model as it stands, give {option.allow:competing}."
+        )
 
 
 class Withheld(FixedModel):
@@ -191,8 +197,6 @@ class Withheld(FixedModel):
 
 def in_order(risks: list[Floats], dataset: Dataset) -> list[Floats]:
     """Put the risks of a dataset's rows in the order of its outcome. None may be missing."""
-    problem = (
-        "The model gives no risk for some rows. Fill in their predictors, or leave them out with --where"
-    )
+    problem = f"The model gives no risk for some rows. Fill in their predictors, or leave them out with {option.where}"
     refuse_rows(dataset.rows, np.isnan(np.sum(risks, axis=0)), problem)
     return [risk.take(dataset.order) for risk in risks]

@@ -12,6 +12,7 @@ from riskbook.columns import numbers
 from riskbook.models.rates.forecast import Forecast
 from riskbook.models.rates.registry import Rates, shipped_table
 from riskbook.models.rules import Rule, enforce
+from riskbook.notes import Note, note
 from riskbook.outcome.person_time import PersonTime
 
 COLUMNS = ("T1", "T2", "N_Biop", "HypPlas", "AgeMen", "Age1st", "N_Rels", "Race")
@@ -107,11 +108,12 @@ def gail_forecast(
     return Forecast(baseline, score[:, None], population)
 
 
-def note_unknowns(df: pd.DataFrame) -> list[str]:
+def note_unknowns(df: pd.DataFrame) -> list[Note]:
     """Say how many answers are coded as unknown, by column, if any are."""
     counts = {name: (numbers(df, name) == UNKNOWN).sum() for name in ("N_Biop", "AgeMen", "Age1st", "N_Rels")}
     listed = ", ".join(f"{count:,} in {name}" for name, count in counts.items() if count)
-    return [f"Unknown answers (99) count as the lowest-risk category: {listed}."] if listed else []
+    wording = "Unknown answers (99) count as the lowest-risk category: {counts}."
+    return [note("unknown_answers", wording, counts=listed)] if listed else []
 
 
 @cache

@@ -11,7 +11,7 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.formula.expression import check_values
 from riskbook.formula.parser import parse_expression
 from riskbook.models.fixed import FixedModel
@@ -55,7 +55,7 @@ class Given(RiskModel):
         if len(names) != len(horizons):
             example = ", ".join(f"p{horizon:g}" for horizon in horizons)
             raise InputError(
-                f"A column of predictions is for one horizon, but {len(horizons)} in --horizon came with "
+                f"A column of predictions is for one horizon, but {len(horizons)} in {option.horizon} came with "
                 f"{len(names)} in {self.kind}({', '.join(names)}). Give one for each, in order: {self.kind}({example})."
             )
         learners = []
@@ -123,5 +123,6 @@ def _check_rising(names: Sequence[str], risks: Sequence[Floats], horizons: Seque
         if risks[late].mean() < risks[early].mean():
             raise InputError(
                 f"Column {names[late]!r}, for the horizon {horizons[late]:g}, gives lower risks than {names[early]!r}, "
-                f"for {horizons[early]:g}. Risk cannot fall with time: give the columns in the order of --horizon."
+                f"for {horizons[early]:g}. Risk cannot fall with time: "
+                f"give the columns in the order of {option.horizon}."
             )

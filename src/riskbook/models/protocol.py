@@ -10,9 +10,10 @@ from riskbook.arrays import Floats, Ints
 from riskbook.cohort import Cohort
 from riskbook.errors import InputError, option
 from riskbook.models.waivers import Waivers
+from riskbook.notes import Note
 from riskbook.outcome import Outcome
 
-# A model bound to one copy of a cohort. It learns from the people whom the outcome counts, if it learns at all,
+# A model bound to one imputed dataset. It learns from the people whom the outcome counts, if it learns at all,
 # and returns every row's risks, in the outcome's order, for each horizon. It raises Unfittable if it cannot learn.
 Learner = Callable[[Outcome], Sequence[Any]]
 
@@ -23,7 +24,7 @@ def constant(risks: Sequence[Floats]) -> Learner:
 
 
 class RiskModel(ABC):
-    """A model that can be judged in a cohort."""
+    """A model that can be evaluated in a cohort."""
 
     kind: str  # formula, estimator, update, risk, survival, score, cox, logistic, equation or rates
     refits: ClassVar[bool] = False  # whether it learns from the cohort, and so again in each fold
@@ -58,11 +59,11 @@ class RiskModel(ABC):
         """The model as it reads this table, if it can read several layouts."""
         return self
 
-    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         """Refuse a cohort that the model does not suit, and return what a reader should know of the two."""
         return []
 
-    def check_person_years(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def check_person_years(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         """`check`, where there is no horizon. Only a model that gives rates can pass."""
         raise InputError(
             f"Give {option.horizon}, the time by which the model ({self.description}) predicts. Only a model that is "
@@ -84,7 +85,7 @@ class RiskModel(ABC):
         With none, a learner gives one `Projection` of rates over person-years.
         """
 
-    def notes_on(self, learners: Sequence[Any]) -> list[str]:
+    def notes_on(self, learners: Sequence[Any]) -> list[Note]:
         """What a reader should know of its fit, given what `bind` returned."""
         return []
 

@@ -9,9 +9,10 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.arrays import Bools, Floats
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.formula.design import FEWEST
 from riskbook.models.waivers import Waiver, Waivers
+from riskbook.notes import Note, note
 
 FEWEST_FOR_RANGE = 50  # fewer people say little of what is usual
 MOST_OUTLIERS = 0.05  # of people; more than that are no accident
@@ -69,26 +70,27 @@ def widened(low: float, high: float) -> tuple[float, float]:
     return _round_down(low, min(step, low) if low > 0 else step), -_round_down(-high, step) + 0.0
 
 
-def check_ranges(df: pd.DataFrame, ranges: Mapping[str, Range], waived: Waivers) -> list[str]:
+def check_ranges(df: pd.DataFrame, ranges: Mapping[str, Range], waived: Waivers) -> list[Note]:
     """Refuse predictors, or else single rows, that lie far outside their ranges. Note those that lie outside."""
     by_column = {name: columns.numbers(df, name) for name in ranges}
     known = {name: kept for name, values in by_column.items() if len(kept := values[~np.isnan(values)])}
     if Waiver.RANGES not in waived:
         _refuse_other_scales(known, ranges)
         for name in (name for name in known if ranges[name].strict):
-            problem = f"{_far_outside(name, ranges[name])}. Correct it, or give --extrapolate"
+            problem = f"{_far_outside(name, ranges[name])}. Correct it, or give {option.extrapolate:True}"
             columns.refuse_rows(df, ranges[name].far_outside(by_column[name]), problem, by_column[name])
-    return [
-        f"For {f'{share:.0%}' if share >= 0.01 else 'under 1%'} of people, {name} is outside the range "
-        f"that the model was made for, {ranges[name].span}."
-        for name, values in known.items()
-        if (share := ranges[name].outside(values).mean()) > (0 if ranges[name].strict else 0.1)
-    ]
+    notes = []
+    for name, values in known.items():
+        if (share := float(ranges[name].outside(values).mean())) > (0 if ranges[name].strict else 0.1):
+            wording = "For {share:.0%} of people" if share >= 0.01 else "For under 1% of people"
+            wording += ", {column} is outside the range that the model was made for, {span}."
+            notes.append(note("outside_range", wording, share=share, column=name, span=ranges[name].span))
+    return notes
 
 
 def find_outliers(
     df: pd.DataFrame, ranges: Iterable[tuple[str, Range]], among: Bools
-) -> tuple[Bools, list[str]]:
+) -> tuple[Bools, list[Note]]:
     """Mark the few rows that lie far outside a stated range, and count them. Many are left for `check_ranges`."""
     outliers, notes = np.zeros(len(df), bool), []
     for name, stated in ranges:
@@ -96,10 +98,11 @@ def find_outliers(
         far = among & stated.far_outside(values)
         if far.any() and not stated.excludes(values[among & ~np.isnan(values)]):
             outliers |= far
-            rows = "1 row was" if far.sum() == 1 else f"{far.sum():,} rows were"
-            notes.append(
-                f"{rows} left out of every model: {_far_outside(name, stated)}. To keep such rows, give --extrapolate."
+            wording = "1 row was" if far.sum() == 1 else "{rows:,} rows were"
+            wording += (
+                " left out of every model: {reason}. To keep such rows, give {option.extrapolate:True}."
             )
+            notes.append(note("outliers", wording, rows=int(far.sum()), reason=_far_outside(name, stated)))
     return outliers, notes
 
 
@@ -113,7 +116,7 @@ def _refuse_other_scales(known: Mapping[str, Floats], ranges: Mapping[str, Range
     if excluded:
         raise InputError(
             f"Here {'; and '.join(excluded)}. Check the units and codes. "
-            "If the model is meant for these people all the same, give --extrapolate."
+            f"If the model is meant for these people all the same, give {option.extrapolate:True}."
         )
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 
 Unit = Literal["years", "months", "days", "hours"]
 HOURS_IN = {"hours": 1.0, "days": 24.0, "months": 24 * 365.25 / 12, "years": 24 * 365.25}
@@ -29,8 +29,8 @@ def matching(horizon: float | None, known: list[float], unit: str | None, whose:
         return nearest
     has = f"{whose} gives risks by {', '.join(f'{time:g}' for time in known)}{f' {unit}' if unit else ''}"
     if horizon is None:
-        raise InputError(f"{has}. Choose with --horizon, and for a cohort give its --time too.")
+        raise InputError(f"{has}. Choose with {option.horizon}, and for a cohort give its {option.time} too.")
     raise InputError(
-        f"{has}, and none by {horizon:g}. Choose one of those as --horizon; if follow-up is in another unit, "
-        f"state --time-unit{'' if unit else ' here and for the model'}, and it is converted."
+        f"{has}, and none by {horizon:g}. Choose one of those as {option.horizon}; if follow-up is in another unit, "
+        f"state {option.time_unit}{'' if unit else ' here and for the model'}, and it is converted."
     )

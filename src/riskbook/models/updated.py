@@ -9,12 +9,13 @@ import pandas as pd
 
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort
-from riskbook.errors import InputError, warning
+from riskbook.errors import InputError, option
 from riskbook.formula.links import LINKS
-from riskbook.models.fixed import SAME_PEOPLE, FixedModel
+from riskbook.models.fixed import FixedModel
 from riskbook.models.ranges import Range
 from riskbook.models.units import convert, matching
 from riskbook.models.waivers import Waivers
+from riskbook.notes import Note, warning
 
 
 class Shift(NamedTuple):
@@ -110,16 +111,17 @@ class UpdatedModel(FixedModel):
     def suited_to(self, df: pd.DataFrame) -> Self:
         return replace(self, base=self.base.suited_to(df))
 
-    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[Note]:
         return self.base.check_rows(df, waived)
 
-    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         notes = super().check(cohort, waived)
         if (self.n, self.events) == (cohort.n, cohort.datasets[0].outcome.timeline.event.sum()):
-            said = "so its calibration here is apparent. `riskbook update` prints it cross-validated"
-            notes.append(
-                warning(f"Judging by their number and events, the update was {SAME_PEOPLE}, {said}.")
+            wording = (
+                "Going by their number and events, the update was fitted to these very people, so its calibration "
+                "here is apparent. `riskbook update` prints it cross-validated."
             )
+            notes.append(warning("same_people", wording))
         return notes
 
     def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
@@ -130,7 +132,7 @@ class UpdatedModel(FixedModel):
             at = 0
         else:
             raise InputError(
-                "The model was updated for a binary outcome, so it has no time. Leave out --horizon."
+                f"The model was updated for a binary outcome, so it has no time. Leave out {option.horizon}."
             )
         risks = base_risks(self.base, df, self.horizons[: at + 1], self.risk_from, self.time_unit)
         return pd.Series(shifted(risks, self.shifts[: at + 1], self.link)[at], df.index, name="risk")

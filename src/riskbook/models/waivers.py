@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 
 
 class Waiver(StrEnum):
@@ -27,5 +27,5 @@ def read_waivers(extrapolate: bool, allow: Iterable[str]) -> Waivers:
     """Check the words of `--allow`, and join `--extrapolate` to them."""
     words = set(allow)
     for word in sorted(words.difference(ALLOWABLE)):
-        raise InputError(f"--allow takes one or more of {', '.join(ALLOWABLE)}, not {word!r}.")
+        raise InputError(f"{option.allow} takes one or more of {', '.join(ALLOWABLE)}, not {word!r}.")
     return frozenset(map(Waiver, words | {Waiver.RANGES} if extrapolate else words))

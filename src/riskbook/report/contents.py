@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from riskbook.errors import WARNING
 from riskbook.evaluation.findings import Findings
 from riskbook.models.fitted.model import Model
 from riskbook.models.fixed import FixedModel
 from riskbook.models.units import convert
 from riskbook.models.updated import UpdatedModel
+from riskbook.notes import Note
 from riskbook.report.document import Block, Document, Items, Paragraph, assembled
 from riskbook.report.references import Citations
 from riskbook.report.sections import illustrations, origins, people, subgroups
@@ -57,8 +57,8 @@ def brief(findings: Findings) -> Document:
     blocks += [grid for topic in topics(words) for grid in _tables(words, topic, len(words.models) <= FEW)]
     blocks += [*optimism_table(words), *_subgroups(words)]
     parts = {
-        "": [*answer(words), *_notes(findings.notes, True), *blocks],
-        "Notes": _notes(findings.notes, False),
+        "": [*answer(words), *_notes(findings.remarks, True), *blocks],
+        "Notes": _notes(findings.remarks, False),
     }
     return assembled(origins.title(words), parts)
 
@@ -68,7 +68,7 @@ def full(findings: Findings) -> Document:
     words, cite = Words(findings), Citations()
     follow_up = " ".join(people.follow_up(words))
     parts: dict[str, Iterable[Block]] = {
-        "Summary": [*answer(words), *_notes(findings.notes, True)],
+        "Summary": [*answer(words), *_notes(findings.remarks, True)],
         "Methods": methods(words, cite),
         "Participants": [
             *[Paragraph(follow_up)] * bool(follow_up),
@@ -86,7 +86,7 @@ def full(findings: Findings) -> Document:
         if _has_subgroups(words)
         else [],
         "Optimism": optimism_table(words),
-        "Notes": _notes(findings.notes, False),
+        "Notes": _notes(findings.remarks, False),
         "What the author must add": checklist(words, cite),
         "References": [Items(list(map(Paragraph, cite.references())), numbered=True)],
         "Appendix": [*topic_tables(words, PAPER), *subgroups.further_tables(words), settings_table(words)],
@@ -99,7 +99,7 @@ def model_document(model: FixedModel) -> Document:
     if not isinstance(model, Model):
         return assembled(model.description, {"": specification(model, Context())})
     model = model.shareable
-    notes = _notes(model.notes, True) + _notes(model.notes, False)
+    notes = _notes(model.remarks, True) + _notes(model.remarks, False)
     return assembled(
         model.description, {"": [overview(model), *specification(model, Context())], "Notes": notes}
     )
@@ -146,6 +146,6 @@ def _subgroups(words: Words) -> Iterator[Block]:
         yield from subgroups.subgroup_tables(words, subgroups.leading_measures(words))
 
 
-def _notes(notes: list[str], warnings: bool) -> list[Block]:
-    items = [Paragraph(note) for note in notes if note.startswith(WARNING) == warnings]
+def _notes(notes: list[Note], warnings: bool) -> list[Block]:
+    items = [Paragraph(str(note)) for note in notes if note.is_warning == warnings]
     return [Items(items)] * bool(items)

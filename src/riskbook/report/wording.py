@@ -10,8 +10,6 @@ from riskbook.evaluation.findings import Contrast, Findings, Group
 from riskbook.evaluation.naming import BANDS, USUAL_NAMES, is_band, name_model, name_subgroup
 from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
 from riskbook.measures.catalogue import MEASURES, PERSON_YEARS
-from riskbook.models.fixed import SAME_PEOPLE
-from riskbook.models.rates.rate_model import POOLED_DRAWS
 from riskbook.models.units import convert
 from riskbook.report.prose import capital, listing
 
@@ -51,8 +49,8 @@ class Words:
         self.imputed = self.people.imputations > 1
         self.refitted = [name for name, origin in findings.origins.items() if origin.refits]
         self.is_update = any(findings.origins[name].kind == "update" for name in self.refitted)
-        self.made_here = any(SAME_PEOPLE in note for note in findings.notes)  # a fixed model, to these people
-        self.drawn = any(POOLED_DRAWS in note for note in findings.notes)  # a model imputed its own inputs
+        self.made_here = findings.has_note("same_people")  # a fixed model, to these people
+        self.drawn = findings.has_note("pooled_draws")  # a model imputed its own inputs
         self.enter_late = any(
             g.name == EVERYONE and g.horizon and g.people < self.people.analysed for g in findings.groups
         )

@@ -24,7 +24,7 @@ ITERATIONS = 300  # halved steps included
 class Unfittable(InputError):
     """A model has a term whose coefficient the data cannot determine. `term` names it, if it is known."""
 
-    def __init__(self, message: object, term: str = "") -> None:
+    def __init__(self, message: str, term: str = "") -> None:
         super().__init__(message)
         self.term = term
 

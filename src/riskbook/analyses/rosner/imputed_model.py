@@ -6,6 +6,7 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 
+from riskbook.arrays import Bools
 from riskbook.cohort import Cohort
 from riskbook.errors import InputError
 from riskbook.models.life_history import Histories
@@ -14,6 +15,7 @@ from riskbook.models.published.rosner_colditz_model import RosnerColditz
 from riskbook.models.rates.rate_model import RateModel, Use
 from riskbook.models.rosner_colditz.log_incidence import LogIncidence
 from riskbook.models.waivers import Waivers
+from riskbook.notes import Note, note
 
 
 class ImputedModel(RosnerColditz):
@@ -44,13 +46,14 @@ class ImputedModel(RosnerColditz):
     def futures(self, df: pd.DataFrame, rng: np.random.Generator) -> Iterator[Histories]:
         return cycle(self._futures)
 
-    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[Note]:
         if use is not Use.PERSON_YEARS or not np.array_equal(df[self.age], self._futures[0].age):
             raise InputError(
-                "An ImputedModel is judged over the person-years of the cohort whose futures it holds. "
+                "An ImputedModel is evaluated over the person-years of the cohort whose futures it holds. "
                 "For other women, or for risks by a horizon, use RosnerColditz."
             )
-        said = super().notes(df, waived, use)
-        return [note for note in said if not note.startswith("Hormone use")] + [
-            f"Hormone use after baseline is that of the study's imputations ({self.draws})."
-        ]
+        return super().notes(df, waived, use)
+
+    def _note_hormones(self, stated: Bools, use: Use) -> Iterator[Note]:
+        wording = "Hormone use after baseline is that of the study's imputations ({draws})."
+        yield note("hormones_of_study", wording, draws=self.draws)

@@ -23,6 +23,7 @@ from riskbook.measures.catalogue import MEASURES
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.risk import Risk
 from riskbook.measures.within import Within
+from riskbook.notes import Note
 from riskbook.outcome import COMPETING, Outcome
 from riskbook.vectors import cluster_sums, pick
 
@@ -60,7 +61,7 @@ class Horizon(Target):
         self._selected: WeakKeyDictionary[Prediction, Risks] = WeakKeyDictionary()
 
     @classmethod
-    def check(cls, comparison: Comparison, options: OutcomeOptions) -> list[str]:
+    def check(cls, comparison: Comparison, options: OutcomeOptions) -> list[Note]:
         cohort, plan = comparison.cohort, comparison.plan
         notes = [note for horizon in plan.horizons for note in check_horizon(cohort, horizon, options)]
         for name, model in comparison.models.items():

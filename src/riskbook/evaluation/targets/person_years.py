@@ -23,7 +23,7 @@ from riskbook.io.options import OutcomeOptions
 from riskbook.measures.catalogue import PERSON_YEARS
 from riskbook.measures.person_years import AgeBands
 from riskbook.models.rates.forecast import Forecast, Projection
-from riskbook.notes import note
+from riskbook.notes import Note, note
 from riskbook.outcome.person_time import ALWAYS, PersonTime, Window
 
 AGES, PERIODS = (70.0,), (5.0,)  # those of the 2013 paper's Table 5
@@ -60,7 +60,7 @@ class PersonYears(Target):
         self.unusable = f"there are under {FEWEST} cases" if too_few else None
 
     @classmethod
-    def check(cls, comparison: Comparison, options: OutcomeOptions) -> list[str]:
+    def check(cls, comparison: Comparison, options: OutcomeOptions) -> list[Note]:
         plan = comparison.plan
         if plan.cuts or plan.thresholds != THRESHOLDS:
             raise InputError(

@@ -16,6 +16,7 @@ from riskbook.evaluation.groups import Subgroup
 from riskbook.io.options import OutcomeOptions
 from riskbook.measures.catalogue import Measure
 from riskbook.measures.estimate import Estimate
+from riskbook.notes import Note
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ class Target(ABC):
 
     @classmethod
     @abstractmethod
-    def check(cls, comparison: Comparison, options: OutcomeOptions) -> list[str]:
+    def check(cls, comparison: Comparison, options: OutcomeOptions) -> list[Note]:
         """Refuse options and models that do not suit this kind of target, and return notes on the rest."""
 
     @classmethod

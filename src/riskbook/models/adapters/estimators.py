@@ -27,6 +27,7 @@ from riskbook.models.adapters.lifelines_model import (
 )
 from riskbook.models.protocol import Learner, RiskModel
 from riskbook.models.waivers import Waivers
+from riskbook.notes import Note, note
 from riskbook.outcome import Outcome
 
 TRIAL_ROWS = 200
@@ -56,6 +57,7 @@ class Estimator(RiskModel):
     """An unfitted estimator, and the columns that it learns from."""
 
     kind, refits, slow = "estimator", True, True
+    is_classifier = False
 
     def __init__(self, estimator: Any, names: Sequence[str], seed: int) -> None:
         self._estimator, self._names, self._seed = estimator, list(names), seed
@@ -74,9 +76,9 @@ class Estimator(RiskModel):
     def optional_columns(self) -> dict[str, bool]:
         return self._optional
 
-    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         outcome = cohort.datasets[0].outcome
-        line, classifier = outcome.timeline, isinstance(self, Classifier)
+        line, classifier = outcome.timeline, self.is_classifier
         lacks = {
             "a binary outcome: give time=": outcome.is_binary and not classifier,
             "competing events: give a formula or a classifier": line.has_competing and not classifier,
@@ -88,11 +90,11 @@ class Estimator(RiskModel):
         refuse_entry(self._estimator, line.entry is not None)
         notes = []
         if self.ranks_only:
-            notes.append(
-                f"This {self._name} gives no survival curve, so only its discrimination is measured."
-            )
+            wording = "This {estimator} gives no survival curve, so only its discrimination is measured."
+            notes.append(note("ranks_only", wording, estimator=self._name))
         if gapped := gaps(cohort.rows, self._optional):
-            notes.append(f"Missing values in {', '.join(gapped)} were left to the {self._name} to handle.")
+            wording = "Missing values in {columns} were left to the {estimator} to handle."
+            notes.append(note("missing_passed_on", wording, columns=", ".join(gapped), estimator=self._name))
         return notes
 
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
@@ -217,6 +219,8 @@ class Classifier(ScikitEstimator):
 
     Those follow its own columns, if censoring among the training people does.
     """
+
+    is_classifier = True
 
     def _learn(
         self, x: pd.DataFrame, start: float, horizons: Sequence[float], outcome: Outcome

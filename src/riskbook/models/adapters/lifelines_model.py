@@ -10,12 +10,13 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort
-from riskbook.errors import InputError, warning
+from riskbook.errors import InputError, option
 from riskbook.models.adapters.scikit import BATCH, is_a
-from riskbook.models.fixed import SAME_PEOPLE, FixedModel, Withheld
+from riskbook.models.fixed import FixedModel, Withheld
 from riskbook.models.protocol import Learner
 from riskbook.models.ranges import Range, check_ranges, widened
 from riskbook.models.waivers import Waiver, Waivers
+from riskbook.notes import Note, warning
 
 
 class LifelinesModel(FixedModel):
@@ -64,7 +65,7 @@ class LifelinesModel(FixedModel):
     def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> None:
         return None
 
-    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[Note]:
         """lifelines keeps each column's mean and spread, from which a range is inferred."""
         means, spreads = (getattr(self._fitter, name, pd.Series()) for name in ("_norm_mean", "_norm_std"))
         plain = [
@@ -79,16 +80,18 @@ class LifelinesModel(FixedModel):
         }
         return check_ranges(df, ranges, waived)
 
-    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         notes, line = super().check(cohort, waived), cohort.datasets[0].outcome.timeline
         if not np.array_equal(np.sort(self._fitter.durations), line.sorted_time):
             return notes
-        said = f"The {self.description} was {SAME_PEOPLE}, so this is its apparent performance, not a validation."
+        wording = "The {model} was fitted to these very people, so this is its apparent performance, not a validation."
+        apparent = warning("same_people", wording, model=self.description)
         if Waiver.APPARENT not in waived:
             raise InputError(
-                f"{said} Give it unfitted, as (estimator, columns), to be cross-validated; or give --allow apparent."
+                f"{apparent.text} Give it unfitted, as (estimator, columns), to be cross-validated; "
+                f"or give {option.allow:apparent}."
             )
-        return [*notes, warning(said)]
+        return [*notes, apparent]
 
     def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
         if horizon is None or horizon > self.last_time:
@@ -113,7 +116,8 @@ class LifelinesModel(FixedModel):
             if (rows[strata] == levels).all(axis=1).any():
                 raise InputError(
                     f"Follow-up in the stratum {columns.listed(levels)} of the {self.description} ends at {end:g}, "
-                    f"so there is no risk by {horizon:g} there. Choose an earlier --horizon, or leave those people out."
+                    f"so there is no risk by {horizon:g} there. Choose an earlier {option.horizon}, "
+                    f"or leave those people out."
                 )
 
     def _read(self, df: pd.DataFrame, name: str) -> Any:

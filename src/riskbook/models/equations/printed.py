@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from riskbook.cohort import Cohort
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.formula.links import LINKS
 from riskbook.models.equations.score import Score
 from riskbook.models.fixed import FixedModel
 from riskbook.models.ranges import Range
 from riskbook.models.units import matching
 from riskbook.models.waivers import Waivers
+from riskbook.notes import Note
 
 _NO_HORIZON = (
     "The equation does not say by what time its risks are. Add that to its file, as horizon: 10, "
@@ -73,10 +74,10 @@ class PrintedModel(FixedModel):
     def suited_to(self, df: pd.DataFrame) -> Self:
         return replace(self, score=self.score.suited_to(df))
 
-    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[Note]:
         return self.score.check(df, waived)
 
-    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         if not (self.timed or cohort.datasets[0].outcome.is_binary):
             raise InputError(_NO_HORIZON)
         return super().check(cohort, waived)
@@ -90,7 +91,7 @@ class PrintedModel(FixedModel):
             if self.horizon is not None:
                 matching(horizon, [self.horizon], self.time_unit, "The equation")
             elif horizon is not None:
-                raise InputError(f"{_NO_HORIZON} Or leave out --horizon.")
+                raise InputError(f"{_NO_HORIZON} Or leave out {option.horizon}.")
             risk = LINKS[self.link].risk(self.score.values(df))
         return pd.Series(risk, df.index, name="risk")
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskbook.arrays import Floats
 from riskbook.columns import refuse_rows
-from riskbook.errors import InputError, warning
+from riskbook.errors import InputError, option
 from riskbook.models.equations.score import Score
 from riskbook.models.ranges import Range
 from riskbook.models.rates.baseline import Population, carry, note_case_mix
@@ -16,6 +16,7 @@ from riskbook.models.rates.rate_model import RateModel, Use
 from riskbook.models.rates.registry import Rates
 from riskbook.models.rules import about
 from riskbook.models.waivers import Waiver, Waivers
+from riskbook.notes import Note, warning
 from riskbook.outcome.person_time import PersonTime
 
 FAR = np.log(20)  # between the mean scores of a cohort and of the population
@@ -66,7 +67,7 @@ class RateEquation(RateModel):
     ) -> Iterator[tuple[float, Forecast]]:
         yield 1.0, self._forecast(df, followed)
 
-    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[Note]:
         notes = self.score.check(df, waived)
         if self.population is None:
             return [*notes, note_case_mix(self.rates, None)]
@@ -76,13 +77,14 @@ class RateEquation(RateModel):
         scores = self.score.values(df.iloc[::step])
         scores = scores[np.isfinite(scores)]
         if len(scores) >= FEWEST and abs(gap := scores.mean() - self.population.mean_score) > FAR:
-            problem = (
-                f"The typical relative risk here is {np.exp(gap):.3g} times that in {self.population.name}. "
+            wording = (
+                "The typical relative risk here is {ratio:.3g} times that in {population}. "
                 "Check that the predictors have the same units and codes in both."
             )
+            problem = warning("other_population", wording, ratio=np.exp(gap), population=self.population.name)
             if Waiver.RANGES not in waived:
-                raise InputError(f"{problem} If they do, give --extrapolate.")
-            notes.append(warning(problem))
+                raise InputError(f"{problem.text} If they do, give {option.extrapolate:True}.")
+            notes.append(problem)
         return [*notes, note_case_mix(self.rates, self.population.name)]
 
     def _forecast(self, df: pd.DataFrame, followed: PersonTime | None) -> Forecast:

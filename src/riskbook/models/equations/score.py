@@ -9,12 +9,13 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.arrays import Floats
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.formula import conditions
 from riskbook.formula.design import FEWEST, gaps
 from riskbook.formula.expression import Expression
 from riskbook.models.ranges import Range, check_ranges
 from riskbook.models.waivers import Waiver, Waivers
+from riskbook.notes import Note
 
 _LIST_LEVELS = "list the column's `levels` in the equation file"
 
@@ -59,12 +60,12 @@ class Score:
         self._refuse_misread(df)
         return self.expression.numbers(df)
 
-    def check(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
+    def check(self, df: pd.DataFrame, waived: Waivers) -> list[Note]:
         """Refuse a table whose labels, codes or ranges are not the score's, and return notes on the rest."""
         notes = check_ranges(df, self.ranges, waived)
         self._refuse_misread(df)
         if Waiver.LEVELS not in waived:
-            way_out = f"{_LIST_LEVELS}, or give --allow levels"
+            way_out = f"{_LIST_LEVELS}, or give {option.allow:levels}"
             conditions.refuse_absent_labels(df, self._named, way_out)
             conditions.refuse_unnamed_levels(df, self._named, way_out)
             conditions.refuse_other_codes(df, self.expression.node, [*self.ranges, *self.levels])

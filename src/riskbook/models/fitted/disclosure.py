@@ -8,6 +8,7 @@ import math
 import re
 from dataclasses import replace
 from functools import partial
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from riskbook.formula.expression import Expression
 from riskbook.models.fitted.knots import with_round_ends
 from riskbook.models.fitted.model import Model
 from riskbook.models.fitted.prediction import CoxEquation, Equation, Hazard, LogisticEquation
+from riskbook.notes import Note, note
 from riskbook.rounding import round_down, round_up
 from riskbook.solvers.newton import INTERCEPT
 
@@ -28,7 +30,7 @@ FINEST = 2.0**-10  # relative step of the cumulative hazard, however many are at
 TIME_DIGITS = 5
 
 
-class Exposure(NamedTuple):
+class DisclosureRisk(NamedTuple):
     """Where an exact model rests on few people, and so what must be hidden.
 
     Attributes
@@ -52,39 +54,39 @@ class Exposure(NamedTuple):
     steps: list[list[tuple[Floats, Floats]]]
 
 
-def with_shareable(model: Model, exposure: Exposure) -> Model:
+def with_shareable(model: Model, disclosure: DisclosureRisk) -> Model:
     """Give an exact model its `shareable` twin, whose risks are all but the same."""
-    marked = replace(model, design=replace(model.design, rare=exposure.levels))
-    return replace(model, conceal=partial(_conceal, marked, exposure))
+    marked = replace(model, design=replace(model.design, rare=disclosure.levels))
+    return replace(model, conceal=partial(_conceal, marked, disclosure))
 
 
-def _conceal(model: Model, exposure: Exposure) -> Model:
-    for spline in exposure.splines:
+def _conceal(model: Model, disclosure: DisclosureRisk) -> Model:
+    for spline in disclosure.splines:
         model = with_round_ends(model, spline)
-    design = _without_rare(model.design, exposure.columns)
-    strata = [s for s, level in enumerate(model.strata_levels or [""]) if level not in exposure.strata]
-    rare = {level for levels in (*model.design.rare.values(), exposure.strata) for level in levels}
-    withheld = _account(model, design, exposure)
+    design = _without_rare(model.design, disclosure.columns)
+    strata = [s for s, level in enumerate(model.strata_levels or [""]) if level not in disclosure.strata]
+    rare = {level for levels in (*model.design.rare.values(), disclosure.strata) for level in levels}
+    withheld = _account(model, design, disclosure)
     return replace(
         model,
         design=design,
         equations=[
             _equation(equation, model.design, design, strata, steps)
-            for equation, steps in zip(model.equations, exposure.steps, strict=True)
+            for equation, steps in zip(model.equations, disclosure.steps, strict=True)
         ],
         estimates=[each.loc[each.index.isin([INTERCEPT, *design.names])] for each in _shifted(model, design)],
         last_times=[float(round_up(model.last_times[s], 3)) for s in strata if model.timed],
-        strata_levels=[level for level in model.strata_levels if level not in exposure.strata],
+        strata_levels=[level for level in model.strata_levels if level not in disclosure.strata],
         labels={
             name: {code: label for code, label in coded.items() if label not in rare}
             for name, coded in model.labels.items()
         },
         ranges={name: each for name, each in model.ranges.items() if name not in design.pinned},
-        notes=[note for note in model.notes if not _names_any(note, rare)] + withheld,
+        remarks=[each for each in model.remarks if not _names_any(each, rare)] + withheld,
     )
 
 
-def guess_exposure(model: Model) -> Exposure:
+def guess_disclosure_risk(model: Model) -> DisclosureRisk:
     """What to hide of an exact model whose people are gone, as in format 1. It errs towards hiding."""
     hazards = [e.hazards if isinstance(e, CoxEquation) else [] for e in model.equations]
     steps = [
@@ -111,7 +113,7 @@ def guess_exposure(model: Model) -> Exposure:
         if f.text in design.levels
     }
     splines = [f.text for f in design.formula.factors if f.kind == "ns"]
-    return Exposure(rare, columns, strata, splines, steps)
+    return DisclosureRisk(rare, columns, strata, splines, steps)
 
 
 def _guess_rare_levels(model: Model, factor: Expression, columns: dict[str, float]) -> list[str]:
@@ -133,9 +135,11 @@ def _guess_risk_sets(hazard: Hazard, ties: float) -> tuple[Floats, Floats]:
     return failing, failing * np.maximum(1 / np.where(hazard.jump > 0, hazard.jump, np.inf), to_come)
 
 
-def _names_any(note: str, levels: set[str]) -> bool:
+def _names_any(remark: Note, levels: set[str]) -> bool:
+    """Whether a fact, such as the user's condition, names a level. The one fact of a stored note is its whole text."""
+    facts = [fact for fact in remark.facts.values() if not isinstance(fact, Real)]
     words = (level for level in levels if not is_number(level))
-    return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", note) for word in words)
+    return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", str(fact)) for word in words for fact in facts)
 
 
 def _without_rare(design: Design, rare_columns: dict[str, float]) -> Design:
@@ -149,13 +153,13 @@ def _without_rare(design: Design, rare_columns: dict[str, float]) -> Design:
     return Design(design.formula, levels, design.knots, {}, dropped, pinned)
 
 
-def _account(model: Model, design: Design, exposure: Exposure) -> list[str]:
+def _account(model: Model, design: Design, disclosure: DisclosureRisk) -> list[Note]:
     factors = [f.inner for f in design.formula.factors if model.design.rare.get(f.text)]
     what = [f"a level of {name}" for name in factors]
-    what += [f"a stratum of {model.strata}"] if exposure.strata else []
-    what += [f"the coefficient of {name}" for name in design.pinned if name in exposure.columns]
-    said = f"What rests on fewer than {FEWEST} people is withheld, and the model gives such people no risk"
-    return [f"{said}: {', '.join(what)}."] if what else []
+    what += [f"a stratum of {model.strata}"] if disclosure.strata else []
+    what += [f"the coefficient of {name}" for name in design.pinned if name in disclosure.columns]
+    wording = "What rests on fewer than {fewest} people is withheld, and the model gives such people no risk: {what}."
+    return [note("withheld", wording, fewest=FEWEST, what=", ".join(what))] if what else []
 
 
 def _values_withheld(exact: Design, design: Design) -> tuple[Bools, Floats]:

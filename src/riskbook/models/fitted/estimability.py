@@ -72,7 +72,8 @@ def refuse_level_without_events(design: Design, dataset: Dataset) -> None:
                 raise Unfittable(
                     f"{'Everyone' if status == CENSORED else 'Nobody'} with level {columns.listed(lacking)} of "
                     f"{factor.inner} has {'the event' if status == CENSORED else what}, so the coefficient "
-                    f"grows without limit. Merge that level with another{how}, or leave those people out with --where."
+                    f"grows without limit. Merge that level with another{how}, "
+                    f"or leave those people out with {option.where}."
                 ) from None
 
 

@@ -14,18 +14,19 @@ from riskbook.formula.design import FEWEST, Design
 from riskbook.formula.parser import Formula
 from riskbook.inference.pooling import pool
 from riskbook.models.fitted import estimability
-from riskbook.models.fitted.disclosure import Exposure, with_shareable
+from riskbook.models.fitted.disclosure import DisclosureRisk, with_shareable
 from riskbook.models.fitted.model import Model, refuse_short_strata
 from riskbook.models.fitted.regression import Fit, Regression
 from riskbook.models.protocol import Learner, RiskModel
 from riskbook.models.ranges import learn_range
+from riskbook.notes import Note
 from riskbook.outcome import COMPETING, EVENT
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.newton import INTERCEPT, Unfittable
 
 
 class FormulaRegression(Regression):
-    """The regression of a design, in one copy of a cohort."""
+    """The regression of a design, in one imputed dataset."""
 
     def __init__(self, design: Design, dataset: Dataset, ties: str, horizons: Sequence[float]) -> None:
         x = design.matrix(dataset.rows, dataset.order)
@@ -74,7 +75,7 @@ class FormulaModel(RiskModel):
         """The exact model of everyone."""
         return self._model(self.bind(cohort, []), cohort)
 
-    def notes_on(self, learners: Sequence[FormulaRegression]) -> list[str]:
+    def notes_on(self, learners: Sequence[FormulaRegression]) -> list[Note]:
         return learners[0].design.notes
 
     def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> Model:
@@ -98,7 +99,7 @@ class FormulaModel(RiskModel):
     def _model(self, regressions: Sequence[FormulaRegression], cohort: Cohort) -> Model:
         design, outcome = regressions[0].design, regressions[0].outcome
         fits = [regression.fit for regression in regressions]
-        terms = pd.Index([INTERCEPT] * outcome.is_binary + design.names, name="term")
+        terms = pd.Index([INTERCEPT, *design.names] if outcome.is_binary else design.names, name="term")
         events, competing = (int((outcome.timeline.status == cause).sum()) for cause in (EVENT, COMPETING))
         sizes = [cohort.n] if outcome.is_binary else [events, competing][: len(fits[0].solutions)]
         likelihood = outcome.is_simple_sample
@@ -128,9 +129,9 @@ class FormulaModel(RiskModel):
                 for name in numeric
                 if (found := learn_range(columns.numbers(cohort.datasets[0].rows, name)))
             },
-            notes=cohort.notes + design.notes,
+            remarks=cohort.notes + design.notes,
         )
-        return with_shareable(exact, _exposure(regressions, cohort))
+        return with_shareable(exact, _disclosure_risk(regressions, cohort))
 
 
 def _last_times(cohort: Cohort) -> list[float]:
@@ -149,10 +150,10 @@ def _pooled(fits: list[Fit], cause: int, terms: pd.Index, size: int) -> pd.DataF
     return pd.DataFrame({"coef": pooled.estimate, "se": pooled.se, "df": df}, terms, dtype=float)
 
 
-def _exposure(regressions: Sequence[FormulaRegression], cohort: Cohort) -> Exposure:
+def _disclosure_risk(regressions: Sequence[FormulaRegression], cohort: Cohort) -> DisclosureRisk:
     first = regressions[0]
     sizes = [] if first.stratum is None else np.bincount(first.stratum).tolist()
-    return Exposure(
+    return DisclosureRisk(
         levels=first.design.rare,
         columns={
             name: usual

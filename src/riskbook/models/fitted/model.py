@@ -12,16 +12,17 @@ from scipy import special
 from riskbook import columns
 from riskbook.arrays import Floats, Ints
 from riskbook.cohort import Cohort
-from riskbook.errors import InputError, warning
+from riskbook.errors import InputError, option
 from riskbook.formula import conditions
 from riskbook.formula.design import Design, encode, gaps
 from riskbook.models.coding import Labels, recode
 from riskbook.models.fitted.prediction import CoxEquation, Equation, Hazard
 from riskbook.models.fitted.regression import Regression
-from riskbook.models.fixed import SAME_PEOPLE, FixedModel
+from riskbook.models.fixed import FixedModel
 from riskbook.models.ranges import Range, check_ranges
 from riskbook.models.units import SAME_TIME
 from riskbook.models.waivers import Waiver, Waivers
+from riskbook.notes import Note, warning
 from riskbook.solvers.newton import Unfittable
 
 
@@ -68,9 +69,13 @@ class Model(FixedModel):
     strata_levels: list[str]
     labels: Labels
     ranges: dict[str, Range]
-    notes: list[str]
+    remarks: list[Note]  # the `notes`, as data
     conceal: "Callable[[], Model] | None" = None  # makes the shareable twin of an exact model
     file: str | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        return list(map(str, self.remarks))
 
     @property
     def formula(self) -> str:
@@ -172,16 +177,16 @@ class Model(FixedModel):
             risks[:, complete] = total / len(self.equations)
         return list(risks)
 
-    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[Note]:
         df = recode(df, self.labels, self.ranges)
         if Waiver.LEVELS not in waived:
             named = conditions.named_labels(factor.node for factor in self.design.formula.factors)
-            conditions.refuse_missing_words(df, named, "give --allow levels")
-            conditions.refuse_absent_labels(df, named, "give --allow levels")
-            conditions.refuse_other_spellings(df, named, "give --allow levels")
+            conditions.refuse_missing_words(df, named, f"give {option.allow:levels}")
+            conditions.refuse_absent_labels(df, named, f"give {option.allow:levels}")
+            conditions.refuse_other_spellings(df, named, f"give {option.allow:levels}")
         return check_ranges(df, self.ranges, waived)
 
-    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         notes = super().check(cohort, waived)
         if (gain := self._chi_square_if_fitted_to(cohort)) is None:
             return notes
@@ -189,12 +194,15 @@ class Model(FixedModel):
         terms = len(self.design.names)
         if terms > 2 * math.sqrt(max(gain, terms)) and Waiver.APPARENT not in waived:
             raise InputError(
-                f"The model was {SAME_PEOPLE}, and its {terms} coefficients would flatter it in them. "
-                f'Give its formula, --model "{self.formula}", to have it cross-validated. '
-                "For the apparent values, give --allow apparent."
+                f"The model was fitted to these very people, and its {terms} coefficients would flatter it in them. "
+                f'Give its formula, {option.model:"{self.formula}"}, to have it cross-validated. '
+                f"For the apparent values, give {option.allow:apparent}."
             )
-        said = f"The model was {SAME_PEOPLE}, so this is its apparent performance, not a validation."
-        return [*notes, warning(f"{said} Give its formula to have it cross-validated.")]
+        wording = (
+            "The model was fitted to these very people, so this is its apparent performance, not a validation. "
+            "Give its formula to have it cross-validated."
+        )
+        return [*notes, warning("same_people", wording)]
 
     def _chi_square_if_fitted_to(self, cohort: Cohort) -> float | None:
         """The model's likelihood-ratio χ², if fitting it to this cohort gives it back."""
@@ -237,7 +245,9 @@ class Model(FixedModel):
     def _time(self, horizon: float | None, start: float) -> float:
         if not self.timed:
             if horizon is not None or start:
-                raise InputError("A logistic model has no time. Leave out --horizon and --landmark.")
+                raise InputError(
+                    f"A logistic model has no time. Leave out {option.horizon} and {option.landmark}."
+                )
             return math.inf
         last = self.last_time or 0.0
         if horizon is None or not self.risk_from < horizon <= last * (1 + SAME_TIME):
@@ -246,15 +256,15 @@ class Model(FixedModel):
                 f"to, which ends at {last:g}{f' {self.time_unit}' if self.time_unit else ''}"
             )
             raise InputError(
-                f"{needs}. Give --horizon, and for a cohort its --time too."
+                f"{needs}. Give {option.horizon}, and for a cohort its {option.time} too."
                 if horizon is None
                 else f"{needs}; it was given {horizon:g}. If the units differ (days against years?), state "
-                "--time-unit when fitting and here, and times are converted."
+                f"{option.time_unit} when fitting and here, and times are converted."
             )
         if start < self.sound_from:
             raise InputError(
                 "This model's baseline has a jump from a time when only a handful of people had entered, so its "
-                f"risks cannot be trusted. Fit it with --landmark {self.sound_from:g}."
+                f"risks cannot be trusted. Fit it with {option.landmark:{self.sound_from:g}}."
             )
         return horizon
 
@@ -262,7 +272,9 @@ class Model(FixedModel):
         title = (
             f"{self.kind.capitalize()} model of {self.n:,} people with {self.events:,} events: {self.formula}"
         )
-        parts = [title, self.summary] + ["The competing event:", self.competing] * self.has_competing
+        parts = [title, self.summary]
+        if self.has_competing:
+            parts += ["The competing event:", self.competing]
         tables = [
             p.to_string(float_format="{:.4g}".format) if isinstance(p, pd.DataFrame) else p for p in parts
         ]
@@ -276,11 +288,11 @@ def refuse_short_strata(
     short = (np.array(last_times) * (1 + SAME_TIME) < horizon)[stratum]
     if short.any():
         ends = [f"at {last_times[s]:g} in {levels[s]!r}" for s in np.unique(stratum[short])]
-        more = f" and early in {len(ends) - 5:,} more" * (len(ends) > 5)
+        more = f" and early in {len(ends) - 5:,} more" if len(ends) > 5 else ""
         raise InputError(
             f"Follow-up in the strata of {name} ends {', '.join(ends[:5])}{more}, so there is no risk by "
-            f"{horizon:g} there. Choose an earlier --horizon, merge the stratum with another, or put {name} in "
-            "the formula in place of --strata."
+            f"{horizon:g} there. Choose an earlier {option.horizon}, merge the stratum with another, or put {name} in "
+            f"the formula in place of {option.strata}."
         )
 
 

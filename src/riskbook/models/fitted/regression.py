@@ -1,4 +1,4 @@
-"""Fit, and refit under other counts, the model that suits an outcome; and judge the fit by its likelihood."""
+"""Fit, and refit under other counts, the model that suits an outcome; and give the fit's likelihood."""
 
 import math
 from collections.abc import Sequence
@@ -80,7 +80,7 @@ class Regression:
                 )
             except Unfittable as error:
                 raise Unfittable(
-                    f"In the model for the competing event: {error}" if solutions else error, error.term
+                    f"In the model for the competing event: {error}" if solutions else str(error), error.term
                 ) from None
         return Fit(solutions, outcome, self._mean_offset)
 

@@ -15,6 +15,7 @@ from riskbook.models.rates.forecast import Forecast
 from riskbook.models.rates.rate_model import RateModel, Use
 from riskbook.models.rules import Rule, enforce
 from riskbook.models.waivers import Waivers
+from riskbook.notes import Note, note
 from riskbook.outcome.person_time import PersonTime
 
 RACE = "Race"
@@ -55,7 +56,7 @@ class Gail(RateModel):
     ) -> Iterator[tuple[float, Forecast]]:
         yield 1.0, gail.gail_forecast(*self._answers(df))
 
-    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[Note]:
         return gail.note_unknowns(df)
 
     def _answers(self, df: pd.DataFrame) -> list[Floats]:
@@ -78,16 +79,16 @@ class GailOnHistories(Gail):
         race = [RACE] if self._has_race else []
         return dict.fromkeys(["age", "menarche", "bbd", "family_history", *race], False)
 
-    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
-        race = (
-            f"Column {RACE} was read as the NCI's codes."
-            if self._has_race
-            else f"Every woman was given the rates of white women, for want of a column {RACE} of the NCI's codes."
-        )
-        return [
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[Note]:
+        wording = (
             "For the Gail model, benign breast disease counts as one biopsy with atypia unknown, and a family "
-            f"history as one relative. {race}"
-        ]
+            "history as one relative. "
+        )
+        if self._has_race:
+            wording += "Column {race} was read as the NCI's codes."
+        else:
+            wording += "Every woman was given the rates of white women, for want of a column {race} of the NCI's codes."
+        return [note("gail_answers", wording, race=RACE)]
 
     def _answers(self, df: pd.DataFrame) -> list[Floats]:
         x = {name: numbers(df, name) for name in (*self.columns, "birth1")}

@@ -13,11 +13,12 @@ from riskbook.models.hormone_use import UseModels, predictors
 from riskbook.models.life_history import NONE, REQUIRED, Histories, read_histories
 from riskbook.models.rates.baseline import Population, carry, note_case_mix, single_ages
 from riskbook.models.rates.forecast import Forecast
-from riskbook.models.rates.rate_model import POOLED_DRAWS, RateModel, Use
+from riskbook.models.rates.rate_model import RateModel, Use
 from riskbook.models.rates.registry import Rates, seer_table, shipped_table
 from riskbook.models.rosner_colditz.log_incidence import LogIncidence, coefficient_table
 from riskbook.models.rules import Rule, about, enforce
 from riskbook.models.waivers import Waivers
+from riskbook.notes import Note, note
 from riskbook.outcome.person_time import PersonTime
 
 NURSES = "1,000 synthetic nurses"
@@ -121,36 +122,39 @@ class RosnerColditz(RateModel):
             score = self.incidence.by_year(_fill(histories, stated, kind, years), span)
             yield chance, Forecast(baseline, score)
 
-    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[Note]:
         mix = note_case_mix(self.rates, self._sample(use))
         return [*self._note_coefficients(), mix, *self._note_hormones(_stated(df), use)]
 
-    def _note_hormones(self, stated: Bools, use: Use) -> Iterator[str]:
-        who = ""
+    def _note_hormones(self, stated: Bools, use: Use) -> Iterator[Note]:
+        wording = "Hormone use after baseline was imputed"
         if stated.any() and use is Use.HORIZON:
-            yield "Column future_hormones was not used: a risk by a horizon is predicted from baseline alone."
+            unused = (
+                "Column future_hormones was not used: a risk by a horizon is predicted from baseline alone."
+            )
+            yield note("hormones_unused", unused)
         elif stated.any():
-            yield f"Hormone use after baseline is that of future_hormones in {stated.sum():,} of {len(stated):,} rows."
+            given = "Hormone use after baseline is that of future_hormones in {stated:,} of {rows:,} rows."
+            yield note("hormones_stated", given, stated=int(stated.sum()), rows=len(stated))
             if stated.all():
                 return
-            who = " in the others"
-        how = (
-            POOLED_DRAWS
-            if use is Use.PERSON_YEARS
-            else "A woman's risk is the mean over the courses that she may take"
-        )
-        yield f"Hormone use after baseline was imputed{who}, without the outcome, from {self._use_name}. {how}."
+            wording += " in the others"
+        wording += ", without the outcome, from {source}. "
+        if use is Use.PERSON_YEARS:
+            yield note("pooled_draws", wording + "Results are pooled over the draws.", source=self._use_name)
+        else:
+            wording += "A woman's risk is the mean over the courses that she may take."
+            yield note("hormones_averaged", wording, source=self._use_name)
 
-    def _note_coefficients(self) -> list[str]:
+    def _note_coefficients(self) -> list[Note]:
         table = coefficient_table().set_index("term")
         illustrative = table["coefficient"][table["standing"].eq("illustrative") & table["coefficient"].ne(0)]
         kept = np.isclose(self.incidence.coef[illustrative.index], illustrative, rtol=1e-9, atol=0).sum()
         if not kept:
             return []
         which = "Most" if kept == len(illustrative) else f"{kept}"
-        return [
-            f"{which} of the Rosner–Colditz coefficients are the book's illustrative ones: not for clinical use."
-        ]
+        wording = "{which} of the Rosner–Colditz coefficients are the book's illustrative ones: not for clinical use."
+        return [note("illustrative", wording, which=which)]
 
     def _sample(self, use: Use) -> str | None:
         """The name of the women who give the case mix, unless the cohort's cases do."""

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from riskbook.arrays import Floats
-from riskbook.errors import InputError
+from riskbook.errors import InputError, option
 from riskbook.models.rates.forecast import CaseMix, Forecast
 from riskbook.models.rates.registry import Rates
+from riskbook.notes import Note, note
 from riskbook.outcome.person_time import PersonTime
 
 
@@ -48,16 +49,17 @@ def carry(rates: Rates, score: Floats, time: PersonTime | None) -> Forecast:
         among_cases = np.bincount(band, cases.mass * inverse, bands) / count
         factor = np.where(count > 0, among_cases, exposure / level.integral(time).by_band)
     if not len(followed := np.flatnonzero(np.isfinite(factor))):
-        raise InputError("Nobody is followed for any time, so the case mix is unknown. Check --time.")
+        raise InputError(f"Nobody is followed for any time, so the case mix is unknown. Check {option.time}.")
     factor = np.interp(np.arange(bands), followed, factor[followed])  # a horizon may reach past all follow-up
     mix = CaseMix(cases.rows, band, cases.mass * (inverse / factor[band] - 1) / count[band])
     return Forecast(replace(rates, rate=rates.rate * factor), score, mix=mix)
 
 
-def note_case_mix(rates: Rates, population: str | None) -> str:
+def note_case_mix(rates: Rates, population: str | None) -> Note:
     """Say how relative risks were made absolute."""
     mix = population or "the cohort's own cases in each band of age"
-    return f"Relative risks were carried to absolute risk by {rates.name}, with the case mix of {mix}."
+    wording = "Relative risks were carried to absolute risk by {rates}, with the case mix of {mix}."
+    return note("case_mix", wording, rates=rates.name, mix=mix)
 
 
 def single_ages(rates: Rates) -> Floats:

@@ -13,7 +13,7 @@ import pandas as pd
 from riskbook.arrays import Floats
 from riskbook.cohort import Cohort, Dataset
 from riskbook.columns import fold, numbers
-from riskbook.errors import InputError, option, warning
+from riskbook.errors import InputError, option
 from riskbook.formula.design import gaps
 from riskbook.models.fixed import FixedModel
 from riskbook.models.protocol import Learner
@@ -21,14 +21,13 @@ from riskbook.models.rates.forecast import Forecast, Projection
 from riskbook.models.rates.registry import Rates
 from riskbook.models.units import convert
 from riskbook.models.waivers import Waiver, Waivers
+from riskbook.notes import Note, note, warning
 from riskbook.outcome.person_time import DECIMALS, PersonTime
 
 IMPLAUSIBLE = 5  # times the registry's rate; follow-up in months gives a twelfth
 FEWEST_CASES = 25  # observed or expected, for that ratio to mean anything
 
 Use = Enum("Use", "PREDICTION HORIZON PERSON_YEARS")  # the last two are validations
-
-POOLED_DRAWS = "Results are pooled over the draws"
 
 
 class RateModel(FixedModel):
@@ -73,7 +72,7 @@ class RateModel(FixedModel):
         """
 
     @abstractmethod
-    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[str]:
+    def notes(self, df: pd.DataFrame, waived: Waivers, use: Use) -> list[Note]:
         """Refuse predictors that the model was not made for, and return what a reader should know of this use."""
 
     def takes_case_mix(self, use: Use) -> bool:
@@ -95,7 +94,7 @@ class RateModel(FixedModel):
         years = [h for h in horizons if isinstance(h, int | float | np.number) and 0 < h < math.inf]
         if len(years) < len(horizons):
             raise InputError(
-                "Give --horizon, the number of years over which to predict from each person's age."
+                f"Give {option.horizon}, the number of years over which to predict from each person's age."
             )
         model = self.suited_to(df)
         complete = ~np.any([np.zeros(len(df), bool), *gaps(df, model.columns).values()], axis=0)
@@ -105,28 +104,28 @@ class RateModel(FixedModel):
             risks[:, complete] = model._project(rows, years, start, None, self.deaths)
         return list(risks)
 
-    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[str]:
+    def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[Note]:
         return self.suited_to(df).notes(df, waived, Use.PREDICTION)
 
-    def check(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         self._check_case_mix(cohort, waived, Use.HORIZON)
         notes = self.notes(cohort.datasets[0].rows, waived, Use.HORIZON) + self._check_level(cohort, waived)
         if self.deaths is self._deaths_in(cohort):
             return notes + self._check_competing(cohort, waived)
-        return [
-            *notes,
+        wording = (
             "The outcome has no competing event, so the observed risk is that of people who do not die first, and "
-            "the model's rates of death were left out to match. To judge its risks with them, name the deaths "
-            "with --competing-code.",
-        ]
+            "the model's rates of death were left out to match. To evaluate its risks with them, name the deaths "
+            "with {option.competing_code}."
+        )
+        return [*notes, note("deaths_left_out", wording)]
 
-    def check_person_years(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def check_person_years(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         """`check`, for a validation with no horizon, in which deaths only end follow-up."""
         self._check_case_mix(cohort, waived, Use.PERSON_YEARS)
         self.rates.require(
             self.followed(cohort, cohort.datasets[0]),
-            f"Extend the rates, narrow the cohort by {self.age} with --where, or shorten its follow-up with "
-            "--censor-at. If follow-up is not in years, give --time-unit.",
+            f"Extend the rates, narrow the cohort by {self.age} with {option.where}, or shorten its follow-up with "
+            f"{option.censor_at}. If follow-up is not in years, give {option.time_unit}.",
         )
         return self.notes(cohort.datasets[0].rows, waived, Use.PERSON_YEARS) + self._check_level(
             cohort, waived
@@ -150,16 +149,16 @@ class RateModel(FixedModel):
         return [learner(dataset) for dataset in cohort.datasets]
 
     def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> "RateModel":
-        """The model as it was judged: without its rates of death, if the outcome has no deaths."""
-        judged = shallow_copy(self)
-        judged.deaths = self._deaths_in(cohort)
-        return judged
+        """The model as it was evaluated: without its rates of death, if the outcome has no deaths."""
+        evaluated = shallow_copy(self)
+        evaluated.deaths = self._deaths_in(cohort)
+        return evaluated
 
     def followed(self, cohort: Cohort, dataset: Dataset) -> PersonTime:
         """Return a dataset's follow-up in years, in the order of its `rows`."""
         if dataset.outcome.is_binary:
             raise InputError(
-                "A model that is carried by rates predicts over years of follow-up. Give --time."
+                f"A model that is carried by rates predicts over years of follow-up. Give {option.time}."
             )
         line, weight, back = dataset.outcome.timeline, dataset.outcome.weight, np.empty_like(dataset.order)
         back[dataset.order], cluster = np.arange(len(back)), dataset.outcome.cluster
@@ -200,7 +199,8 @@ class RateModel(FixedModel):
         ahead = [PersonTime.of(numbers(df, self.age), horizon, entry=start) for horizon in years]
         furthest = ahead[np.argmax(years)]
         remedy = (
-            f"Extend the rates, leave those people out, or shorten --horizon, which is {max(years):g} years."
+            f"Extend the rates, leave those people out, or shorten {option.horizon}, "
+            f"which is {max(years):g} years."
         )
         for rates in filter(None, (self.rates, deaths)):
             rates.require(furthest, remedy)
@@ -220,7 +220,7 @@ class RateModel(FixedModel):
                 f"people, as women's rates do women, give {option.allow:case-mix}."
             )
 
-    def _check_level(self, cohort: Cohort, waived: Waivers) -> list[str]:
+    def _check_level(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         """Set the cohort's cases beside the registry's. A wrong unit or unweighted sample puts them far apart."""
         time = self.followed(cohort, cohort.datasets[0])
         registry = Forecast(self.rates, np.zeros((len(time), 1))).integral(time).by_band.sum()
@@ -228,15 +228,16 @@ class RateModel(FixedModel):
         if not registry > 0 or max(time.case.sum(), registry / time.mass.mean()) < FEWEST_CASES:
             return []
         ratio = max(observed, time.mass.mean()) / registry
-        problem = (
-            f"The cohort has {ratio:.3g} times the cases that {self.rates.name} would give. Check that the rates are "
-            "per 100,000 person-years, that follow-up is in years or --time-unit is given, and that a nested study "
-            "has its --weights."
+        wording = (
+            "The cohort has {ratio:.3g} times the cases that {rates} would give. Check that the rates are "
+            "per 100,000 person-years, that follow-up is in years or {option.time_unit} is given, and that a nested "
+            "study has its {option.weights}."
         )
+        problem = warning("implausible_incidence", wording, ratio=ratio, rates=self.rates.name)
         if max(ratio, 1 / ratio) <= IMPLAUSIBLE:
             return []
         if Waiver.INCIDENCE not in waived:
             raise InputError(
-                f"{problem} If all is right, as it may be in a high-risk clinic, give --allow incidence."
+                f"{problem.text} If all is right, as it may be in a high-risk clinic, give {option.allow:incidence}."
             )
-        return [warning(problem)]
+        return [problem]
