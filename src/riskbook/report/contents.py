@@ -52,7 +52,7 @@ _FIGURES = {
 def brief(findings: Findings) -> Document:
     """The answer, the tables of measures and the notes."""
     words = Words(findings)
-    blocks: list[Block] = [origins.models_table(words)] * (len(words.models) > FEW)
+    blocks: list[Block] = [origins.models_table(words)] if len(words.models) > FEW else []
     blocks += [people.flow_table(words)]
     blocks += [grid for topic in topics(words) for grid in _tables(words, topic, len(words.models) <= FEW)]
     blocks += [*optimism_table(words), *_subgroups(words)]
@@ -66,12 +66,11 @@ def brief(findings: Findings) -> Document:
 def full(findings: Findings) -> Document:
     """All that a paper needs."""
     words, cite = Words(findings), Citations()
-    follow_up = " ".join(people.follow_up(words))
     parts: dict[str, Iterable[Block]] = {
         "Summary": [*answer(words), *_notes(findings.remarks, True)],
         "Methods": methods(words, cite),
         "Participants": [
-            *[Paragraph(follow_up)] * bool(follow_up),
+            *people.follow_up(words),
             people.flow_table(words),
             *people.characteristics_tables(words),
         ],

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from riskbook.report.tables import format_p, format_value
+from riskbook.report.tables import SMALLEST_P, format_p, format_value
 
 MOST_DECIMALS = 6
 
@@ -42,7 +42,7 @@ def estimate(row: Any, least: int = 3, scale: float = 1) -> str:
 
 
 def p_equals(p: float) -> str:
-    return f"P={format_p(p)}".replace("=<", "<")
+    return f"P{format_p(p)}" if p < SMALLEST_P else f"P={format_p(p)}"
 
 
 def risk(value: float) -> str:

@@ -139,11 +139,13 @@ class Plot:
     """A figure of one or more panels, each narrow enough for a phone or a journal's column.
 
     `panels` has, by a description of each, the function that draws it. A format that shows none draws none.
+    `label` is such as "Figure 1.", once the document is numbered.
     """
 
     name: str
     caption: str
     panels: Mapping[str, Callable[[], "Figure"]] = field(repr=False)
+    label: str = ""
 
 
 Block = Paragraph | Items | Grid | Plot
@@ -167,7 +169,10 @@ class Document(NamedTuple):
                 return block
             kind = "Table" if isinstance(block, Grid) else "Figure"
             counts[kind] += 1
-            return replace(block, caption=f"{kind} {counts[kind]}. {block.caption}")
+            label = f"{kind} {counts[kind]}."
+            if isinstance(block, Plot):
+                return replace(block, label=label)
+            return replace(block, caption=f"{label} {block.caption}")
 
         return self._replace(sections=[Section(title, list(map(number, b))) for title, b in self.sections])
 

@@ -41,6 +41,8 @@ def show_section(result: Findings, *titles: str) -> Fragment:
     sections = dict(contents.full(result).sections)
     blocks: list[Block] = []
     for title in filter(sections.__contains__, titles):
-        blocks += [Paragraph("", title)] * (len(titles) > 1) + list(sections[title])
+        if len(titles) > 1:
+            blocks.append(Paragraph("", title))
+        blocks += sections[title]
     absent = " or ".join(f"“{title}”" for title in titles)
     return fragment(blocks or [Paragraph(f"The report on this analysis has no section {absent}.")])

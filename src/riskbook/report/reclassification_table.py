@@ -36,16 +36,20 @@ def crossed(
         for j in shown
         for source in tables
     ]
-    columns += [Column("Total"), Column("down", ("Moved",)), Column("up", ("Moved",))] * margins
+    if margins:
+        columns += [Column("Total"), Column("down", ("Moved",)), Column("up", ("Moved",))]
 
     def row(i: int, line: str) -> Row:
         cells = [_cell(table, line, i, j) for j in shown for table in tables.values()]
         marks = dict(enumerate(_MARKS[first.direction[i, j]] for j in shown for _ in tables))
-        return Row(lines[line], cells + _margin(first, line, i) * margins, marks)
+        if margins:
+            cells += _margin(first, line, i)
+        return Row(lines[line], cells, marks)
 
     bands = [Band(label, [row(i, line) for line in lines]) for i, label in enumerate(labels)]
-    carried = "observed" in lines and bool(first.carried.any())
-    note = _KEY + " * Nobody in the cell was followed to the horizon, so its risk is at least this." * carried
+    note = _KEY
+    if "observed" in lines and first.carried.any():
+        note += " * Nobody in the cell was followed to the horizon, so its risk is at least this."
     return Grid("", "", columns, bands, note, beside=names[0])
 
 
@@ -79,7 +83,8 @@ def _names(predictor: str) -> tuple[str, str]:
 def _cell(table: ReclassificationTable, line: str, i: int, j: int) -> str:
     if line == "observed":
         rare = 0 < np.nanmax(table.observed, initial=0) < 0.05
-        return format_value(table.observed[i, j], ".2%" if rare else ".1%") + "*" * bool(table.carried[i, j])
+        risk = format_value(table.observed[i, j], ".2%" if rare else ".1%")
+        return f"{risk}*" if table.carried[i, j] else risk
     return _count(table, getattr(table, line)[i, j])
 
 

@@ -61,7 +61,9 @@ def reference(entry: Entry) -> str:
     venue = next((fields[name] for name in _VENUES if name in fields), "")
     marks = (("year", "{}"), ("volume", ";{}"), ("number", "({})"), ("pages", ":{}"))
     place = "".join(form.format(fields[name]) for name, form in marks if name in fields)
-    parts = [", ".join(names + ["et al"] * (len(names) < len(people))), fields.get("title", ""), venue, place]
+    if len(names) < len(people):
+        names.append("et al")
+    parts = [", ".join(names), fields.get("title", ""), venue, place]
     text = " ".join(part if part[-1] in ".?!" else f"{part}." for part in map(_plain, parts) if part)
     return text + (f" doi:{fields['doi']}" if "doi" in fields else f" {fields.get('url', '')}".rstrip())
 

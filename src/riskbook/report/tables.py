@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 Format = str | Callable[[Any], str]
+SMALLEST_P = 0.001
 MISSING = "–"
 _WIDEST_RANGE = 5  # powers of ten: a column that spans more cannot share its decimals
 SHORT_LABEL = 14  # characters: a row's label up to this long is never wrapped
@@ -116,7 +117,7 @@ def column_format(column: "pd.Series[Any]") -> Format | None:
 
 def format_p(p: float, decimals: int = 3) -> str:
     """Write a P value, never as zero."""
-    return "<0.001" if p < 0.001 else f"{p:.{decimals if p >= 0.1 else 3}f}"
+    return f"<{SMALLEST_P}" if p < SMALLEST_P else f"{p:.{decimals if p >= 0.1 else 3}f}"
 
 
 def show(

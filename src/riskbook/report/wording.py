@@ -135,7 +135,9 @@ class Words:
         if not isinstance(about, str):
             of, against = (USUAL_NAMES.get(name, name) for name in about[:2])
             return f"{capital(of) if about[0] in USUAL_NAMES else of} − {against}"
-        return capital(self.model(about).removeprefix("the ")) if about in USUAL_NAMES else about
+        if about not in USUAL_NAMES:
+            return about
+        return "Model" if self.models == ["new"] else f"{capital(USUAL_NAMES[about])} model"
 
     @cached_property
     def event(self) -> str:
@@ -187,7 +189,7 @@ class Words:
 def _whole_years(days: float) -> int:
     """The years that so many days are meant for, with or without leap days; 0 if they are not whole."""
     years = round(days / _YEAR)
-    return years * (abs(days - years * _YEAR) <= years / 4 + 0.5)
+    return years if abs(days - years * _YEAR) <= years / 4 + 0.5 else 0
 
 
 def subject(row: Any) -> str | tuple[str, str]:

@@ -46,16 +46,17 @@ def calibration_plot(
     limit = min(1.0, 1.06 * np.nanmax(np.concatenate(ends).astype(float)))
     root = bool(deciles["predicted"].median() < _CROWDED * limit) if scale == "auto" else scale == "sqrt"
 
+    scaled = " (square-root scale)" if root else ""
     figure, axes = _panels(len(titles), 2, sharey="row", height_ratios=[6, 1])
     for (model, title), (main, below) in zip(titles.items(), axes.T, strict=True):
         colour = choice.look(model).colour
         draw_calibration(main, smooth, deciles, model, limit, colour)
         edges, shares = _histogram(of(bands, model), result.participants.analysed)
         below.stairs(shares, edges, fill=True, color=colour, alpha=0.6)
-        below.set_xlabel("Predicted risk" + " (square-root scale)" * root)
+        below.set_xlabel(f"Predicted risk{scaled}")
         main.set(title=title, xlabel="", ylabel="")
         percent_axis(below.yaxis)
-    axes[0, 0].set_ylabel("Observed risk" + " (square-root scale)" * root)
+    axes[0, 0].set_ylabel(f"Observed risk{scaled}")
     axes[1, 0].set_ylabel("People")
     axes[0, 0].legend(loc="best")
     if root:

@@ -108,7 +108,9 @@ def _values(
                 [(r.estimate, r.lower, r.upper) if r else (None,) * 3 for r in rows], float
             ).T
     if not found:
-        hint = " Give one of the result's thresholds." * ("threshold" in words.catalogue[measure].takes)
+        hint = (
+            " Give one of the result's thresholds." if "threshold" in words.catalogue[measure].takes else ""
+        )
         raise Undefined(f"No model has a value of {measure} here.{hint}")
     return found
 

@@ -23,7 +23,7 @@ def figure_files(document: Document, format: str) -> Iterator[tuple[str, bytes]]
     """Yield each panel's image with a file's name."""
     for plot in document.blocks:
         if isinstance(plot, Plot):
-            stem = _stem(f"{plot.caption.partition('.')[0]} {plot.name}")
+            stem = _stem(f"{plot.label} {plot.name}")
             for number, draw in enumerate(plot.panels.values(), start=1):
                 name = f"{stem}-{number}" if len(plot.panels) > 1 else stem
                 yield f"{name}.{format}", picture(draw, format).data

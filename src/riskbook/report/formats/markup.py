@@ -93,7 +93,8 @@ def _block(block: Block) -> str:
                 f'{base64.b64encode(picture(draw, "svg").data).decode("ascii")}">'
                 for alt, draw in block.panels.items()
             )
-            caption = f'<figcaption class="{_TEXT}">{escape(printable(block.caption))}</figcaption>'
+            text = f"{block.label} {block.caption}".strip()
+            caption = f'<figcaption class="{_TEXT}">{escape(printable(text))}</figcaption>'
             return f'{CSS}<figure class="rb-figure"><div>{images}</div>{caption}</figure>'
 
 

@@ -28,7 +28,7 @@ def _block(block: Block, width: int, bold: Emphasis) -> list[str]:
     match block:
         case Paragraph(text, lead):
             first, *rest = _wrap(f"{lead} {text}".strip(), width)
-            return [first.replace(lead, bold(lead), 1) if lead else first, *rest]
+            return [bold(first[: len(lead)]) + first[len(lead) :] if lead else first, *rest]
         case Items(items):  # each on one line, so that it can be searched for and copied
             return [printable(" ".join(filter(None, ["-", lead, text]))) for text, lead in items]
         case Grid():

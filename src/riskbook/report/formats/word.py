@@ -82,8 +82,7 @@ def _plot(file: Any, plot: Plot) -> None:
         data, inches = picture(draw, "png")
         width = Inches(inches) if len(plot.panels) == 1 else int(0.45 * TEXT_WIDTH)
         holder.add_run().add_picture(io.BytesIO(data), width)._inline.docPr.set("descr", printable(alt))
-    label, _, rest = plot.caption.partition(". ")
-    _paragraph(file, Paragraph(rest, f"{label}."), "Table Note")
+    _paragraph(file, Paragraph(plot.caption, plot.label), "Table Note")
 
 
 def _grid(file: Any, grid: Grid) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from riskbook.errors import option
 from riskbook.evaluation.censoring import AUTO
-from riskbook.evaluation.findings import Contrast
+from riskbook.evaluation.findings import Contrast, Group
 from riskbook.report import digits
 from riskbook.report.document import Paragraph
 from riskbook.report.prose import capital, counted, listing, percent
@@ -15,6 +15,13 @@ from riskbook.report.wording import UNNAMED, Words
 
 FEW = 3  # models or thresholds, whose numbers are all quoted
 _NOTHING = 1e-12  # a net gain that is only rounding
+_IN_A_SENTENCE = {
+    "auc": "the AUC",
+    "c_harrell": "Harrell's C",
+    "c_uno": "Uno's C",
+    "c_age": "the c within age bands",
+    "oe_ratio": "observed / expected",
+}
 TESTS = {"lr_chisq": "likelihood-ratio test", "wald_chisq": "robust Wald test"}
 
 
@@ -32,40 +39,51 @@ def answer(words: Words) -> list[Paragraph]:
 
 
 def _setting(words: Words) -> Iterator[str]:
-    people, everyone = words.people, words.groups(words.last)[0]
-    marked = f" (“{words.options.event}”)" * (words.event == UNNAMED and words.options.event != "event")
-    when = "" if words.last is None else f" {words.within(words.last)}"
-    start = f", for people who reach {words.time(people.risk_from)} {words.free}" * bool(people.risk_from)
-    if words.over_person_years:
-        start = f", from a landmark at {words.time(words.options.landmark)}" if words.options.landmark else ""
-    yield f"The outcome was {words.event}{marked}{when}{start}."
-    which = (
-        f" who had entered by {words.time(words.last)}"
-        if words.last and everyone.people < people.analysed
-        else ""
-    )
-    if everyone.person_years:
-        which = f", followed for {everyone.person_years:,.0f} person-years,"
-    cases = f"{'was' if everyone.cases == 1 else 'were'} {counted(everyone.cases, 'case')}"
-    rivals = f" and {counted(everyone.competing, 'competing event')}" * bool(everyone.competing)
-    left_out = people.given - people.analysed
-    others = f"; a missing value left out {counted(left_out, 'other person', 'other people')}" * bool(
-        left_out
-    )
-    yield f"Among {everyone.people:,} people{which} there {cases}{rivals}{others}."
+    everyone = words.groups(words.last)[0]
+    yield _outcome(words)
+    yield _counts(words, everyone)
     observed = None if everyone.observed_risk is None else digits.risk(everyone.observed_risk)
     if words.weighted:
-        there = f", in which the observed risk was {observed}" * bool(observed)
+        there = f", in which the observed risk was {observed}" if observed else ""
         yield f"Every estimate is weighted to the population that they were sampled from{there}."
     elif observed:
-        allowed = ["censoring"] * bool(everyone.censored_early) + ["delayed entry"] * bool(
-            words.options.entry
-        )
-        yield f"The observed risk was {observed}{f', allowing for {listing(allowed)}' * bool(allowed)}."
+        allowed = ["censoring"] if everyone.censored_early else []
+        if words.options.entry:
+            allowed.append("delayed entry")
+        allowing = f", allowing for {listing(allowed)}" if allowed else ""
+        yield f"The observed risk was {observed}{allowing}."
     if everyone.unadjusted_risk is not None:
         yield from _dependent_censoring(words, everyone.unadjusted_risk)
     if words.imputed:
-        yield f"Results are pooled over {people.imputations} imputations of missing values."
+        yield f"Results are pooled over {words.people.imputations} imputations of missing values."
+
+
+def _outcome(words: Words) -> str:
+    text = f"The outcome was {words.event}"
+    if words.event == UNNAMED and words.options.event != "event":
+        text += f" (“{words.options.event}”)"
+    if words.last is not None:
+        text += f" {words.within(words.last)}"
+    if words.over_person_years:
+        if words.options.landmark:
+            text += f", from a landmark at {words.time(words.options.landmark)}"
+    elif words.people.risk_from:
+        text += f", for people who reach {words.time(words.people.risk_from)} {words.free}"
+    return f"{text}."
+
+
+def _counts(words: Words, everyone: Group) -> str:
+    text = f"Among {everyone.people:,} people"
+    if everyone.person_years:
+        text += f", followed for {everyone.person_years:,.0f} person-years,"
+    elif words.last and everyone.people < words.people.analysed:
+        text += f" who had entered by {words.time(words.last)}"
+    text += f" there {'was' if everyone.cases == 1 else 'were'} {counted(everyone.cases, 'case')}"
+    if everyone.competing:
+        text += f" and {counted(everyone.competing, 'competing event')}"
+    if left_out := words.people.given - words.people.analysed:
+        text += f"; a missing value left out {counted(left_out, 'other person', 'other people')}"
+    return f"{text}."
 
 
 def _dependent_censoring(words: Words, unadjusted: float) -> Iterator[str]:
@@ -92,15 +110,6 @@ def _key(words: Words) -> Iterator[str]:
         yield f"The tables also give results {listing([words.within(h) for h in earlier if h is not None])}."
 
 
-def _named(words: Words, measure: str) -> str:
-    label = words.catalogue[measure].label
-    return (
-        label
-        if "'s " in label
-        else f"the {label if label[:2].isupper() or len(label.split()[0]) == 1 else label.lower()}"
-    )
-
-
 def _side(words: Words, row: Any, null: float = 0) -> int | None:
     """1 or −1 if a row's interval lies above or below `null`, 0 if it holds it, and None if it cannot tell."""
     flattered = any(
@@ -123,8 +132,8 @@ def _ranking(words: Words) -> Iterator[str]:
         span = " over all the follow-up of those people" if words.enter_late else " over all follow-up"
     among = f", among people of the same {words.title(words.plan.within)}," if words.plan.within else ""
     rows = dict([*rows.items()][: 1 if words.is_update else None])
-    scale = ", where guessing gives 0.5 and a perfect ranking 1" * (len(words.models) == 1)
-    yield f"{_named(words, name)}{span}{among} {_values(words, rows)}{scale}."
+    scale = ", where guessing gives 0.5 and a perfect ranking 1" if len(words.models) == 1 else ""
+    yield f"{_IN_A_SENTENCE[name]}{span}{among} {_values(words, rows)}{scale}."
     if words.is_update:
         yield "An update changes the size of the risks, and not their order."
         return
@@ -189,13 +198,13 @@ def _calibration(words: Words) -> Iterator[str]:
         if faults := [measures[name][2][side] for name, side in sides.items() if side]:
             return f"the risks were {listing(faults)}"
         judged = [measures[name][1] for name, side in sides.items() if side == 0]
-        return f"the risks showed no clear error in their {' or '.join(judged)}" * bool(judged)
+        return f"the risks showed no clear error in their {' or '.join(judged)}" if judged else ""
 
     yield from _grouped(words, words.models, verdict)
     for name, found in rows.items():
         yield f"{measures[name][0]} {_values(words, found, 2)}."
     if rows:
-        yield f"The ideal value is 1{' for each' * (len(rows) > 1)}."
+        yield "The ideal value is 1 for each." if len(rows) > 1 else "The ideal value is 1."
     mixed = not isinstance(words.plan.folds, str)  # folds by centre, say, do test the level
     if mixed and any(model in found for found in rows.values() for model in words.refitted):
         yield "A model is nearly always right on average in the cohort that it was fitted to."
@@ -207,10 +216,9 @@ def _values(words: Words, rows: dict[str, Any], decimals: int = 3) -> str:
         ends = (pick(rows.values(), key=lambda row: row.estimate) for pick in (min, max))
         low, high = (f"{digits.estimate(row, decimals)} for {words.model(row.model)}" for row in ends)
         return f"ran from {low} to {high}"
-    named = len(words.models) > 1
-    return "was " + listing(
-        [digits.estimate(r, decimals) + f" for {words.model(m)}" * named for m, r in rows.items()]
-    )
+    if len(words.models) == 1:
+        return f"was {digits.estimate(rows[words.models[0]], decimals)}"
+    return "was " + listing([f"{digits.estimate(r, decimals)} for {words.model(m)}" for m, r in rows.items()])
 
 
 def _grouped(words: Words, models: Iterable[str], verdict: Callable[[str], str]) -> Iterator[str]:
@@ -220,7 +228,12 @@ def _grouped(words: Words, models: Iterable[str], verdict: Callable[[str], str])
         sharing[verdict(model)].append(model)
     for text, names in sharing.items():
         if text:
-            yield f"For {words.several(names)}, " * (len(words.models) > 1) + f"{text}."
+            yield _about(words, names, text)
+
+
+def _about(words: Words, models: list[str], clause: str) -> str:
+    """A sentence that names its models, unless the report has only one."""
+    return f"For {words.several(models)}, {clause}." if len(words.models) > 1 else f"{clause}."
 
 
 def _categories(words: Words) -> Iterator[str]:
@@ -232,7 +245,7 @@ def _categories(words: Words) -> Iterator[str]:
         yield f"{cuts}, from {low:.0f} to {high:.0f} people in 1,000 changed category, by the pair of models."
         return
     for pair, row in moved.items():
-        between = f" between {words.model(pair.against)} and {words.model(pair.of)}" * (len(pairs) > 1)
+        between = f" between {words.model(pair.against)} and {words.model(pair.of)}" if len(pairs) > 1 else ""
         yield f"{cuts}, {digits.estimate(row, 0, 1000)} people in 1,000 changed category{between}."
         up, down = (words.row(name, pair, words.last) for name in ("nri_events", "nri_nonevents"))
         if up and down:
@@ -257,7 +270,7 @@ def _decisions(words: Words) -> Iterator[str]:
         for threshold, gains in rows(model).items():
             thresholds[_against_policies(words, gains)].append(percent(threshold))
         clauses = [f"{text} at {_thresholds(at)}" for text, at in thresholds.items() if text]
-        return f"acting on the risks {'; it '.join(clauses)}" * bool(clauses)
+        return f"acting on the risks {'; it '.join(clauses)}" if clauses else ""
 
     pairs = words.findings.contrasts
     judged = [model for model in words.models if rows(model)]
@@ -269,7 +282,7 @@ def _decisions(words: Words) -> Iterator[str]:
         gains = {threshold: gain for threshold, gain in gains.items() if abs(gain.estimate) > _NOTHING}
         if not 0 < len(gains) <= FEW + 1:
             continue
-        whose = f" of {words.model(model)}" * (len(words.models) > 1)
+        whose = f" of {words.model(model)}" if len(words.models) > 1 else ""
         yield (
             f"In cases found per 1,000 people, the net gain{whose} over the better of treating everyone and no one "
             f"was {_at(gains)}."
@@ -311,9 +324,9 @@ def _subgroups(words: Words) -> Iterator[str]:
         rows = [(row, group) for group in groups if (row := words.row(name, model, words.last, group.name))]
         if len(rows) > 1:
             ends = (pick(rows, key=lambda pair: pair[0].estimate) for pick in (min, max))
-            decimals, label = (2, "observed / expected") if name == "oe_ratio" else (3, _named(words, name))
+            decimals = 2 if name == "oe_ratio" else 3
             low, high = (f"{digits.estimate(row, decimals)} in “{words.group(group)}”" for row, group in ends)
-            ranges.append(f"{label} ran from {low} to {high}")
+            ranges.append(f"{_IN_A_SENTENCE[name]} ran from {low} to {high}")
     if ranges:
-        yield f"For {words.model(model)}, " * (len(words.models) > 1) + f"{', and '.join(ranges)}."
+        yield _about(words, [model], ", and ".join(ranges))
         yield "Groups differ by chance too, and no test compared them."

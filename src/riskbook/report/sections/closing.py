@@ -31,14 +31,14 @@ def _items(words: Words) -> Iterator[tuple[str, str]]:
         "Source.",
         "The study's design, setting, dates and eligibility criteria, and the treatments received.",
     )
-    clock = " What starts the clock." * words.timed + " Why this horizon was chosen." * (
-        words.last is not None
-    )
-    unit = " The unit of time." * (words.timed and not words.unit)
-    yield (
-        "Outcome and predictors.",
-        f"Their definitions and units, when they were measured, and any blinding.{clock}{unit}",
-    )
+    definitions = "Their definitions and units, when they were measured, and any blinding."
+    if words.timed:
+        definitions += " What starts the clock."
+    if words.last is not None:
+        definitions += " Why this horizon was chosen."
+    if words.timed and not words.unit:
+        definitions += " The unit of time."
+    yield "Outcome and predictors.", definitions
     yield "Size.", "Why the numbers of people and events are enough."
     if words.weighted:
         yield "Sampling.", "How people were sampled, and how their weights were found."

@@ -50,7 +50,7 @@ def estimators(words: Words, cite: Citations) -> Iterator[str]:
         )
     if words.has("calibration_slope"):
         source = cite("fine1999") if words.competing else ""
-        cut = ", with follow-up cut at the horizon" * words.timed
+        cut = ", with follow-up cut at the horizon" if words.timed else ""
         yield (
             f"The calibration slope was the coefficient of the {scale} of predicted risk "
             f"in a {family} model{source}{cut}."
@@ -117,43 +117,65 @@ def censoring(words: Words) -> Iterator[str]:
 
 
 def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
-    findings, plan, done = words.findings, words.plan, words.findings.resampling
-    in_all = ", shared among the imputations" * words.imputed
-    resamples = f"{counted(done.used + done.failed, 'bootstrap resample')}{in_all}"
-    dealt = words.cross_validated and not isinstance(plan.folds, str)
-    slow = [name for name in words.refitted if findings.origins[name].slow]
-    quick = [name for name in words.refitted if name not in slow]
-    if words.cross_validated and isinstance(plan.folds, str):
+    yield from _cross_validation(words)
+    yield from _errors_of_fitted(words, cite)
+    yield from _errors_of_fixed(words)
+    yield from _intervals(words)
+    if any(pair.nested for pair in words.findings.contrasts):
         yield (
-            f"The performance of {words.several(words.refitted)} was cross-validated by leaving out each of the "
-            f"{done.folds} groups of {words.column(plan.folds)} in turn."
+            "Between nested models, differences in performance have no valid test, "
+            f"and so no P value{cite('pepe2013')}."
         )
-    elif words.cross_validated:
-        repeats = f" and averaged over {done.repeats} splits" * (done.repeats > 1)
+    done = words.findings.resampling
+    is_random = done.used or done.folds or words.options.impute or words.drawn
+    seeded = f", with the random seed {words.plan.seed}" if is_random else ""
+    yield f"The analysis was run in riskbook {metadata.version('riskbook')}{seeded}."
+
+
+def _cross_validation(words: Words) -> Iterator[str]:
+    if not words.refitted:
+        return
+    done, performance = words.findings.resampling, f"The performance of {words.several(words.refitted)}"
+    if not words.cross_validated:
+        yield f"{performance} is apparent: it was not cross-validated."
+        return
+    if isinstance(words.plan.folds, str):
         yield (
-            f"The performance of {words.several(words.refitted)} was estimated from held-out risks, by "
-            f"{done.folds}-fold cross-validation stratified by outcome{repeats}{in_all}."
+            f"{performance} was cross-validated by leaving out each of the {done.folds} groups of "
+            f"{words.column(words.plan.folds)} in turn."
         )
-    elif words.refitted:
-        yield f"The performance of {words.several(words.refitted)} is apparent: it was not cross-validated."
-    if words.cross_validated and words.ranking and not words.is_update:
+    else:
+        repeats = f" and averaged over {done.repeats} splits" if done.repeats > 1 else ""
+        yield (
+            f"{performance} was estimated from held-out risks, by {done.folds}-fold cross-validation stratified by "
+            f"outcome{repeats}{_shared(words)}."
+        )
+    if words.ranking and not words.is_update:
         yield (
             "For discrimination, a held-out person was ranked by their place among the risks that the same fit "
             "gave to everyone."
         )
-    if words.refitted and not plan.bootstrap:
+
+
+def _errors_of_fitted(words: Words, cite: Citations) -> Iterator[str]:
+    findings, done = words.findings, words.findings.resampling
+    if not words.plan.bootstrap:
+        if words.refitted:
+            yield (
+                "No bootstrap was run, so that performance has no intervals: "
+                "any that ignored the fitting would be too narrow."
+            )
+        return
+    is_widened = words.cross_validated and not isinstance(words.plan.folds, str)
+    slow = [name for name in words.refitted if findings.origins[name].slow]
+    if quick := [name for name in words.refitted if name not in slow]:
+        whose = f" of {words.several(quick)}" if slow else ""
+        risks = "held-out risks" if words.cross_validated else "risks"
         yield (
-            "No bootstrap was run, so that performance has no intervals: "
-            "any that ignored the fitting would be too narrow."
+            f"Each standard error{whose} was the larger of two: one from refitting in "
+            f"{_resamples(words, done.used)}, and one with the {risks} fixed."
         )
-    elif quick:
-        who = "" if quick == words.refitted else f" of {words.several(quick)}"
-        yield (
-            f"Each standard error{who} was the larger of two: one from refitting in "
-            f"{counted(done.used, 'bootstrap resample')}{in_all}, and one with the "
-            f"{'held-out ' * words.cross_validated}risks fixed."
-        )
-        if dealt:
+        if is_widened:
             yield (
                 "For measures that vary smoothly with the risks, the second was widened by the spread between "
                 "splits, since the folds share their training data."
@@ -167,20 +189,27 @@ def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
             )
         if any(row.corrected is not None for row in words.rows):
             yield f"The same resamples gave Harrell's correction for optimism{cite('harrell1996')}."
-    if slow and plan.bootstrap:
-        spread = ", widened by the spread between splits" * dealt
-        also = ", and those of any difference from another model," * bool(findings.contrasts)
-        errors = (
-            f"were those with the held-out risks fixed{spread}" if words.cross_validated else "are not given"
-        )
+    if slow:
+        also = ", and those of any difference from another model," if findings.contrasts else ""
+        errors = "were those with the held-out risks fixed" if words.cross_validated else "are not given"
+        if is_widened:
+            errors += ", widened by the spread between splits"
         yield f"The bootstrap did not refit {words.several(slow)}, whose standard errors{also} {errors}."
-    if fixed := [name for name in words.models if name not in words.refitted]:
-        whose = f"For {words.several(fixed)}, " * bool(words.refitted)
-        if done.used or done.failed:
-            yield f"{whose}standard errors were analytic where a formula exists, and otherwise from {resamples}."
-        else:
-            lacking = any(row.lower is None and row.df is None and row.model in fixed for row in words.rows)
-            yield f"{whose}standard errors were analytic{'; measures with no formula have no interval' * lacking}."
+
+
+def _errors_of_fixed(words: Words) -> Iterator[str]:
+    if not (fixed := [name for name in words.models if name not in words.refitted]):
+        return
+    text = "standard errors were analytic"
+    if count := words.findings.resampling.used + words.findings.resampling.failed:
+        text += f" where a formula exists, and otherwise from {_resamples(words, count)}"
+    elif any(row.lower is None and row.df is None and row.model in fixed for row in words.rows):
+        text += "; measures with no formula have no interval"
+    yield f"For {words.several(fixed)}, {text}." if words.refitted else f"{text}."
+
+
+def _intervals(words: Words) -> Iterator[str]:
+    findings = words.findings
     if any(row.lower is not None for row in words.rows):
         yield "Intervals are 95% Wald intervals, formed so as to stay within each measure's range."
         if cluster := words.options.cluster:
@@ -191,20 +220,17 @@ def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
         elif words.weighted:
             yield "They take people as sampled one by one, with no allowance for clusters or strata of the sampling."
     if findings.curves.calibration["lower"].notna().any():
-        band = min(BAND_REPLICATES, plan.bootstrap)
-        yield (
-            f"The calibration band is pointwise, from {'at least ' * words.imputed}{band} resamples "
-            "with the risks held fixed."
-        )
-    if any(pair.nested for pair in findings.contrasts):
-        yield (
-            "Between nested models, differences in performance have no valid test, "
-            f"and so no P value{cite('pepe2013')}."
-        )
-    seeded = f", with the random seed {plan.seed}" * bool(
-        done.used or done.folds or words.options.impute or words.drawn
-    )
-    yield f"The analysis was run in riskbook {metadata.version('riskbook')}{seeded}."
+        band = min(BAND_REPLICATES, words.plan.bootstrap)
+        count = f"at least {band}" if words.imputed else band
+        yield f"The calibration band is pointwise, from {count} resamples with the risks held fixed."
+
+
+def _resamples(words: Words, count: int) -> str:
+    return counted(count, "bootstrap resample") + _shared(words)
+
+
+def _shared(words: Words) -> str:
+    return ", shared among the imputations" if words.imputed else ""
 
 
 def link(words: Words) -> str:

@@ -19,7 +19,7 @@ MOST_MODELS, MOST_GROUPS = 6, 40  # in one figure
 
 def roc_figure(words: Words) -> Iterator[Plot]:
     if models := _drawn(words, words.last, words.findings.curves.roc):
-        among = " Unlike the AUC, the curves pool all groups." * bool(words.plan.within)
+        among = " Unlike the AUC, the curves pool all groups." if words.plan.within else ""
         caption = f"ROC curves for {words.outcome(words.last)}. The dotted line is chance.{among}"
         panels = {"Sensitivity against 1 − specificity": _later(words, "roc_plot", models=models)}
         yield Plot("roc", caption + _basis(words, models), panels)
@@ -40,7 +40,7 @@ def calibration_figures(words: Words) -> Iterator[Plot]:
             "Above the dotted line, risks are too low."
         )
         if not curves.calibration.empty:
-            band = ", with a pointwise 95% band" * bool(curves.calibration["lower"].notna().any())
+            band = ", with a pointwise 95% band" if curves.calibration["lower"].notna().any() else ""
             caption += f" The curve runs from the 1st to the 99th percentile of risk{band}."
         caption += (
             f" Points are deciles of risk, where those hold at least {FEWEST} people. "
@@ -72,7 +72,8 @@ def movement_figure(words: Words) -> Iterator[Plot]:
             f"The largest groups that change category, and their risk of {words.outcome(words.last)}. The better "
             "model's mean risk lies nearer the observed risk, which is itself uncertain in a small group."
         )
-        caption += " Risks are from the fit to everyone." * bool(words.refitted)
+        if words.refitted:
+            caption += " Risks are from the fit to everyone."
         panels = {
             "Mean predicted and observed risks of those who move": _later(words, "reclassification_plot")
         }
@@ -113,8 +114,10 @@ def _by_measure(words: Words, plot: str, against: str) -> dict[str, Callable[[],
 
 
 def _bars(words: Words) -> str:
-    bars = " Bars are 95% intervals." * any(row.lower is not None for row in words.rows)
-    return bars + f" The first {MOST_MODELS} models are drawn." * (len(words.models) > MOST_MODELS)
+    text = " Bars are 95% intervals." if any(row.lower is not None for row in words.rows) else ""
+    if len(words.models) > MOST_MODELS:
+        text += f" The first {MOST_MODELS} models are drawn."
+    return text
 
 
 def _drawn(words: Words, horizon: float | None, *curves: pd.DataFrame) -> list[str]:
@@ -126,7 +129,11 @@ def _drawn(words: Words, horizon: float | None, *curves: pd.DataFrame) -> list[s
 
 
 def _basis(words: Words, models: list[str]) -> str:
-    text = f" The first {MOST_MODELS} models are drawn." * (len(models) == MOST_MODELS < len(words.models))
+    text = (
+        f" The first {MOST_MODELS} models are drawn."
+        if len(models) == MOST_MODELS < len(words.models)
+        else ""
+    )
     if set(models) & set(words.refitted):
         whose = "Risks" if set(models) <= set(words.refitted) else "The risks of models fitted here"
         text += f" {whose} are {'held out, in one split' if words.cross_validated else 'apparent'}."

@@ -18,6 +18,8 @@ _TITLES = {
     FIT: "Fit",
     PAPER: "As in Cook and Ridker (2009)",
 }
+# The caption of their table names the paper, so its versions go by the usual labels.
+_USUAL_VERSIONS = {"hl_paper": "hl", "rc_paper": "rc", "nri_paper": "nri", "idi_paper": "idi"}
 SIDE_BY_SIDE = 2  # models; more go down the page
 _MOST_EVEN = 4  # decimals that one small row may force on the rest of its table
 Place = Callable[[Any], tuple[str, str]]  # a row's band, and its label
@@ -81,14 +83,15 @@ def optimism_table(words: Words) -> Iterator[Grid]:
         note = "Apparent values judge a model in the people that it was fitted to, and flatter it."
         if any(row.corrected is not None for row in rows):
             note += " Corrected values subtract the optimism that the bootstrap found."
-        note += " Report the cross-validated estimates of the other tables." * words.cross_validated
+        if words.cross_validated:
+            note += " Report the cross-validated estimates of the other tables."
         yield replace(_grid(words, rows, ("Apparent", "Corrected")), caption="Optimism", note=note)
 
 
 def label(words: Words, row: Any) -> str:
     if row.measure is None:
         return "Net benefit of treating all"
-    return words.catalogue[row.measure].label.removesuffix(" (2009 paper)")
+    return words.catalogue[_USUAL_VERSIONS.get(row.measure, row.measure)].label
 
 
 def _with_treating_all(rows: Iterable[Any]) -> list[Any]:
@@ -117,7 +120,9 @@ def _grid(words: Words, rows: Sequence[Any], quantities: Sequence[str], place: P
         who = words.heading(subject(row))
         if row.model != DIFFERENCE and row.of and len(words.models) > SIDE_BY_SIDE:  # in a pair's table
             who += f", crossed with {words.heading(row.against if row.model == row.of else row.of)}"
-        return (band, who, name) if down else (band, name, who * (len(words.models) > 1))
+        if down:
+            return band, who, name
+        return band, name, who if len(words.models) > 1 else ""
 
     lines: dict[str, dict[str, dict[str, Any]]] = {}
     for row in sorted(rows, key=lambda row: order.index(subject(row))) if down else rows:
@@ -139,11 +144,11 @@ def _grid(words: Words, rows: Sequence[Any], quantities: Sequence[str], place: P
                 cells += [_QUANTITIES[quantity](row, decimals[row.measure]) for quantity in quantities]
             else:  # a dash where a model has no value, and a blank where none is expected
                 due = (over, False) in expected and any(each.model != DIFFERENCE for each in line.values())
-                cells += [MISSING * due] + [""] * (len(quantities) - 1)
-        return Row(name + "*" * any(row.caveat for row in line.values()), cells)
+                cells += [MISSING if due else ""] + [""] * (len(quantities) - 1)
+        return Row(f"{name}*" if any(row.caveat for row in line.values()) else name, cells)
 
     columns = [
-        Column(quantity, (over,) * bool(over), "interval" if quantity == "95% CI" else "number")
+        Column(quantity, (over,) if over else (), "interval" if quantity == "95% CI" else "number")
         for over in overs
         for quantity in quantities
     ]
@@ -162,7 +167,7 @@ def _note(words: Words, rows: Sequence[Any]) -> str:
     learnt = any({row.model, row.of, row.against} & set(words.refitted) for row in rows)
     whole = {words.catalogue[row.measure].rule != "held out" for row in rows}
     paper = all(words.catalogue[row.measure].topic == PAPER for row in rows)
-    of = " of the models fitted here" * (len(words.refitted) < len(words.models))
+    of = " of the models fitted here" if len(words.refitted) < len(words.models) else ""
     key = {
         f"Estimates{of} are cross-validated.": learnt and words.cross_validated and whole == {False},
         f"Estimates{of} are apparent.": learnt and not words.cross_validated and whole == {False},

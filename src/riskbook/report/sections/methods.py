@@ -47,11 +47,12 @@ def _outcome(words: Words) -> Iterator[str]:
     options = words.options
     coded = f"“{options.event}”" + ("" if options.event_code is None else f" = {_codes(options.event_code)}")
     if not words.timed:
-        yield f"The outcome{f', {words.event},' * (words.event != UNNAMED)} was binary (column {coded})."
+        named = "" if words.event == UNNAMED else f", {words.event},"
+        yield f"The outcome{named} was binary (column {coded})."
         return
     horizons = [horizon for horizon in words.horizons if horizon is not None]
     when = listing([words.within(horizon) for horizon in horizons]) or "over all of each person's follow-up"
-    exactly = f" ({listing([f'{horizon:.10g}' for horizon in horizons])} days)" * words.in_years
+    exactly = f" ({listing([f'{horizon:.10g}' for horizon in horizons])} days)" if words.in_years else ""
     yield f"The outcome was {words.event} (column {coded}) {when}{exactly}."
     if options.start is not None:
         yield f"Follow-up ran from {words.column(options.start)} to {words.column(options.end or '')}."
@@ -81,14 +82,15 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
     if options.where:
         conditions = [options.where] if isinstance(options.where, str) else options.where
         yield f"Only rows with {listing(conditions)} were used."
+    who = "such people" if words.selected else "people"
     if left_out := people.given - people.analysed:
         yield (
-            f"Of {people.given:,} {'such ' * words.selected}people, {left_out:,} had a missing value and "
+            f"Of {people.given:,} {who}, {left_out:,} had a missing value and "
             f"{'was' if left_out == 1 else 'were'} "
             f"excluded from every analysis, leaving {people.analysed:,}."
         )
     else:
-        yield f"All {people.analysed:,} {'such ' * words.selected}people were analysed."
+        yield f"All {people.analysed:,} {who} were analysed."
     if options.weights is not None:
         yield f"Sampling weights from {words.column(options.weights)} were applied to every estimate."
     if not words.imputed:
@@ -96,7 +98,10 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
     if options.imputation is None:
         shares = [f"{words.title(name)} ({n / people.analysed:.1%})" for name, n in people.imputed.items()]
         sources = ["the other predictors"]
-        sources += ["the sampling weights"] * words.weighted + ["the strata"] * bool(options.strata)
+        if words.weighted:
+            sources.append("the sampling weights")
+        if options.strata:
+            sources.append("the strata")
         if words.competing:
             sources += ["each kind of event", "its Nelson–Aalen cumulative hazard"]
         else:
@@ -115,9 +120,9 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
             "For cross-validation the imputed values were drawn again within each fold by itself, by chained "
             "equations, so that nothing learnt from the training people's outcomes filled a held-out person's gap."
         )
+    tests = "χ² tests by the D2 method, " if any(row.df is not None for row in words.rows) else ""
     yield (
-        f"Estimates were pooled by Rubin's rules{cite('rubin1987')}, "
-        f"{'χ² tests by the D2 method, ' * any(row.df is not None for row in words.rows)}"
+        f"Estimates were pooled by Rubin's rules{cite('rubin1987')}, {tests}"
         "and curves and tables of risk by their mean."
     )
 
@@ -134,11 +139,15 @@ def _models(words: Words, cite: Citations) -> Iterator[str]:
         if kind == "formula" and not words.timed:
             yield f"{who} {were} fitted by logistic regression."
         elif kind == "formula":
-            since = " after the landmark" * bool(options.landmark)
-            strata = f" and a baseline hazard for each level of {words.column(options.strata or '')}"
+            since = " after the landmark" if options.landmark else ""
+            strata = (
+                f" and a baseline hazard for each level of {words.column(options.strata)}"
+                if options.strata
+                else ""
+            )
             yield (
                 f"{who} {were} fitted by Cox regression{cite('cox1972')} on all follow-up{since}, with "
-                f"{options.ties.capitalize()}'s method for ties{strata * bool(options.strata)}."
+                f"{options.ties.capitalize()}'s method for ties{strata}."
             )
             if any(getattr(findings.fits.get(name), "has_competing", False) for name in names):
                 yield "Cumulative incidence came from two cause-specific models, one for each kind of event."

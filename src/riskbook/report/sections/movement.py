@@ -17,10 +17,10 @@ def movement_tables(words: Words) -> Iterator[Grid]:
             note += " People who are neither cases nor controls were censored earlier; observed risk allows for them."
         if {of, against} & set(words.refitted) and words.cross_validated:
             note += " The table is of one split's held-out risks, while measures average over splits."
-        note += (
-            " Counts and the shares who moved are unweighted; observed risks are weighted." * words.weighted
-        )
-        note += " Counts are means over the imputations." * words.imputed
+        if words.weighted:
+            note += " Counts and the shares who moved are unweighted; observed risks are weighted."
+        if words.imputed:
+            note += " Counts are means over the imputations."
         grid = crossed({"": table}, (words.heading(against), words.heading(of)), lines)
         caption = f"People by their predicted risk of {words.outcome(horizon)}"
         yield replace(grid, caption=caption, note=grid.note + note)

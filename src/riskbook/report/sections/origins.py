@@ -64,8 +64,7 @@ def models_table(words: Words) -> Grid:
 def source(words: Words, name: str) -> str:
     """A model's formula, column or name, with the file that it came from."""
     description, origin = words.findings.models[name], words.findings.origins[name]
-    from_file = origin.source and origin.source not in description
-    return description + f", from the file “{origin.source}”" * bool(from_file)
+    return f"{description}, from the file “{origin.source}”" if origin.source else description
 
 
 def _described(words: Words, names: list[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from riskbook.evaluation.characteristics import FEWEST_FOR_QUARTILES, Trait
 from riskbook.report import digits
-from riskbook.report.document import Band, Column, Grid, Row
+from riskbook.report.document import Band, Column, Grid, Paragraph, Row
 from riskbook.report.prose import capital
 from riskbook.report.tables import MISSING
 from riskbook.report.wording import Words
@@ -34,15 +34,18 @@ def flow_table(words: Words) -> Grid:
     if words.timed:
         rows += [_count("Events over all follow-up", people.all_events)]
     bands = [Band("", rows), *(_fates(words, horizon) for horizon in words.horizons)]
-    note = "A person may be missing several values. " * (len(people.missing) > 1 or len(people.imputed) > 1)
-    note += (
-        f"Counts are unweighted{'; observed risk is weighted' * (not words.over_person_years)}. "
-        * words.weighted
-    )
-    note += "People are counted once, as in the first imputation." * words.imputed
+    note = []
+    if len(people.missing) > 1 or len(people.imputed) > 1:
+        note.append("A person may be missing several values.")
+    if words.weighted and words.over_person_years:
+        note.append("Counts are unweighted.")
+    elif words.weighted:
+        note.append("Counts are unweighted; observed risk is weighted.")
+    if words.imputed:
+        note.append("People are counted once, as in the first imputation.")
     columns = [Column("Number"), Column("Per cent")]
     return Grid(
-        "Participants", "", columns, [band for band in bands if band.rows], note.strip()
+        "Participants", "", columns, [band for band in bands if band.rows], " ".join(note)
     ).without_empty_columns()
 
 
@@ -69,8 +72,13 @@ def _count(label: str, count: float, indented: bool = False) -> Row:
     return Row(label, [f"{count:,.0f}", ""], {}, indented)
 
 
-def follow_up(words: Words) -> Iterator[str]:
+def follow_up(words: Words) -> Iterator[Paragraph]:
     """Say when people entered, and for how long they were followed."""
+    if text := " ".join(_times(words)):
+        yield Paragraph(text)
+
+
+def _times(words: Words) -> Iterator[str]:
     people = words.people
     if people.analysed < FEWEST_FOR_QUARTILES:
         return
@@ -103,14 +111,19 @@ def characteristics_tables(words: Words) -> Iterator[Grid]:
         traits.setdefault((trait.column, trait.level), {})[trait.group] = trait
 
     def grid(caption: str, pair: tuple[Column, Column], bands: list[Band]) -> Grid:
-        note = "Among those with a value. " * ("left out" in heads) + "Unweighted. " * words.weighted
-        note += "From the first imputation. " * words.imputed
+        note = []
+        if words.people.given > words.people.analysed:
+            note.append("Among those with a value.")
+        if words.weighted:
+            note.append("Unweighted.")
+        if words.imputed:
+            note.append("From the first imputation.")
         if len(words.horizons) > 1 and words.last is not None:
-            note += f"Cases had the event {words.within(words.last)}. "
+            note.append(f"Cases had the event {words.within(words.last)}.")
         if any(WITHHELD in row.cells for band in bands for row in band.rows):
-            note += WITHHELD_NOTE
+            note.append(WITHHELD_NOTE)
         columns = [column._replace(over=over) for over in heads.values() for column in pair]
-        return Grid(caption, "Characteristic", columns, bands, note.strip())
+        return Grid(caption, "Characteristic", columns, bands, " ".join(note))
 
     numbers = [
         Row(words.title(name), _quartiles(each)) for (name, level), each in traits.items() if level is None

@@ -1,7 +1,7 @@
 """Write a model out in full, so that a reader can compute a risk."""
 
+import ast
 import math
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.columns import fold
+from riskbook.formula.parser import Formula
 from riskbook.models.equations.printed import PrintedModel
 from riskbook.models.equations.rate_equation import RateEquation
 from riskbook.models.fitted.model import Model
@@ -53,15 +54,15 @@ def specification(model: Any, context: Context) -> Iterator[Block]:
 
 def overview(model: Model) -> Grid:
     """Say what was fitted, to whom, and how well."""
-    both = ", of both causes' models together" * model.has_competing
+    both = ", of both causes' models together" if model.has_competing else ""
     rows = {
         "Model": model.kind.capitalize() + (f", {model.ties.capitalize()}'s ties" if model.ties else ""),
         "Formula": model.formula,
         "People": f"{model.n:,}",
         "Events": f"{model.events:,}",
-        "Competing events": f"{model.competing_events or 0:,}" * model.has_competing,
-        "Strata": f"{len(model.strata_levels):,}, of {model.strata}" * bool(model.strata),
-        "Imputations": f"{len(model.equations)}, pooled by Rubin's rules" * (len(model.equations) > 1),
+        "Competing events": f"{model.competing_events or 0:,}" if model.has_competing else "",
+        "Strata": f"{len(model.strata_levels):,}, of {model.strata}" if model.strata else "",
+        "Imputations": f"{len(model.equations)}, pooled by Rubin's rules" if len(model.equations) > 1 else "",
         "Log-likelihood": format_value(model.loglik, ",.2f") + both,
         "R²": "" if model.r2 is None else f"{model.r2:.3f} (Nagelkerke's){both}",
         "BIC": "" if model.bic is None else f"{model.bic:,.1f}{both}",
@@ -100,7 +101,7 @@ def _coefficient_tables(model: Model, context: Context) -> Iterator[Grid]:
         centre = model.centre if model.timed and not context.alone else None
         columns = [Column("Coefficient"), Column("SE"), Column(ratio), Column("95% CI", kind="interval")]
         columns += [Column("Per"), Column("P"), Column("Centre")]
-        note = [f"Fitted to {model.n:,} people with {events}."] * (not context.alone)
+        note = [] if context.alone else [f"Fitted to {model.n:,} people with {events}."]
         if summary is causes[0][1]:
             note += [*_coding(model, context), *_glossary(model, context)]
         rows = list(_terms(summary, centre, context))
@@ -122,7 +123,7 @@ def _terms(summary: pd.DataFrame, centre: pd.Series | None, context: Context) ->
     for (name, term), size, step in zip(summary.iterrows(), sizes, steps, strict=True):
         form = f".{decimals}f" if 1e-4 <= size < 1e4 else ".3e"
         middle, low, high = (_ratio(step * term[end]) for end in ("coef", "lower", "upper"))
-        effect = [middle, f"{low} to {high}", f"{step:,.10g}" * any(each != 1 for each in steps)]
+        effect = [middle, f"{low} to {high}", f"{step:,.10g}" if any(each != 1 for each in steps) else ""]
         cells = [format_value(term["coef"], form), format_value(term["se"], form)]
         cells += [""] * 3 if name == INTERCEPT else effect
         cells += [format_p(term["p"]), "" if centre is None else format_value(centre[name], ".10g")]
@@ -138,11 +139,10 @@ def _term(name: str, titles: Mapping[str, str]) -> str:
     """A column, or one of its levels, goes by the column's label."""
     column, bracket, level = name.partition("[")
     plain = not bracket or level.find("]") == len(level) - 1
-    return (
-        f"{titles[column.strip('`')]}{f' [{level}' * bool(bracket)}"
-        if plain and column.strip("`") in titles
-        else name
-    )
+    if not (plain and column.strip("`") in titles):
+        return name
+    title = titles[column.strip("`")]
+    return f"{title} [{level}" if bracket else title
 
 
 def _glossary(model: Any, context: Context) -> Iterator[str]:
@@ -187,7 +187,7 @@ def _baseline(model: Model, context: Context) -> Iterator[Block]:
     times = [f"By {_by(time, model.time_unit)}" for time in context.horizons]
     bands = [
         Band(
-            f"{context.titles.get(model.strata or '', model.strata)}: {stratum}" * bool(stratum),
+            f"{context.titles.get(model.strata or '', model.strata)}: {stratum}" if stratum else "",
             [Row(time, [f"{value:.6f}" for value in cumulative[:, s, t]]) for t, time in enumerate(times)],
         )
         for s, stratum in enumerate(model.strata_levels or [""])
@@ -210,10 +210,15 @@ def _recipe(model: Model) -> Iterator[str]:
             )
         else:
             yield "Risk by a time is 1 − S₀^exp(L)."
-    if re.search(r"\blog(1p)?\(", model.formula):
+    if _has_logarithm(model.design.formula):
         yield "Here log is the natural logarithm."
     if len(model.equations) > 1:
         yield f"These values are pooled over imputations; each imputation's own equation is in {_MODEL_FILE}."
+
+
+def _has_logarithm(formula: Formula) -> bool:
+    nodes = (node for each in (*formula.factors, *formula.offsets) for node in ast.walk(each.tree))
+    return any(isinstance(node, ast.Call) and ast.unparse(node.func) in ("log", "log1p") for node in nodes)
 
 
 def _by(time: float, unit: str | None) -> str:

@@ -46,13 +46,18 @@ def sizes_table(words: Words) -> Grid:
     bands = [
         band(by, list(groups)) for by, groups in groupby(words.groups(words.last), lambda group: group.by)
     ]
-    note = f"{WITHHELD_NOTE} " * any(WITHHELD in row.cells for each in bands for row in each.rows)
-    note += "Counts are unweighted. " * words.weighted
-    note += "Counts are those of the first imputation. " * words.imputed
-    note += "A person counts in each band that they pass through." * words.over_person_years
+    note = []
+    if any(WITHHELD in row.cells for each in bands for row in each.rows):
+        note.append(WITHHELD_NOTE)
+    if words.weighted:
+        note.append("Counts are unweighted.")
+    if words.imputed:
+        note.append("Counts are those of the first imputation.")
+    if words.over_person_years:
+        note.append("A person counts in each band that they pass through.")
     columns = [Column(heading) for heading in ("People", "Person-years", "Cases", "Observed risk")]
     when = "" if words.last is None else f", and their cases {words.within(words.last)}"
-    return Grid(f"Subgroups{when}", "Group", columns, bands, note.strip()).without_empty_columns()
+    return Grid(f"Subgroups{when}", "Group", columns, bands, " ".join(note)).without_empty_columns()
 
 
 def subgroup_tables(
@@ -106,6 +111,8 @@ def decile_tables(words: Words) -> Iterator[Grid]:
         columns = [
             Column(heading) for heading in ("Person-years", "Observed", "Expected", "Observed / expected")
         ]
-        note = "Weighted. " * words.weighted + "Means over any imputations." * (words.imputed or words.drawn)
+        note = ["Weighted."] if words.weighted else []
+        if words.imputed or words.drawn:
+            note.append("Means over any imputations.")
         caption = f"Cases by decile of risk, for {words.model(str(model))}"
-        yield Grid(caption, "Decile", columns, [Band("", rows[:-1]), Band("", rows[-1:])], note.strip())
+        yield Grid(caption, "Decile", columns, [Band("", rows[:-1]), Band("", rows[-1:])], " ".join(note))
