@@ -27,9 +27,23 @@ def awkward(df):
     return riskbook.compare(df, **TIMED, models=models, by="site", cuts=cuts, thresholds=[0.3], bootstrap=10)
 
 
-def with_estimator(df, folds):
+def families(df):
+    return df.assign(family=np.arange(len(df)) // 4)
+
+
+def dropping_out(df):
+    leaves = np.random.default_rng(0).exponential(30 * np.exp(-0.5 * df["x"]))
+    return df.assign(time=np.minimum(df["time"], leaves), event=df["event"].where(df["time"] < leaves, 0))
+
+
+def with_rare_level(df):
+    rare = [*df.index[df["event"] == 1][:2], *df.index[df["event"] == 0][:6]]
+    return df.assign(g=df["g"].mask(df.index.isin(rare), "d"))
+
+
+def with_estimator(df, **options):
     models = {"old": "x", "new": (LogisticRegression(), ["x", "z"])}
-    return riskbook.compare(df, event="event", **models, folds=folds, bootstrap=10)
+    return riskbook.compare(df, event="event", **models, **options, bootstrap=10)
 
 
 DESIGNS = {
@@ -81,6 +95,23 @@ DESIGNS = {
     ),
     "estimator": lambda df: with_estimator(df, folds=3),
     "estimator, apparent": lambda df: with_estimator(df, folds=0),
+    "estimator, cuts": lambda df: with_estimator(df, folds=3, cuts=[0.3, 0.5]),
+    "clusters": lambda df: riskbook.compare(families(df), **TIMED, **PAIR, cluster="family"),
+    "folds by group": lambda df: riskbook.compare(df, **TIMED, **PAIR | {"new": "x + z"}, folds="g"),
+    "drop-out": lambda df: riskbook.compare(dropping_out(df), **TIMED, **PAIR, censoring="x", by="z"),
+    "entry, landmark": lambda df: riskbook.compare(df, **TIMED, **PAIR, entry="entry", landmark=1),
+    "entry by risk, landmark": lambda df: riskbook.compare(
+        df, **TIMED, **PAIR, entry="entry", landmark=1, censoring="x"
+    ),
+    "rare level": lambda df: riskbook.compare(with_rare_level(df), **TIMED, **PAIR | {"bootstrap": 40}),
+    "person-years, landmark, clusters": lambda _: riskbook.validate(
+        families(riskbook.simulate_cts(1000)),
+        time="time",
+        event="event",
+        model="gail",
+        landmark=2,
+        cluster="family",
+    ),
     "awkward": awkward,
 }
 

@@ -18,7 +18,11 @@ WORDING = {
     "censored": (
         [
             "death within 5 years",
-            "judged by cross-validation",
+            "evaluated by cross-validation",
+            "no clear error in calibration-in-the-large or the calibration slope",
+            "inverse-probability-of-censoring weights",
+            "averaged over 10 splits",
+            "uncertain in a small group. Risks are held out, in one split.",
             "Kaplan–Meier method",
             "Efron",
             "people in 1,000",
@@ -50,7 +54,7 @@ WORDING = {
             "left-truncated",
             "Harrell's C over all the follow-up of those people was",
         ],
-        ["from time 0", "within 55", "remaining uncensored"],
+        ["from time 0", "within 55", "probability-of-censoring"],
     ),
     "weights": (
         [
@@ -68,10 +72,16 @@ WORDING = {
             "with x imputed 50 10.0%",
             "Rubin's rules",
             "within each fold by itself",
+            "Each imputation had one split of its own",
+            "held out, in one split of each imputation",
+            "gave no correction for optimism",
         ],
-        ["Left out for"],
+        ["Left out for", "widened", "averaged over", "average over", "Corrected", "complete-case"],
     ),
-    "complete rows": (["Left out for a missing value 50", "Left out (n = 50)", "leaving 450"], ["Rubin"]),
+    "complete rows": (
+        ["Left out for a missing value 50", "Left out (n = 50)", "leaving 450 for a complete-case analysis"],
+        ["Rubin"],
+    ),
     "binary, weights, imputed": (
         ["Every estimate is weighted", "the sampling weights and the outcome"],
         ["ensor", "Nelson", "Kaplan"],
@@ -86,7 +96,7 @@ WORDING = {
         ["NRI", "IDI", "cross-valid", "Cox regression", "optimism", "random seed", "Reclassif"],
     ),
     "constant": (["The AUC was 0.500"], ["calibration slope was", "spline"]),
-    "score": (["discrimination alone"], ["Size of the risks", "Decisions.", "Net benefit"]),
+    "score": (["discrimination alone"], ["Calibration.", "Decisions.", "Net benefit"]),
     "each term": (["All 4 models", "“full” was compared with each", "P<0.001 against “without x”"], ["Both"]),
     "horizons, subgroups": (
         ["also give results within 3 years", "subgroups by “g”", "g: b", "whatever the horizon"],
@@ -105,9 +115,59 @@ WORDING = {
         ["all follow-up after the landmark", "Median follow-up from the landmark", "no confidence intervals"],
         ["within 5 years"],
     ),
-    "competing, entry": (["Ranking. It could not be measured", "still free of either event"], ["Fine–Gray"]),
+    "competing, entry": (
+        ["Discrimination. It could not be measured", "still free of either event"],
+        ["Fine–Gray"],
+    ),
     "estimator": (["did not refit the new model", "held-out risks fixed, widened"], ["are not given"]),
     "estimator, apparent": (["did not refit the new model", "are not given"], ["held-out"]),
+    "estimator, cuts": (
+        [
+            "Values for the new model, or from a reclassification table with such a model, are from held-out risks",
+            "From held-out risks, in one split. These follow that paper's methods",
+        ],
+        ["not cross-validated. These follow", "Risks are from the fit to everyone"],
+    ),
+    "clusters": (
+        [
+            "Each row is counted as a person, and the rows form 125 clusters",
+            "Counts are of rows",
+            "The coefficients have cluster-robust (sandwich) standard errors",
+            "cross-validation of whole clusters",
+            "Korn and Graubard's F test",
+        ],
+        ["stratified by outcome", "likelihood-ratio", "Its coefficients"],
+    ),
+    "folds by group": (["each of the 3 groups of “g” in turn", "Risks are held out."], ["split"]),
+    "drop-out": (
+        ["the estimates other than Harrell's C allow for that", "modelled separately in each subgroup"],
+        ["tested and modelled", "Observed risk was estimated by the Kaplan–Meier method"],
+    ),
+    "entry, landmark": (
+        [
+            "ended by the landmark, at 1 year, were left out",
+            "a median of 1 year (",
+            "Entry and censoring were assumed to be independent of risk",
+            "not weighted for delayed entry",
+        ],
+        ["averaged over strata", "other than Harrell's C"],
+    ),
+    "entry by risk, landmark": (
+        [
+            "averaged over strata of a Cox model of entry or censoring",
+            "given those, entry and censoring were independent",
+            "Harrell's C does not allow for that dependence",
+        ],
+        ["assumed to be independent of risk", "probability-of-censoring"],
+    ),
+    "rare level": (
+        ["in a resample or in the training folds, that fit had a weak ridge"],
+        ["not be refitted"],
+    ),
+    "person-years, landmark, clusters": (
+        ["from a landmark at 2 years", "follow-up after a landmark", "Counts are of rows", "t distribution"],
+        ["time = 2", "Korn", "sandwich"],
+    ),
 }
 
 
@@ -174,7 +234,13 @@ def test_a_new_measure_needs_nothing_of_the_report(analysed, monkeypatch):
         ("auc", "difference", (np.nan, np.nan), "From the old model to the new model, the difference"),
         ("oe_ratio", "new", (1.01, 1.5), "new model, the risks were too low on average"),
         ("oe_ratio", "new", (0.5, 0.99), "new model, the risks were too high on average"),
-        ("calibration_slope", "new", (0.5, 0.99), "new model, the risks were too extreme"),
+        (
+            "calibration_slope",
+            "new",
+            (0.5, 0.99),
+            "new model, the risks were too extreme (calibration slope below 1)",
+        ),
+        ("calibration_slope", "new", (1.01, 1.5), "were not extreme enough (calibration slope above 1)"),
         (
             "benefit_over_all",
             "new",

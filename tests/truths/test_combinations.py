@@ -74,7 +74,7 @@ def test_the_observed_risk_lies_between_the_cases_and_those_who_might_be(seed):
 def test_the_summary_says_that_drop_out_depends_on_risk_and_gives_kaplan_meiers_figure():
     df = followed(3, 5000, lambda x, rng: rng.exponential(12 * np.exp(-x)))
     plain = 1 - KaplanMeierFitter().fit(df.t, df.e).predict(5)
-    summary = text(riskbook.validate(df, risk="p", **QUICK)).split("Ranking.")[0]
+    summary = text(riskbook.validate(df, risk="p", **QUICK)).split("Discrimination.")[0]
     assert f"Kaplan–Meier risk, which does not, was {plain:.1%}" in summary
     assert "competing_code=" in summary
 

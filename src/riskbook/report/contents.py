@@ -31,8 +31,8 @@ _QUESTIONS = {
     "perfect ranking 1.",
     "accuracy": "How far are the risks from what happened? The Brier score is their mean squared error, so lower is "
     "better. The scaled score is the share of that error removed, compared with giving everyone the same risk.",
-    "calibration": "Are the risks the right size? Observed / expected is above 1 if they are too low on average. The "
-    "slope is below 1 if they are too extreme.",
+    "calibration": "Are the risks the right size? Observed / expected measures calibration-in-the-large, and is above "
+    "1 if they are too low on average. The calibration slope is below 1 if they are too extreme.",
     "classification": "Whom would a threshold pick out? A person is positive if their risk reaches it.",
     "utility": "Would acting on the risks do more good than harm? Net benefit counts true positives, less false "
     "positives weighted by the odds of the threshold. A value of 0.01 is worth ten more cases found in 1,000 people, "

@@ -56,6 +56,23 @@ class Words:
         )
         self.cross_validated = bool(self.refitted and findings.resampling.folds)
 
+    @property
+    def averages_splits(self) -> bool:
+        """Whether cross-validation split each dataset several times."""
+        return isinstance(self.plan.folds, int) and self.findings.resampling.repeats > self.people.imputations
+
+    @property
+    def shown_split(self) -> str:
+        """Which held-out risks the tables, figures and tests have."""
+        if isinstance(self.plan.folds, str):
+            return ""
+        return ", in one split of each imputation" if self.imputed else ", in one split"
+
+    @cached_property
+    def estimators(self) -> list[str]:
+        """The models that are fitted here, but not in the bootstrap."""
+        return [name for name in self.refitted if self.findings.origins[name].slow]
+
     @cached_property
     def rows(self) -> list[Any]:
         """The rows of `measures` as named tuples, with None for what does not apply."""
@@ -82,7 +99,7 @@ class Words:
         return any(row.measure == measure for row in self.rows)
 
     @cached_property
-    def ranking(self) -> str | None:
+    def discrimination(self) -> str | None:
         """The measure of discrimination that a summary quotes."""
         found = {row.measure for row in self.rows if row.group == EVERYONE and row.horizon == self.last}
         return next((name for name in ("auc", "c_harrell", "c_uno", "c_age") if name in found), None)
@@ -179,10 +196,10 @@ class Words:
 
     def time(self, time: float) -> str:
         """A time with its unit; without one, as a value of its column."""
-        if self.options.unit is None:
+        if self.unit is None:
             return f"{self.title(self.options.time or 'time')} = {time:.10g}"
         years = self.in_years and _whole_years(time)
-        count, unit = (years, "years") if years else (time, self.options.unit or "")
+        count, unit = (years, "years") if years else (time, self.options.unit or self.unit)
         return f"{count:.10g} {unit.removesuffix('s') if count == 1 else unit}"
 
 

@@ -22,6 +22,13 @@ _IN_A_SENTENCE = {
     "c_age": "the c within age bands",
     "oe_ratio": "observed / expected",
 }
+_ASPECTS = {"oe_ratio": "calibration-in-the-large", "calibration_slope": "the calibration slope"}
+_MISCALIBRATION = {  # by measure, and the side of 1 on which its interval lies
+    ("oe_ratio", 1): "too low on average (calibration-in-the-large)",
+    ("oe_ratio", -1): "too high on average (calibration-in-the-large)",
+    ("calibration_slope", 1): "not extreme enough (calibration slope above 1)",
+    ("calibration_slope", -1): "too extreme (calibration slope below 1)",
+}
 TESTS = {"lr_chisq": "likelihood-ratio test", "wald_chisq": "robust Wald test"}
 
 
@@ -29,9 +36,9 @@ def answer(words: Words) -> list[Paragraph]:
     """Say who was studied, how the models rank them, whether the risks are right, and what they would change."""
     parts = {
         "": [*_setting(words), *standing(words), *_key(words)],
-        "Ranking.": _ranking(words),
-        "Size of the risks.": _calibration(words),
-        "Categories.": _categories(words),
+        "Discrimination.": _discrimination(words),
+        "Calibration.": _calibration(words),
+        "Reclassification.": _reclassification(words),
         "Decisions.": _decisions(words),
         "Subgroups.": _subgroups(words),
     }
@@ -42,6 +49,8 @@ def _setting(words: Words) -> Iterator[str]:
     everyone = words.groups(words.last)[0]
     yield _outcome(words)
     yield _counts(words, everyone)
+    if everyone.clusters:
+        yield f"Each row is counted as a person, and the rows form {counted(everyone.clusters, 'cluster')}."
     observed = None if everyone.observed_risk is None else digits.risk(everyone.observed_risk)
     if words.weighted:
         there = f", in which the observed risk was {observed}" if observed else ""
@@ -90,10 +99,9 @@ def _dependent_censoring(words: Words, unadjusted: float) -> Iterator[str]:
     what = "Drop-out" if words.people.entry_quartiles is None else "Entry or drop-out"
     cause = "depended on risk" if words.plan.censoring == AUTO else f"was modelled on {words.plan.censoring}"
     method = "Aalen–Johansen" if words.competing else "Kaplan–Meier"
-    yield (
-        f"{what} {cause}, and the estimates allow for that; the plain {method} risk, which does not, was "
-        f"{digits.risk(unadjusted)}."
-    )
+    estimates = "the estimates other than Harrell's C" if words.has("c_harrell") else "the estimates"
+    yield f"{what} {cause}, and {estimates} allow for that."
+    yield f"The plain {method} risk, which does not, was {digits.risk(unadjusted)}."
     if not words.competing and words.groups(words.last)[0].censored_early:
         yield (
             "If many of those who dropped out had died, these are the risks of people who cannot die first: "
@@ -112,17 +120,17 @@ def _key(words: Words) -> Iterator[str]:
 
 def _side(words: Words, row: Any, null: float = 0) -> int | None:
     """1 or −1 if a row's interval lies above or below `null`, 0 if it holds it, and None if it cannot tell."""
-    flattered = any(
+    is_apparent = any(
         not words.cross_validated if name in words.refitted else words.made_here
         for name in {row.model, row.of, row.against} & set(words.models)
     )
-    if row.lower is None or row.upper is None or flattered:
+    if row.lower is None or row.upper is None or is_apparent:
         return None
     return (row.lower > null) - (row.upper < null)
 
 
-def _ranking(words: Words) -> Iterator[str]:
-    if (name := words.ranking) is None:
+def _discrimination(words: Words) -> Iterator[str]:
+    if (name := words.discrimination) is None:
         if any(words.catalogue[row.measure].ranks for row in words.findings.omissions):
             yield "It could not be measured; the notes say why."
         return
@@ -180,33 +188,27 @@ def _many_differences(words: Words, differences: dict[Contrast, Any]) -> Iterato
 
 def _calibration(words: Words) -> Iterator[str]:
     ratio = "The ratio of observed to expected " + ("cases" if words.over_person_years else "risk")
-    measures = {
-        "oe_ratio": (ratio, "level", {1: "too low on average", -1: "too high on average"}),
-        "calibration_slope": (
-            "The calibration slope",
-            "spread",
-            {1: "too close together", -1: "too extreme"},
-        ),
-    }
+    subjects = {"oe_ratio": ratio, "calibration_slope": "The calibration slope"}
     rows = {
-        name: {m: row for m in words.models if (row := words.row(name, m, words.last))} for name in measures
+        name: {m: row for m in words.models if (row := words.row(name, m, words.last))} for name in subjects
     }
     rows = {name: found for name, found in rows.items() if found}
 
     def verdict(model: str) -> str:
         sides = {name: _side(words, found[model], 1) for name, found in rows.items() if model in found}
-        if faults := [measures[name][2][side] for name, side in sides.items() if side]:
+        if faults := [_MISCALIBRATION[name, side] for name, side in sides.items() if side]:
             return f"the risks were {listing(faults)}"
-        judged = [measures[name][1] for name, side in sides.items() if side == 0]
-        return f"the risks showed no clear error in their {' or '.join(judged)}" if judged else ""
+        aspects = [_ASPECTS[name] for name, side in sides.items() if side == 0]
+        return f"there was no clear error in {' or '.join(aspects)}" if aspects else ""
 
     yield from _grouped(words, words.models, verdict)
     for name, found in rows.items():
-        yield f"{measures[name][0]} {_values(words, found, 2)}."
+        yield f"{subjects[name]} {_values(words, found, 2)}."
     if rows:
         yield "The ideal value is 1 for each." if len(rows) > 1 else "The ideal value is 1."
-    mixed = not isinstance(words.plan.folds, str)  # folds by centre, say, do test the level
-    if mixed and any(model in found for found in rows.values() for model in words.refitted):
+    # Folds by centre, say, do test calibration-in-the-large.
+    has_random_folds = not isinstance(words.plan.folds, str)
+    if has_random_folds and any(model in found for found in rows.values() for model in words.refitted):
         yield "A model is nearly always right on average in the cohort that it was fitted to."
 
 
@@ -236,7 +238,7 @@ def _about(words: Words, models: list[str], clause: str) -> str:
     return f"For {words.several(models)}, {clause}." if len(words.models) > 1 else f"{clause}."
 
 
-def _categories(words: Words) -> Iterator[str]:
+def _reclassification(words: Words) -> Iterator[str]:
     pairs = words.findings.contrasts
     moved = {pair: row for pair in pairs if (row := words.row("reclassified", pair, words.last))}
     cuts = f"With risk cut at {listing([percent(cut) for cut in words.plan.cuts])}"
@@ -273,11 +275,11 @@ def _decisions(words: Words) -> Iterator[str]:
         return f"acting on the risks {'; it '.join(clauses)}" if clauses else ""
 
     pairs = words.findings.contrasts
-    judged = [model for model in words.models if rows(model)]
-    yield from _grouped(words, judged, verdict)
+    evaluated = [model for model in words.models if rows(model)]
+    yield from _grouped(words, evaluated, verdict)
     if len(words.models) > FEW:
         return
-    for model in [model for model in judged if any(pair.of == model for pair in pairs)] or judged:
+    for model in [model for model in evaluated if any(pair.of == model for pair in pairs)] or evaluated:
         gains = {t: min(both, key=lambda row: row.estimate) for t, both in rows(model).items()}
         gains = {threshold: gain for threshold, gain in gains.items() if abs(gain.estimate) > _NOTHING}
         if not 0 < len(gains) <= FEW + 1:
@@ -320,7 +322,7 @@ def _subgroups(words: Words) -> Iterator[str]:
     candidates = [pair.of for pair in words.findings.contrasts] or words.models
     model = max(reversed(candidates), key=lambda name: bool(words.row("oe_ratio", name, words.last)))
     ranges = []
-    for name in filter(None, (words.ranking, "oe_ratio")):
+    for name in filter(None, (words.discrimination, "oe_ratio")):
         rows = [(row, group) for group in groups if (row := words.row(name, model, words.last, group.name))]
         if len(rows) > 1:
             ends = (pick(rows, key=lambda pair: pair[0].estimate) for pick in (min, max))

@@ -47,7 +47,7 @@ def _items(words: Words) -> Iterator[tuple[str, str]]:
     elif words.imputed:
         yield "Missing values.", "Why they are missing, and why they may be taken as missing at random."
     elif words.people.given > words.people.analysed:
-        yield "Missing values.", "Why they are missing, and why an analysis of complete rows is acceptable."
+        yield "Missing values.", "Why they are missing, and why a complete-case analysis is acceptable."
     if words.refitted:
         yield (
             "Development.",

@@ -78,8 +78,7 @@ def censoring(words: Words) -> Iterator[str]:
         )
     elif ways:
         yield (
-            "Measures that divide people into cases and controls weighted them by the inverse of their probability "
-            "of remaining uncensored."
+            "Measures that divide people into cases and controls used inverse-probability-of-censoring weights."
         )
     for way, horizons in ways.items():
         when = (
@@ -87,33 +86,35 @@ def censoring(words: Words) -> Iterator[str]:
         )
         if way == INDEPENDENT:
             why = (
-                f", as a test of its dependence on predicted risk did not reach P<{EVIDENCE:g}"
-                if tested
-                else ""
+                f", as a test of dependence on predicted risk did not reach P<{EVIDENCE:g}" if tested else ""
             )
             if is_delayed:
-                yield f"{when}the time under observation was assumed to be independent of risk{why}."
+                yield f"{when}entry and censoring were assumed to be independent of risk{why}."
             else:
-                yield f"{when}that probability came from the reverse Kaplan–Meier curve{why}."
+                yield f"{when}the weights came from the reverse Kaplan–Meier curve{why}."
                 yield "This assumes that censoring was independent of the outcome."
             continue
         terms = "the models' predictions" if way == BY_RISK else way
         why = f", on which it clearly depended (P<{EVIDENCE:g})" if tested else ""
         if is_delayed:
             yield (
-                f"{when}observed risk was estimated within strata of a Cox model of entry or censoring on "
+                f"{when}that estimate was averaged over strata of a Cox model of entry or censoring on "
                 f"{terms}{why}."
             )
         else:
             yield (
-                f"{when}that probability came from reverse Kaplan–Meier curves within strata of a Cox model of "
+                f"{when}the weights came from reverse Kaplan–Meier curves within strata of a Cox model of "
                 f"censoring on {terms}{why}."
             )
             risk = "Observed risk, the cumulative incidence," if words.competing else "Observed risk"
             yield f"{risk} was estimated with the same weights."
-        yield "This assumes that, given those, censoring was independent of the outcome."
+        what = "entry and censoring were" if is_delayed else "censoring was"
+        yield f"This assumes that, given those, {what} independent of the outcome."
+        if words.has("c_harrell"):
+            yield "Harrell's C does not allow for that dependence."
     if ways and len(words.groups(words.last)) > 1:
-        yield "Each subgroup had a model of censoring of its own."
+        done = "tested and modelled" if tested else "modelled"
+        yield f"Censoring was {done} separately in each subgroup."
 
 
 def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
@@ -126,6 +127,8 @@ def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
             "Between nested models, differences in performance have no valid test, "
             f"and so no P value{cite('pepe2013')}."
         )
+    if words.options.cluster and words.has("wald_chisq"):
+        yield "The robust Wald test was Korn and Graubard's F test, shown as the χ² that has the same P value."
     done = words.findings.resampling
     is_random = done.used or done.folds or words.options.impute or words.drawn
     seeded = f", with the random seed {words.plan.seed}" if is_random else ""
@@ -145,12 +148,13 @@ def _cross_validation(words: Words) -> Iterator[str]:
             f"{words.column(words.plan.folds)} in turn."
         )
     else:
-        repeats = f" and averaged over {done.repeats} splits" if done.repeats > 1 else ""
-        yield (
-            f"{performance} was estimated from held-out risks, by {done.folds}-fold cross-validation stratified by "
-            f"outcome{repeats}{_shared(words)}."
-        )
-    if words.ranking and not words.is_update:
+        kind = "of whole clusters, balanced by outcome" if words.options.cluster else "stratified by outcome"
+        yield f"{performance} was estimated from held-out risks, by {done.folds}-fold cross-validation {kind}."
+        if words.averages_splits:
+            yield f"Estimates were averaged over {done.repeats} splits{_shared(words)}."
+        else:
+            yield "Each imputation had one split of its own, so Rubin's rules take in the spread between splits."
+    if words.discrimination and not words.is_update:
         yield (
             "For discrimination, a held-out person was ranked by their place among the risks that the same fit "
             "gave to everyone."
@@ -166,22 +170,21 @@ def _errors_of_fitted(words: Words, cite: Citations) -> Iterator[str]:
                 "any that ignored the fitting would be too narrow."
             )
         return
-    is_widened = words.cross_validated and not isinstance(words.plan.folds, str)
-    slow = [name for name in words.refitted if findings.origins[name].slow]
-    if quick := [name for name in words.refitted if name not in slow]:
-        whose = f" of {words.several(quick)}" if slow else ""
+    if resampled := [name for name in words.refitted if name not in words.estimators]:
+        whose = f" of {words.several(resampled)}" if words.estimators else ""
         risks = "held-out risks" if words.cross_validated else "risks"
         yield (
             f"Each standard error{whose} was the larger of two: one from refitting in "
             f"{_resamples(words, done.used)}, and one with the {risks} fixed."
         )
-        if is_widened:
+        if words.averages_splits:
             yield (
                 "For measures that vary smoothly with the risks, the second was widened by the spread between "
                 "splits, since the folds share their training data."
             )
         if findings.has_note("refits_penalised"):
-            yield "Where a coefficient had no finite estimate in a resample, that fit had a weak ridge penalty."
+            where = "a resample or in the training folds" if words.cross_validated else "a resample"
+            yield f"Where a coefficient had no finite estimate in {where}, that fit had a weak ridge penalty."
         if done.failed:
             yield (
                 f"In another {counted(done.failed, 'resample')} a model could not be refitted. A measure rests on "
@@ -189,12 +192,14 @@ def _errors_of_fitted(words: Words, cite: Citations) -> Iterator[str]:
             )
         if any(row.corrected is not None for row in words.rows):
             yield f"The same resamples gave Harrell's correction for optimism{cite('harrell1996')}."
-    if slow:
+        elif words.imputed:
+            yield "The resamples did not repeat the imputation, so they gave no correction for optimism."
+    if words.estimators:
         also = ", and those of any difference from another model," if findings.contrasts else ""
         errors = "were those with the held-out risks fixed" if words.cross_validated else "are not given"
-        if is_widened:
+        if words.averages_splits:
             errors += ", widened by the spread between splits"
-        yield f"The bootstrap did not refit {words.several(slow)}, whose standard errors{also} {errors}."
+        yield f"The bootstrap did not refit {words.several(words.estimators)}, whose standard errors{also} {errors}."
 
 
 def _errors_of_fixed(words: Words) -> Iterator[str]:
@@ -215,8 +220,9 @@ def _intervals(words: Words) -> Iterator[str]:
         if cluster := words.options.cluster:
             yield (
                 f"They allow for the {findings.groups[0].clusters:,} clusters of {words.column(cluster)}, which went "
-                "whole into any folds and resamples, and use the t distribution on one degree of freedom fewer."
+                "whole into any folds and resamples."
             )
+            yield "They use the t distribution, with one degree of freedom fewer than there are clusters."
         elif words.weighted:
             yield "They take people as sampled one by one, with no allowance for clusters or strata of the sampling."
     if findings.curves.calibration["lower"].notna().any():

@@ -66,14 +66,16 @@ def decision_figure(words: Words) -> Iterator[Plot]:
 
 
 def movement_figure(words: Words) -> Iterator[Plot]:
-    tables = [table for (_, _, horizon), table in words.findings.tables.items() if horizon == words.last]
-    if len(tables) == 1 and (tables[0].large & (tables[0].direction != 0)).any():
+    tables = {key[:2]: table for key, table in words.findings.tables.items() if key[2] == words.last}
+    if len(tables) != 1:
+        return
+    ((pair, table),) = tables.items()
+    if (table.large & (table.direction != 0)).any():
         caption = (
             f"The largest groups that change category, and their risk of {words.outcome(words.last)}. The better "
             "model's mean risk lies nearer the observed risk, which is itself uncertain in a small group."
         )
-        if words.refitted:
-            caption += " Risks are from the fit to everyone."
+        caption += _basis(words, list(pair))
         panels = {
             "Mean predicted and observed risks of those who move": _later(words, "reclassification_plot")
         }
@@ -136,7 +138,11 @@ def _basis(words: Words, models: list[str]) -> str:
     )
     if set(models) & set(words.refitted):
         whose = "Risks" if set(models) <= set(words.refitted) else "The risks of models fitted here"
-        text += f" {whose} are {'held out, in one split' if words.cross_validated else 'apparent'}."
+        text += (
+            f" {whose} are held out{words.shown_split}."
+            if words.cross_validated
+            else f" {whose} are apparent."
+        )
     return text
 
 

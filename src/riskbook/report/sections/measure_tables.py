@@ -80,7 +80,7 @@ def optimism_table(words: Words) -> Iterator[Grid]:
     rows = [row for row in rows if words.catalogue[row.measure].rule == "held out"]
     rows = [row for row in rows if words.cross_validated or row.corrected is not None]
     if rows:
-        note = "Apparent values judge a model in the people that it was fitted to, and flatter it."
+        note = "Apparent values evaluate a model in the people that it was fitted to, and are optimistic."
         if any(row.corrected is not None for row in rows):
             note += " Corrected values subtract the optimism that the bootstrap found."
         if words.cross_validated:
@@ -163,6 +163,19 @@ def _decimals(row: Any) -> int:
     return 1 if abs(row.estimate or 0) >= 100 else digits.decimals_for([row.estimate, row.lower, row.upper])
 
 
+def _basis_of_tests(words: Words, rows: Sequence[Any]) -> str:
+    """Tests and the paper's versions describe a formula's full fit, but an estimator's held-out risks."""
+    held_out = [bool({row.model, row.of, row.against} & set(words.estimators)) for row in rows]
+    if not any(held_out):
+        return "From the fit to everyone, and not cross-validated."
+    if all(held_out):
+        return f"From held-out risks{words.shown_split}."
+    return (
+        f"Values for {words.several(words.estimators)}, or from a reclassification table with such a model, are "
+        f"from held-out risks{words.shown_split}. The others are from the fit to everyone."
+    )
+
+
 def _note(words: Words, rows: Sequence[Any]) -> str:
     learnt = any({row.model, row.of, row.against} & set(words.refitted) for row in rows)
     whole = {words.catalogue[row.measure].rule != "held out" for row in rows}
@@ -171,7 +184,7 @@ def _note(words: Words, rows: Sequence[Any]) -> str:
     key = {
         f"Estimates{of} are cross-validated.": learnt and words.cross_validated and whole == {False},
         f"Estimates{of} are apparent.": learnt and not words.cross_validated and whole == {False},
-        "From the fit to everyone, and not cross-validated.": learnt and whole == {True},
+        _basis_of_tests(words, rows): learnt and whole == {True},
         "These follow that paper's methods, and are for reference only.": paper,
         "Their P values ignore that the models were fitted to these people.": paper
         and learnt

@@ -16,7 +16,7 @@ _OPENINGS = {
     "accuracy": "Overall accuracy was measured by",
     "calibration": "Calibration was assessed by",
     "classification": "Counting a risk at or above a threshold as positive, we estimated",
-    "utility": "Clinical usefulness was judged by",
+    "utility": "Clinical usefulness was assessed by",
     "reclassification": "Reclassification was summarised by",
     "likelihood": "Fit was assessed by",
 }
@@ -52,6 +52,8 @@ def _outcome(words: Words) -> Iterator[str]:
         return
     horizons = [horizon for horizon in words.horizons if horizon is not None]
     when = listing([words.within(horizon) for horizon in horizons]) or "over all of each person's follow-up"
+    if options.landmark and not horizons:
+        when += " after a landmark"
     exactly = f" ({listing([f'{horizon:.10g}' for horizon in horizons])} days)" if words.in_years else ""
     yield f"The outcome was {words.event} (column {coded}) {when}{exactly}."
     if options.start is not None:
@@ -67,10 +69,10 @@ def _outcome(words: Words) -> Iterator[str]:
     if (start := words.people.risk_from) and not words.over_person_years:
         yield f"Risks are conditional on reaching {words.time(start)} {words.free}."
     if options.landmark and words.over_person_years:
-        yield f"Person-years were counted from a landmark, {words.time(options.landmark)}."
+        yield f"Person-years were counted from that landmark, at {words.time(options.landmark)}."
         yield "People whose follow-up had ended by then were left out."
     elif options.landmark:
-        yield "That is a landmark: people whose follow-up had ended by then were left out."
+        yield f"People whose follow-up had ended by the landmark, at {words.time(options.landmark)}, were left out."
     if options.landmark and options.entry is not None:
         yield "Those who had entered earlier were taken to enter at the landmark."
     if options.censor_at is not None:
@@ -82,12 +84,13 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
     if options.where:
         conditions = [options.where] if isinstance(options.where, str) else options.where
         yield f"Only rows with {listing(conditions)} were used."
-    who = "such people" if words.selected else "people"
+    who = "eligible people" if words.selected else "people"
     if left_out := people.given - people.analysed:
+        kind = "" if words.imputed else " for a complete-case analysis"
         yield (
             f"Of {people.given:,} {who}, {left_out:,} had a missing value and "
             f"{'was' if left_out == 1 else 'were'} "
-            f"excluded from every analysis, leaving {people.analysed:,}."
+            f"excluded from every analysis, leaving {people.analysed:,}{kind}."
         )
     else:
         yield f"All {people.analysed:,} {who} were analysed."
@@ -117,9 +120,11 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
     yield "Each imputation was analysed in full."
     if words.findings.resampling.imputed_in_folds:
         yield (
-            "For cross-validation the imputed values were drawn again within each fold by itself, by chained "
-            "equations, so that nothing learnt from the training people's outcomes filled a held-out person's gap."
+            "For cross-validation, the missing values were imputed again within each fold by itself, so that no "
+            "fold's values depended on another's outcomes."
         )
+        if len(words.refitted) < len(words.models):
+            yield "The fixed models were evaluated on those same values."
     tests = "χ² tests by the D2 method, " if any(row.df is not None for row in words.rows) else ""
     yield (
         f"Estimates were pooled by Rubin's rules{cite('rubin1987')}, {tests}"
@@ -161,16 +166,18 @@ def _models(words: Words, cite: Citations) -> Iterator[str]:
                 f"{link(words)} scale."
             )
         elif kind == "score":
-            yield f"{who} gave only a score, in which higher is worse, and so {were} judged on discrimination alone."
+            yield f"{who} gave only a score, in which higher is worse, and so {were} evaluated on discrimination alone."
         elif findings.origins[names[0]].refits:
             yield f"{who} {were} fitted to these people by the estimator named in the table of models."
         else:
             came = f"{_FIXED[kind]}, and " if kind in _FIXED else ""
             yield f"The risks of {who} were {came}used with no refitting or recalibration."
         if kind == "formula" and words.weighted:
-            yield "The fit was weighted, and its coefficients have sandwich standard errors."
-        elif kind == "formula" and options.cluster:
-            yield "Its coefficients have sandwich standard errors."
+            yield "The fitting used the sampling weights."
+        if kind == "formula" and options.cluster:
+            yield "The coefficients have cluster-robust (sandwich) standard errors."
+        elif kind == "formula" and words.weighted:
+            yield "The coefficients have robust (sandwich) standard errors."
         for name in names:
             if file := findings.origins[name].source:
                 yield f"{words.model(name)} was read from the file “{file}”."
@@ -197,7 +204,7 @@ def _measures(words: Words, cite: Citations) -> Iterator[str]:
         yield f"The {'threshold was' if len(thresholds) == 1 else 'thresholds were'} {_percents(thresholds)}."
     if groupings := list(dict.fromkeys(words.grouping(g.by) for g in words.findings.groups if g.by)):
         yield (
-            "The same models, with no refitting, were judged in subgroups by "
+            "The same models, with no refitting, were evaluated in subgroups by "
             f"{listing([f'“{g}”' for g in groupings])}."
         )
 

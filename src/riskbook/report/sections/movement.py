@@ -16,9 +16,15 @@ def movement_tables(words: Words) -> Iterator[Grid]:
         if censored:
             note += " People who are neither cases nor controls were censored earlier; observed risk allows for them."
         if {of, against} & set(words.refitted) and words.cross_validated:
-            note += " The table is of one split's held-out risks, while measures average over splits."
+            note += f" Risks are held out{words.shown_split}."
+            if words.averages_splits:
+                note += " The measures average over several splits."
         if words.weighted:
             note += " Counts and the shares who moved are unweighted; observed risks are weighted."
+        elif words.people.entry_quartiles:
+            note += (
+                " Counts and the shares who moved are not weighted for delayed entry, as the measures are."
+            )
         if words.imputed:
             note += " Counts are means over the imputations."
         grid = crossed({"": table}, (words.heading(against), words.heading(of)), lines)

@@ -42,7 +42,11 @@ def standing(words: Words) -> Iterator[str]:
         else:
             yield f"If any of these people had a part in making {them}, the results are optimistic."
     if words.refitted:
-        how = "and judged by cross-validation" if words.cross_validated else "and judged in the same people"
+        how = (
+            "and evaluated by cross-validation"
+            if words.cross_validated
+            else "and evaluated in the same people"
+        )
         who = (
             "The model was then updated for"
             if words.is_update
@@ -50,7 +54,7 @@ def standing(words: Words) -> Iterator[str]:
         )
         yield f"{who} these people, {how}."
     if words.refitted and not words.cross_validated:
-        yield "Such apparent performance flatters a model, so no verdict is drawn from it."
+        yield "Such apparent performance is optimistic, so no verdict is drawn from it."
 
 
 def models_table(words: Words) -> Grid:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from riskbook.evaluation.characteristics import FEWEST_FOR_QUARTILES, Trait
 from riskbook.report import digits
 from riskbook.report.document import Band, Column, Grid, Paragraph, Row
-from riskbook.report.prose import capital
+from riskbook.report.prose import capital, counted
 from riskbook.report.tables import MISSING
 from riskbook.report.wording import Words
 
@@ -33,7 +33,7 @@ def flow_table(words: Words) -> Grid:
         ]
     if words.timed:
         rows += [_count("Events over all follow-up", people.all_events)]
-    bands = [Band("", rows), *(_fates(words, horizon) for horizon in words.horizons)]
+    bands = [Band("", rows), *(_outcomes(words, horizon) for horizon in words.horizons)]
     note = []
     if len(people.missing) > 1 or len(people.imputed) > 1:
         note.append("A person may be missing several values.")
@@ -43,13 +43,15 @@ def flow_table(words: Words) -> Grid:
         note.append("Counts are unweighted; observed risk is weighted.")
     if words.imputed:
         note.append("People are counted once, as in the first imputation.")
+    if clusters := words.groups(words.last)[0].clusters:
+        note.append(f"Counts are of rows, which form {counted(clusters, 'cluster')}.")
     columns = [Column("Number"), Column("Per cent")]
     return Grid(
         "Participants", "", columns, [band for band in bands if band.rows], " ".join(note)
     ).without_empty_columns()
 
 
-def _fates(words: Words, horizon: float | None) -> Band:
+def _outcomes(words: Words, horizon: float | None) -> Band:
     group = words.groups(horizon)[0]
     if group.observed_risk is None:
         return Band("", [_count("Person-years", group.person_years or 0)])
@@ -82,11 +84,13 @@ def _times(words: Words) -> Iterator[str]:
     people = words.people
     if people.analysed < FEWEST_FOR_QUARTILES:
         return
-    unit = f" {words.unit}" if words.unit else f" in the unit of “{words.options.time}”"
 
     def spread(quartiles: list[float]) -> str:
         low, median, high = digits.measurements(map(words.scaled, quartiles))
-        return f"{median}{unit} (quartiles {low} to {high})"
+        unit = words.unit or f"in the unit of “{words.options.time}”"
+        if median == "1":
+            unit = unit.removesuffix("s")
+        return f"{median} {unit} (quartiles {low} to {high})"
 
     if people.entry_quartiles:
         moved = ", counting any earlier entry as at the landmark" if words.options.landmark else ""

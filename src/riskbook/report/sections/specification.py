@@ -198,11 +198,12 @@ def _baseline(model: Model, context: Context) -> Iterator[Block]:
 def _recipe(model: Model) -> Iterator[str]:
     if not model.timed:
         yield (
-            "In a logistic model, let L be the intercept plus the sum of coefficient × term. "
+            "In a logistic model, the linear predictor L is the intercept plus the sum of coefficient × term. "
             "Risk is 1 / (1 + exp(−L))."
         )
     else:
-        yield "Let L be the sum of coefficient × (term − centre). The baseline is that of a person at the centre."
+        yield "The linear predictor L is the sum of coefficient × (term − centre)."
+        yield "The baseline is that of a person at the centre."
         if model.has_competing:
             yield (
                 "Each cause's hazard is its baseline times exp(L), with its own coefficients. Cumulative incidence "

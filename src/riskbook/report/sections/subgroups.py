@@ -1,4 +1,4 @@
-"""The same models judged in each subgroup, and over person-years in each decile of risk."""
+"""The same models evaluated in each subgroup, and over person-years in each decile of risk."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -28,7 +28,9 @@ MOST_IN_FULL = 12  # subgroups, for every measure of each to be printed
 
 def leading_measures(words: Words) -> list[str]:
     """The measures by which subgroups and horizons are compared."""
-    return [name for name in (words.ranking, "oe_ratio", "calibration_slope") if name and words.has(name)]
+    return [
+        name for name in (words.discrimination, "oe_ratio", "calibration_slope") if name and words.has(name)
+    ]
 
 
 def sizes_table(words: Words) -> Grid:
