@@ -157,6 +157,7 @@ WORDING = {
             "averaged over strata of a Cox model of entry or censoring",
             "given those, entry and censoring were independent",
             "Harrell's C does not allow for that dependence",
+            "slope and curve allow for dependence only through the model's own risks",
         ],
         ["assumed to be independent of risk", "probability-of-censoring"],
     ),

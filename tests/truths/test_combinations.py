@@ -123,7 +123,7 @@ def test_a_landmark_over_person_years_is_delayed_entry_at_it(registry):
     pd.testing.assert_frame_equal(
         found.measures, riskbook.validate(df[df.t > 2], entry="two", **registry).measures
     )
-    assert "from a landmark at t = 2" in text(found)
+    assert "from a landmark at 2 years" in text(found)
     assert found.to_dict()["bootstrap"] == found.resampling.used == 0
 
 

@@ -112,6 +112,8 @@ def censoring(words: Words) -> Iterator[str]:
         yield f"This assumes that, given those, {what} independent of the outcome."
         if words.has("c_harrell"):
             yield "Harrell's C does not allow for that dependence."
+        if words.has("calibration_slope") and not words.competing:
+            yield "The calibration slope and curve allow for dependence only through the model's own risks."
     if ways and len(words.groups(words.last)) > 1:
         done = "tested and modelled" if tested else "modelled"
         yield f"Censoring was {done} separately in each subgroup."
