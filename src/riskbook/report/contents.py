@@ -147,4 +147,4 @@ def _subgroups(words: Words) -> Iterator[Block]:
 
 def _notes(notes: list[Note], warnings: bool) -> list[Block]:
     items = [Paragraph(str(note)) for note in notes if note.is_warning == warnings]
-    return [Items(items)] * bool(items)
+    return [Items(items)] if items else []
