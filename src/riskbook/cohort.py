@@ -8,6 +8,8 @@ from riskbook.arrays import Bools, Ints
 from riskbook.notes import Note
 from riskbook.outcome import Outcome
 
+FEWEST = 5  # people, for a level, stratum or subgroup to be named or described in what is shared
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -63,6 +65,8 @@ class Cohort:
         Of chained equations, in each imputation that was made here.
     selected_by : list of str
         The columns that `where` chose these people by.
+    rows_per_person : int
+        Of those who have most: 1, unless clusters may be people.
     """
 
     rows: pd.DataFrame
@@ -81,7 +85,13 @@ class Cohort:
     seed: int = 1
     rounds: int = 0
     selected_by: list[str] = field(default_factory=list)
+    rows_per_person: int = 1
 
     @property
     def n(self) -> int:
         return len(self.datasets[0].outcome)
+
+    @property
+    def fewest_rows(self) -> int:
+        """So many rows belong to at least `FEWEST` people."""
+        return FEWEST * self.rows_per_person

@@ -303,6 +303,32 @@ def test_a_rare_level_costs_no_interval_and_its_column_is_named(people):
     assert "a rare level of ward" in text(result)
 
 
+@pytest.mark.parametrize("named", [{"cluster": "who"}, {"cluster": "site", "id": "who"}], ids=str)
+def test_a_person_with_many_rows_is_still_too_few_to_name(named, tmp_path):
+    people = followed(23, 300).assign(who=np.arange(300), site=np.arange(300) % 12)
+    few = people.index.isin([people.t[people.e == kind].sort_values().index[20] for kind in (0, 1)])
+    people = people.assign(
+        job=np.where(few, "astronaut", np.where(people.g, "nurse", "teacher")), flag=1 * few
+    )
+    visits = pd.concat([people.assign(x=people.x + visit / 10) for visit in range(6)], ignore_index=True)
+
+    result = riskbook.validate(visits, model="x + job", by="job", **named, **QUICK)
+    result.to_json(tmp_path / "result.json")
+    riskbook.save_model(riskbook.fit(visits, "x + job", **named, **OUTCOME), tmp_path / "model.json")
+    for shared in (page(result, tmp_path), *(path.read_text() for path in tmp_path.glob("*.json"))):
+        assert "teacher" in shared and "astronaut" not in shared
+    assert "flag" not in riskbook.fit(visits, "x + flag", **named, **OUTCOME).shareable.coef
+    assert riskbook.fit(visits, "x", strata="job", **named, **OUTCOME).shareable.strata_levels == [
+        "nurse",
+        "teacher",
+    ]
+
+
+def test_the_people_of_a_site_are_counted_one_by_one():
+    df = followed(23, 600).assign(site=np.arange(600) % 12, flag=1 * (np.arange(600) % 25 == 0))
+    assert "flag" in riskbook.fit(df, "x + flag", cluster="site", **OUTCOME).shareable.coef
+
+
 def test_a_fit_with_clusters_has_the_sandwich_errors_of_lifelines():
     df = followed(21, 600).assign(site=np.arange(600) % 30)
     theirs = CoxPHFitter().fit(df, "t", "e", formula="x + g", cluster_col="site")

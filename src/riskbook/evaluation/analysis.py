@@ -101,7 +101,7 @@ class Analysis:
 
     def _targets(self, dataset: Dataset, predictions: Mapping[str, Prediction]) -> Sequence[Target]:
         comparison = self.comparison
-        groups, notes = subgroups(dataset, comparison.plan.by)
+        groups, notes = subgroups(dataset, comparison.plan.by, comparison.cohort.fewest_rows)
         if dataset is comparison.cohort.datasets[0]:
             comparison.notes += notes
         return self.target.each(comparison, dataset, groups, predictions)

@@ -10,10 +10,8 @@ from pandas.api.types import union_categoricals
 
 from riskbook import columns
 from riskbook.arrays import Bools, Floats, Ints
-from riskbook.cohort import Cohort
-from riskbook.formula.design import FEWEST
+from riskbook.cohort import FEWEST, Cohort
 
-FEWEST_FOR_QUARTILES = 10
 RARE = "(rare levels)"
 
 
@@ -66,25 +64,27 @@ def describe(cohort: Cohort, used: Mapping[str, bool], horizon: float | None) ->
         groups["left out"] = ~groups["analysed"]
 
     traits: list[Trait] = []
-    ones = {}
+    ones, fewest = {}, cohort.fewest_rows
     for name, as_labels in used.items():
         values = (columns.levels if as_labels else columns.predictor)(first.rows, name)
         if isinstance(values, np.ndarray) and (_is_yes_no(values) or columns.value_labels(first.rows, name)):
             numbers, values = values, columns.levels(first.rows, name)
-            if _is_yes_no(numbers) and np.nansum(numbers) >= FEWEST:
+            if _is_yes_no(numbers) and np.nansum(numbers) >= fewest:
                 ones[name] = values[int(np.nanargmax(numbers))]
         if cohort.left_out is not None:
             values = _followed_by(values, cohort.left_out, name)
-        traits += (_levels if isinstance(values, pd.Categorical) else _quartiles)(name, values, groups)
+        traits += (_levels if isinstance(values, pd.Categorical) else _quartiles)(
+            name, values, groups, fewest
+        )
     sizes = {group: int(who.sum()) for group, who in groups.items()}
     return Characteristics(sizes, traits, {name: word for name, word in ones.items() if word != "1"})
 
 
-def withheld(counts: Ints, among: Ints | None = None) -> Bools:
+def withheld(counts: Ints, among: Ints | None = None, fewest: int = FEWEST) -> Bools:
     """Which of some counts with a known total must not be shown. Each may be a part of a count in `among`."""
-    hidden = _small(counts)
+    hidden = _small(counts, fewest)
     if among is not None:  # a subtraction would give the others
-        hidden |= _small(among) | _small(among - counts)
+        hidden |= _small(among, fewest) | _small(among - counts, fewest)
     if hidden.sum() == 1 and len(counts) > 1:  # and the total would give this one
         hidden[np.where(hidden, np.inf, np.where(counts, counts, counts.sum() + 1)).argmin()] = True
     return hidden
@@ -101,28 +101,28 @@ def _is_yes_no(values: Floats) -> bool:
     return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 
-def _quartiles(name: str, values: Floats, groups: Mapping[str, Bools]) -> Iterator[Trait]:
+def _quartiles(name: str, values: Floats, groups: Mapping[str, Bools], fewest: int) -> Iterator[Trait]:
     for group, who in groups.items():
         known = np.sort(values[who & ~np.isnan(values)])
-        enough = len(known) >= FEWEST_FOR_QUARTILES
+        enough = len(known) >= 2 * fewest
         found = tuple(np.quantile(known, [0.25, 0.5, 0.75]).tolist()) if enough else None
         yield Trait(name, None, group, len(known), quartiles=found)
 
 
-def _levels(name: str, values: pd.Categorical, groups: Mapping[str, Bools]) -> Iterator[Trait]:
+def _levels(name: str, values: pd.Categorical, groups: Mapping[str, Bools], fewest: int) -> Iterator[Trait]:
     codes, labels = values.codes, values.categories
     counts = {g: np.bincount(codes[who & (codes >= 0)], minlength=len(labels)) for g, who in groups.items()}
-    common = counts["analysed"] >= FEWEST
+    common = counts["analysed"] >= fewest
     levels = [*labels[common], RARE]
     merged = {group: np.append(n[common], n[~common].sum()) for group, n in counts.items()}
     present = np.flatnonzero(np.any(list(merged.values()), axis=0))
     everyone = merged["analysed"][present]
     for group, count in ((group, n[present]) for group, n in merged.items()):
-        hidden = withheld(count, among=everyone if group == "cases" else None)
+        hidden = withheld(count, everyone if group == "cases" else None, fewest)
         total = max(int(count.sum()), 1)
         for at, people, hide in zip(present, count.tolist(), hidden, strict=True):
             yield Trait(name, levels[at], group, *((None, None) if hide else (people, people / total)))
 
 
-def _small(counts: Ints) -> Bools:
-    return (counts > 0) & (counts < FEWEST)
+def _small(counts: Ints, fewest: int) -> Bools:
+    return (counts > 0) & (counts < fewest)

@@ -76,6 +76,7 @@ def evaluate(
         remarks=[],
         options=options,
         plan=plan,
+        fewest_rows=cohort.fewest_rows,
     )
     findings.remarks.extend(warnings_first([*comparison.notes, *notes.on(findings, target.measures)]))
     return findings

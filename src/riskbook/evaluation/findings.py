@@ -112,6 +112,7 @@ class Findings:
     remarks: list[Note]  # the `notes`, as data
     options: OutcomeOptions
     plan: Plan
+    fewest_rows: int  # under which a count is withheld
     source: str | None = None  # the name of the cohort's file, and how it was read
     reading: dict[str, str] = field(default_factory=dict)
 

@@ -10,7 +10,6 @@ from riskbook.arrays import Ints
 from riskbook.cohort import Dataset
 from riskbook.errors import InputError, option
 from riskbook.evaluation.scores import EVERYONE
-from riskbook.formula.design import FEWEST
 from riskbook.formula.expression import check_values
 from riskbook.formula.parser import parse_expression
 from riskbook.io.circularity import refuse_outcome_in_disguise
@@ -55,8 +54,8 @@ def read_groups(dataset: Dataset, text: str, name: str, most: int = MOST_GROUPS)
     return levels
 
 
-def subgroups(dataset: Dataset, groupings: tuple[str, ...]) -> tuple[list[Subgroup], list[Note]]:
-    """Return everyone and then each subgroup, with notes on the people who are in none."""
+def subgroups(dataset: Dataset, groupings: tuple[str, ...], fewest: int) -> tuple[list[Subgroup], list[Note]]:
+    """Return everyone and then each subgroup of `fewest` rows, with notes on the people who are in none."""
     found, notes = [Subgroup(EVERYONE)], []
     for text in groupings:
         levels = read_groups(dataset, text, "by")
@@ -65,14 +64,16 @@ def subgroups(dataset: Dataset, groupings: tuple[str, ...]) -> tuple[list[Subgro
         found += [
             Subgroup(f"{text}={level}", text, str(level), rows)
             for level, rows in zip(levels.categories, members, strict=True)
-            if len(rows) >= FEWEST
+            if len(rows) >= fewest
         ]
         if len(unknown):
             wording = "People with no value of {by} ({people:,}) count in the whole cohort only."
             notes.append(note("no_subgroup", wording, by=text, people=len(unknown)))
-        if small := np.count_nonzero(sizes[1:] < FEWEST):
-            wording = "Subgroups of {by} with under {fewest} people ({groups}) are too small to name or to evaluate."
-            notes.append(note("small_subgroups", wording, by=text, fewest=FEWEST, groups=small))
+        if small := np.count_nonzero(sizes[1:] < fewest):
+            wording = (
+                "Subgroups of {by} with under {fewest} rows ({groups}) are too small to name or to evaluate."
+            )
+            notes.append(note("small_subgroups", wording, by=text, fewest=fewest, groups=small))
     return found, notes
 
 

@@ -12,13 +12,13 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.arrays import Bools, Floats, Ints
+from riskbook.cohort import FEWEST
 from riskbook.errors import InputError
 from riskbook.formula.expression import Expression, check_values
 from riskbook.formula.parser import MOST_COLUMNS, Formula, Term
 from riskbook.notes import Note, note
 from riskbook.solvers.splines import knot_quantiles, spline_columns
 
-FEWEST = 5  # people, for a level or stratum to be named or described in what is shared
 MOST_LEVELS = 200
 MOST_CELLS = 1_000_000_000  # rows times columns: 8 GB
 
@@ -47,8 +47,8 @@ class Design:
     pinned: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def learn(cls, formula: Formula, df: pd.DataFrame, imputations: int = 1) -> Self:
-        """Find levels and knots in complete rows, which stack so many `imputations` of a cohort."""
+    def learn(cls, formula: Formula, df: pd.DataFrame, fewest: int = FEWEST) -> Self:
+        """Find levels and knots in complete rows. A level of under `fewest` rows is rare."""
         levels, knots, rare = {}, {}, {}
         check_values([*formula.factors, *formula.offsets], df)
         for factor in formula.factors:
@@ -56,7 +56,7 @@ class Design:
                 knots[factor.text] = _place_knots(factor, factor.numbers(df))
             elif factor.kind != "plain" or _is_categorical(factor, df):
                 found = factor.levels(df)
-                rare[factor.text] = list(found.categories[np.bincount(found.codes) < FEWEST * imputations])
+                rare[factor.text] = list(found.categories[np.bincount(found.codes) < fewest])
                 levels[factor.text] = _list_levels(
                     factor, found, rare[factor.text], _value_labels(factor, df)
                 )

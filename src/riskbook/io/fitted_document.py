@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, model_validator
 
+from riskbook.cohort import FEWEST
 from riskbook.errors import InputError
-from riskbook.formula.design import FEWEST, Design
+from riskbook.formula.design import Design
 from riskbook.formula.parser import parse
 from riskbook.models.fitted.disclosure import guess_disclosure_risk, with_shareable
 from riskbook.models.fitted.model import Model

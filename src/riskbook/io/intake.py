@@ -19,7 +19,7 @@ from riskbook.io.follow_up import FollowUp, read_follow_up
 from riskbook.io.horizon import check_events
 from riskbook.io.missing import declare_missing, is_vouched_for, refuse_placeholders, refuse_selective_gaps
 from riskbook.io.options import FEWEST_CLUSTERS, OutcomeOptions
-from riskbook.io.people import refuse_repeated_outcomes, refuse_repeated_people
+from riskbook.io.people import refuse_repeated_outcomes, refuse_repeated_people, rows_per_person
 from riskbook.io.reading import as_frame
 from riskbook.io.selection import apply_where, in_window
 from riskbook.io.stacked import differ_by_selection, has_original_data, imputed_cells, read_imputation
@@ -109,6 +109,7 @@ def read_cohort(
         risk_sets_thin_until=thin_until(datasets[0].outcome),
         seed=seed,
         selected_by=selected_by,
+        rows_per_person=rows_per_person(datasets[0], options),
     )
     if options.impute:
         cohort = _imputed(cohort, used, _count(predictor_gaps, analysed), options.impute)

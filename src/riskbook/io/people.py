@@ -1,11 +1,13 @@
 """One row for each person, in each imputation."""
 
+import math
 import re
 
 import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Floats
+from riskbook.cohort import FEWEST, Dataset
 from riskbook.columns import column, distinct, has_column, refuse_rows
 from riskbook.errors import InputError, option
 from riskbook.io.circularity import outcome_columns
@@ -23,6 +25,7 @@ _IDENTIFIERS = [
     re.compile("(case|record)?id"),
 ]
 FEWEST_REPEATED, REPEATED_SHARE = 30, 0.1  # people, and a share of the rows, for repeats to be no accident
+USUAL_VISITS = 10  # clusters whose median size is no more than this may be people
 SAMPLE = 500  # rows with the event, in which to look for a first sign of repeats
 
 
@@ -74,6 +77,20 @@ def refuse_repeated_outcomes(
                 f"The rows that share a value of column {series.name!r} also share their outcome, as one person's "
                 f"visits would, so some people would count several times. {_remedy(options)}."
             )
+
+
+def rows_per_person(dataset: Dataset, options: OutcomeOptions) -> int:
+    """The mean of the rows of the few people who have most, rounded up. In doubt, a cluster is taken for a person."""
+    cluster, line = dataset.outcome.cluster, dataset.outcome.timeline
+    if cluster is None:
+        return 1
+    ids = [pd.factorize(each)[0][dataset.order] for each in identifiers(dataset.rows, options)]
+    sizes = [np.unique((cluster * len(cluster) + each)[each >= 0], return_counts=True)[1] for each in ids]
+    if options.id is None:
+        by_cluster = pd.Series(line.status).groupby(cluster)
+        if by_cluster.size().median() <= USUAL_VISITS or (by_cluster.nunique() == 1).all():
+            sizes.append(by_cluster.size().to_numpy())
+    return max((math.ceil(np.sort(each)[1 - FEWEST :].mean()) for each in sizes if len(each)), default=1)
 
 
 def identifiers(df: pd.DataFrame, options: OutcomeOptions) -> list[pd.Series]:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.arrays import Bools, Floats
+from riskbook.cohort import FEWEST
 from riskbook.errors import InputError, option
-from riskbook.formula.design import FEWEST
 from riskbook.models.waivers import Waiver, Waivers
 from riskbook.notes import Note, note
 
@@ -51,15 +51,15 @@ class Range(NamedTuple):
         return bool(far > 0.15 or (outside > 0.8 and len(values) >= FEWEST_FOR_RANGE))
 
 
-def learn_range(values: Floats) -> Range | None:
-    """The 1st to the 99th percentile, rounded outward. Several people lie at or beyond each end."""
+def learn_range(values: Floats, fewest: int = FEWEST) -> Range | None:
+    """The 1st to the 99th percentile, rounded outward. At least `fewest` values lie at or beyond each end."""
     low, high = values.min(), values.max()
     if (low, high) in ((0, 1), (1, 2)) and ((values == low) | (values == high)).all():
         return Range(float(low), float(high), strict=True)  # yes and no, which files code either way
-    if len(values) < FEWEST_FOR_RANGE:
+    if len(values) < FEWEST_FOR_RANGE * fewest / FEWEST:
         return None
     sample = np.sort(values[:: len(values) // _SAMPLE + 1])
-    beyond = max(FEWEST - 1, len(sample) // 100)
+    beyond = max(fewest - 1, len(sample) // 100)
     low, high = sample[beyond], sample[-1 - beyond]
     return Range(*widened(low, high)) if low < high else None
 

@@ -7,14 +7,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from riskbook.arrays import Floats, Ints, lazy
-from riskbook.cohort import Dataset
+from riskbook.cohort import FEWEST, Dataset
 from riskbook.evaluation.censoring import INDEPENDENT
 from riskbook.evaluation.comparison import Comparison, naming_the_model
 from riskbook.evaluation.findings import Group
 from riskbook.evaluation.groups import Subgroup, entered, read_groups
 from riskbook.evaluation.scores import EVERYONE
 from riskbook.evaluation.targets.target import Prediction, Target, count_clusters
-from riskbook.formula.design import FEWEST
 from riskbook.inference.censoring_strata import NotFollowed
 from riskbook.inference.delayed_entry import thin_until
 from riskbook.io.horizon import check_horizon
@@ -47,6 +46,7 @@ class Horizon(Target):
         place: int,
         outcome: Outcome,
         within: Ints | None = None,
+        fewest: int = FEWEST,
     ) -> None:
         self.subgroup, self.horizon, self._place, self.is_timed = (
             subgroup,
@@ -55,7 +55,7 @@ class Horizon(Target):
             not outcome.is_binary,
         )
         self.outcome = outcome if subgroup.rows is None else outcome.among(subgroup.rows)
-        self.unusable = None if subgroup.name == EVERYONE else _why_too_small(self.outcome)
+        self.unusable = None if subgroup.name == EVERYONE else _why_too_small(self.outcome, fewest)
         self.censoring: str | None = None
         self._bands = None if within is None else self.own(within)
         self._selected: WeakKeyDictionary[Prediction, Risks] = WeakKeyDictionary()
@@ -84,7 +84,9 @@ class Horizon(Target):
         }
         for group in groups:
             for place, (horizon, outcome) in enumerate((outcomes or {None: dataset.outcome}).items()):
-                target = cls(entered(group, outcome), horizon, place, outcome, within)
+                target = cls(
+                    entered(group, outcome), horizon, place, outcome, within, comparison.cohort.fewest_rows
+                )
                 if target.is_timed and not target.unusable:
                     target._model_censoring(comparison, dataset, predictions)
                 targets.append(target)
@@ -151,9 +153,9 @@ class Horizon(Target):
             )
 
 
-def _why_too_small(outcome: Outcome) -> str | None:
-    if outcome.case.sum() < FEWEST:
-        return f"the subgroup has under {FEWEST} cases"
+def _why_too_small(outcome: Outcome, fewest: int) -> str | None:
+    if outcome.case.sum() < fewest:
+        return f"the subgroup has under {fewest} cases"
     if outcome.timeline.sorted_time[-1] < outcome.horizon:
         return "nobody in the subgroup is followed to the horizon"
     if thin_until(outcome) is not None:

@@ -18,7 +18,6 @@ from riskbook.evaluation.groups import Subgroup, read_groups
 from riskbook.evaluation.plan import THRESHOLDS
 from riskbook.evaluation.scores import EVERYONE
 from riskbook.evaluation.targets.target import Prediction, Target, count_clusters
-from riskbook.formula.design import FEWEST
 from riskbook.io.options import OutcomeOptions
 from riskbook.measures.catalogue import PERSON_YEARS
 from riskbook.measures.person_years import AgeBands
@@ -54,10 +53,10 @@ class PersonYears(Target):
 
     measures, horizon, is_timed = PERSON_YEARS, None, True
 
-    def __init__(self, subgroup: Subgroup, time: PersonTime, within: Ints | None) -> None:
+    def __init__(self, subgroup: Subgroup, time: PersonTime, within: Ints | None, fewest: int) -> None:
         self.subgroup, self.outcome, self._within = subgroup, time, within
-        too_few = subgroup.name != EVERYONE and time.case.sum() < FEWEST
-        self.unusable = f"there are under {FEWEST} cases" if too_few else None
+        too_few = subgroup.name != EVERYONE and time.case.sum() < fewest
+        self.unusable = f"there are under {fewest} cases" if too_few else None
 
     @classmethod
     def check(cls, comparison: Comparison, options: OutcomeOptions) -> list[Note]:
@@ -93,16 +92,17 @@ class PersonYears(Target):
         bands = [
             (group, whole.within(*windows)) for group, *windows in _bands(whole, plan.ages, plan.periods)
         ]
+        fewest = comparison.cohort.fewest_rows
         # With the margins known, the other cells' counts, or their intervals, would give a small one away.
-        if any(group.by == CROSSED and 0 < time.case.sum() < FEWEST for group, time in bands):
+        if any(group.by == CROSSED and 0 < time.case.sum() < fewest for group, time in bands):
             bands = [(group, time) for group, time in bands if group.by != CROSSED]
             wording = (
                 "Age and follow-up are not crossed, since a cell has under {fewest} cases, which the others would "
                 "give away. Choose wider {option.ages} or {option.periods}."
             )
-            comparison.notes.append(note("not_crossed", wording, fewest=FEWEST))
-        parts += [(group, time) for group, time in bands if len(time) >= FEWEST]
-        return [cls(group, time, within) for group, time in parts]
+            comparison.notes.append(note("not_crossed", wording, fewest=fewest))
+        parts += [(group, time) for group, time in bands if len(time) >= fewest]
+        return [cls(group, time, within, fewest) for group, time in parts]
 
     @property
     def within(self) -> AgeBands:  # type: ignore[override]

@@ -9,9 +9,10 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.arrays import Floats
+from riskbook.cohort import FEWEST
 from riskbook.errors import InputError, option
 from riskbook.formula import conditions
-from riskbook.formula.design import FEWEST, gaps
+from riskbook.formula.design import gaps
 from riskbook.formula.expression import Expression
 from riskbook.models.ranges import Range, check_ranges
 from riskbook.models.waivers import Waiver, Waivers

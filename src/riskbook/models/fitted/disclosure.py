@@ -15,8 +15,9 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Bools, Floats
+from riskbook.cohort import FEWEST
 from riskbook.columns import is_number
-from riskbook.formula.design import FEWEST, Design
+from riskbook.formula.design import Design
 from riskbook.formula.expression import Expression
 from riskbook.models.fitted.knots import with_round_ends
 from riskbook.models.fitted.model import Model

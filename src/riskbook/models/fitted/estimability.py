@@ -5,9 +5,9 @@ import pandas as pd
 
 from riskbook import columns
 from riskbook.arrays import Floats, Ints
-from riskbook.cohort import Dataset
+from riskbook.cohort import FEWEST, Dataset
 from riskbook.errors import option
-from riskbook.formula.design import FEWEST, Design
+from riskbook.formula.design import Design
 from riskbook.formula.parser import Term
 from riskbook.models.fitted.regression import Regression
 from riskbook.outcome import CENSORED, COMPETING, EVENT

@@ -10,7 +10,7 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Floats, Ints
 from riskbook.cohort import Cohort, Dataset
-from riskbook.formula.design import FEWEST, Design
+from riskbook.formula.design import Design
 from riskbook.formula.parser import Formula
 from riskbook.inference.pooling import pool
 from riskbook.models.fitted import estimability
@@ -59,7 +59,7 @@ class FormulaModel(RiskModel):
         if first.stratum is not None and horizons:
             name, ends = str(cohort.strata_column), _last_times(cohort)
             refuse_short_strata(name, cohort.strata, ends, first.stratum, max(horizons))
-        design = Design.learn(self.formula, cohort.rows, len(cohort.rows) // cohort.n)
+        design = Design.learn(self.formula, cohort.rows, cohort.fewest_rows * (len(cohort.rows) // cohort.n))
         estimability.refuse_repeated_terms(design)
         regression = self._estimable(design, first, horizons)
         design = regression.design
@@ -127,7 +127,7 @@ class FormulaModel(RiskModel):
             ranges={
                 name: found
                 for name in numeric
-                if (found := learn_range(columns.numbers(cohort.datasets[0].rows, name)))
+                if (found := learn_range(columns.numbers(cohort.datasets[0].rows, name), cohort.fewest_rows))
             },
             remarks=cohort.notes + design.notes,
         )
@@ -151,35 +151,39 @@ def _pooled(fits: list[Fit], cause: int, terms: pd.Index, size: int) -> pd.DataF
 
 
 def _disclosure_risk(regressions: Sequence[FormulaRegression], cohort: Cohort) -> DisclosureRisk:
-    first = regressions[0]
+    first, fewest = regressions[0], cohort.fewest_rows
     sizes = [] if first.stratum is None else np.bincount(first.stratum).tolist()
     return DisclosureRisk(
         levels=first.design.rare,
         columns={
             name: usual
             for name, column in zip(first.names, first.x.T, strict=True)
-            if (usual := _value_of_all_but_a_few(column)) is not None
+            if (usual := _value_of_all_but_a_few(column, fewest)) is not None
         },
-        strata=[level for level, size in zip(cohort.strata, sizes, strict=True) if size < FEWEST],
+        strata=[level for level, size in zip(cohort.strata, sizes, strict=True) if size < fewest],
         splines=[factor.text for factor in first.design.formula.factors if factor.kind == "ns"],
         steps=[
-            [_risk_sets(each) for each in regression.fit.solutions if isinstance(each, CoxSolution)]
+            [
+                _risk_sets(each, cohort.rows_per_person)
+                for each in regression.fit.solutions
+                if isinstance(each, CoxSolution)
+            ]
             for regression in regressions
         ],
     )
 
 
-def _value_of_all_but_a_few(column: Floats) -> float | None:
-    """The value from which only a few people differ. In a tiny cohort, a measurement has none."""
-    first = np.sort(column[: 2 * FEWEST - 1])
+def _value_of_all_but_a_few(column: Floats, fewest: int) -> float | None:
+    """The value from which under `fewest` rows differ. In a tiny cohort, a measurement has none."""
+    first = np.sort(column[: 2 * fewest - 1])
     usual = float(first[len(first) // 2])  # if there is such a value, most of these have it
     few = column[column != usual]
-    is_group = len(column) - len(few) >= 2 * FEWEST or len(set(few[:FEWEST])) == 1
-    return usual if len(few) < FEWEST and is_group else None
+    is_group = len(column) - len(few) >= 2 * fewest or len(set(few[:fewest])) == 1
+    return usual if len(few) < fewest and is_group else None
 
 
-def _risk_sets(solution: CoxSolution) -> tuple[Floats, Floats]:
-    """How many fail at each step, and how many are at risk."""
+def _risk_sets(solution: CoxSolution, rows_per_person: int) -> tuple[Floats, Floats]:
+    """How many people fail at each step, and how many are at risk, at the least."""
     steps = solution.steps
     entry = (
         steps.bounds[np.searchsorted(steps.bounds, steps.exit, "right") - 1]
@@ -188,4 +192,4 @@ def _risk_sets(solution: CoxSolution) -> tuple[Floats, Floats]:
     )
     change = np.bincount(entry, minlength=len(steps)) - np.bincount(steps.exit, minlength=len(steps))
     failing = np.bincount(steps.exit[steps.failures], minlength=len(steps))
-    return failing.astype(float), (change.cumsum() - change).astype(float)
+    return failing / rows_per_person, (change.cumsum() - change) / rows_per_person

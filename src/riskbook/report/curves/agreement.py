@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from riskbook.arrays import Floats
+from riskbook.cohort import FEWEST
 from riskbook.errors import InputError, Undefined
 from riskbook.evaluation.findings import Findings
-from riskbook.formula.design import FEWEST
 from riskbook.report.curves.choice import Choice, Models, Names, of
 from riskbook.report.style import BLACK, GREY, NEW, new_figure, percent_axis
 
@@ -50,8 +50,8 @@ def calibration_plot(
     figure, axes = _panels(len(titles), 2, sharey="row", height_ratios=[6, 1])
     for (model, title), (main, below) in zip(titles.items(), axes.T, strict=True):
         colour = choice.look(model).colour
-        draw_calibration(main, smooth, deciles, model, limit, colour)
-        edges, shares = _histogram(of(bands, model), result.participants.analysed)
+        draw_calibration(main, smooth, deciles, model, limit, colour, result.fewest_rows)
+        edges, shares = _histogram(of(bands, model), result.participants.analysed, result.fewest_rows)
         below.stairs(shares, edges, fill=True, color=colour, alpha=0.6)
         below.set_xlabel(f"Predicted risk{scaled}")
         main.set(title=title, xlabel="", ylabel="")
@@ -72,6 +72,7 @@ def draw_calibration(
     model: str = "new",
     limit: float = 1.0,
     colour: str = NEW,
+    fewest: int = FEWEST,
 ) -> None:
     """Draw one model from `Curves.calibration` and `Curves.deciles`, on axes from 0 to `limit`."""
     smooth, deciles = of(smooth, model), of(deciles, model)
@@ -79,7 +80,7 @@ def draw_calibration(
     if not smooth.empty:
         ax.fill_between("predicted", "lower", "upper", data=smooth, color=colour, alpha=0.22, linewidth=0)
         ax.plot(smooth["predicted"], smooth["observed"], color=colour, label="Smooth curve")
-    for carried, points in deciles[deciles["people"] >= FEWEST].groupby("carried"):
+    for carried, points in deciles[deciles["people"] >= fewest].groupby("carried"):
         label, face = ("Follow-up ends early", "white") if carried else ("Deciles", BLACK)
         x, y = points["predicted"], points["observed"]
         ax.plot(x, y, "o", color=BLACK, markerfacecolor=face, markersize=4, clip_on=False, label=label)
@@ -114,9 +115,9 @@ def _diagonal(ax: Axes, limit: float) -> None:
     ax.set(xlim=(0, limit), ylim=(0, limit))
 
 
-def _histogram(bands: pd.DataFrame, people: int) -> tuple[Floats, Floats]:
+def _histogram(bands: pd.DataFrame, people: int, fewest: int) -> tuple[Floats, Floats]:
     """The edges and heights of the bars. In a small cohort bands are merged, or each would mark one person."""
-    starts = np.arange(0, len(bands), -(-len(bands) * 2 * FEWEST // people))
+    starts = np.arange(0, len(bands), -(-len(bands) * 2 * fewest // people))
     edges = np.r_[bands["lower"].to_numpy()[starts], bands["upper"].max()]
     return edges, np.add.reduceat(bands["share"].to_numpy(), starts)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from riskbook.formula.design import FEWEST
+from riskbook.cohort import FEWEST
 from riskbook.report.document import Plot
 from riskbook.report.prose import capital
 from riskbook.report.sections.subgroups import leading_measures

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from riskbook.evaluation.characteristics import FEWEST_FOR_QUARTILES, Trait
+from riskbook.evaluation.characteristics import Trait
 from riskbook.report import digits
 from riskbook.report.document import Band, Column, Grid, Paragraph, Row
 from riskbook.report.prose import capital, counted
@@ -82,7 +82,7 @@ def follow_up(words: Words) -> Iterator[Paragraph]:
 
 def _times(words: Words) -> Iterator[str]:
     people = words.people
-    if people.analysed < FEWEST_FOR_QUARTILES:
+    if people.analysed < 2 * words.result.fewest_rows:
         return
 
     def spread(quartiles: list[float]) -> str:
