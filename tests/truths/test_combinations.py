@@ -313,9 +313,8 @@ def test_a_person_with_many_rows_is_still_too_few_to_name(named, tmp_path):
     visits = pd.concat([people.assign(x=people.x + visit / 10) for visit in range(6)], ignore_index=True)
 
     result = riskbook.validate(visits, model="x + job", by="job", **named, **QUICK)
-    result.to_json(tmp_path / "result.json")
     riskbook.save_model(riskbook.fit(visits, "x + job", **named, **OUTCOME), tmp_path / "model.json")
-    for shared in (page(result, tmp_path), *(path.read_text() for path in tmp_path.glob("*.json"))):
+    for shared in (page(result, tmp_path), str(result.to_dict()), (tmp_path / "model.json").read_text()):
         assert "teacher" in shared and "astronaut" not in shared
     assert "flag" not in riskbook.fit(visits, "x + flag", **named, **OUTCOME).shareable.coef
     assert riskbook.fit(visits, "x", strata="job", **named, **OUTCOME).shareable.strata_levels == [

@@ -82,7 +82,7 @@ def follow_up(words: Words) -> Iterator[Paragraph]:
 
 def _times(words: Words) -> Iterator[str]:
     people = words.people
-    if people.analysed < 2 * words.result.fewest_rows:
+    if people.analysed < 2 * words.findings.fewest_rows:
         return
 
     def spread(quartiles: list[float]) -> str:

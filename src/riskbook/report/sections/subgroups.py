@@ -36,7 +36,7 @@ def leading_measures(words: Words) -> list[str]:
 def sizes_table(words: Words) -> Grid:
     def band(by: str | None, groups: list[Group]) -> Band:
         people, cases = np.array([(group.people, group.cases) for group in groups]).T
-        hidden = withheld(cases, people, words.result.fewest_rows) & (by is not None)
+        hidden = withheld(cases, people, words.findings.fewest_rows) & (by is not None)
         return Band(words.grouping(by) if by else "", list(map(row, groups, hidden)))
 
     def row(group: Group, hidden: bool) -> Row:
