@@ -77,6 +77,7 @@ def test_the_summary_says_that_drop_out_depends_on_risk_and_gives_kaplan_meiers_
     summary = text(riskbook.validate(df, risk="p", **QUICK)).split("Discrimination.")[0]
     assert f"Kaplan–Meier risk, which does not, was {plain:.1%}" in summary
     assert "competing_code=" in summary
+    assert "competing_code=" not in text(riskbook.validate(df, risk="p", label={"e": "death"}, **QUICK))
 
 
 def late_entrants(seed, n, sicker_later=0.0):

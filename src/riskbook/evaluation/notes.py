@@ -73,7 +73,9 @@ def _on_weights(group: Group, is_delayed: bool) -> str:
     if group.censoring == INDEPENDENT and is_delayed:
         return "Entry and censoring are taken to be independent of risk."
     if group.censoring == INDEPENDENT:
-        return "Censoring weights allow for them, taking drop-out to be independent of risk."
+        return (
+            "Censoring weights allow for them, taking drop-out in the whole cohort to be independent of risk."
+        )
     if group.censoring != BY_RISK:
         return "Each person's weight comes from their stratum of a Cox model of drop-out: {terms}."
     if is_delayed:
@@ -135,7 +137,10 @@ def _on_estimates(findings: Findings) -> Iterator[Note]:
     wording = "Estimates for models fitted here are cross-validated in {folds} folds"
     wording += ", averaged over {repeats} splits." if is_repeated else "."
     if any(origin.refits and not origin.slow for origin in origins.values()):
-        wording += " Tables and figures show held-out risks; a formula's χ² tests and 2009 rows describe its full fit."
+        wording += (
+            " Tables and figures show held-out risks; a formula's χ² tests, and Cook and Ridker's versions, "
+            "describe its full fit."
+        )
     yield note("cross_validated", wording, folds=ran.folds, repeats=ran.repeats)
     if ran.imputed_in_folds:
         wording = (

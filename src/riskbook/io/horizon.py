@@ -34,7 +34,9 @@ def check_events(outcome: Outcome, options: OutcomeOptions) -> list[Note]:
         return [_few(which, fewer)] if fewer < FEW else []
     notes = [everyone] if events == len(line) else []
     if line.sorted_time[0] == 0 and (at_zero := np.count_nonzero(line.event & (line.time == 0))):
-        wording = "Events at time 0 were kept ({events:,}). Check that they are not prevalent cases."
+        wording = (
+            "Events at time 0 were kept ({events:,}). Check that they are not prevalent (earlier) cases."
+        )
         notes.append(note("events_at_zero", wording, events=at_zero))
     return notes
 

@@ -100,8 +100,11 @@ def test_every_input_has_a_known_standing():
 @pytest.mark.parametrize("paper", PAPERS)
 def test_the_readme_quotes_the_score(paper):
     cohorts = read_cohorts(paper)
-    inside, tested = tally(score(paper, cohorts, cohorts.iloc[:, 0]))
-    assert f"**{inside} of {tested}** ({paper[-4:]})" in locate("README.md").read_text(encoding="utf-8")
+    card, readme = score(paper, cohorts, cohorts.iloc[:, 0]), locate("README.md").read_text(encoding="utf-8")
+    inside, tested = tally(card)
+    assert f"**{inside} of {tested}** ({paper[-4:]})" in readme
+    wide = (too_wide(card) & card["inside"] & (card["role"] == "test")).sum()
+    assert f" {wide} " in readme.partition("Of those hits,")[2].partition("have a range")[0]
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,8 @@ def _dependent_censoring(words: Words, unadjusted: float) -> Iterator[str]:
     estimates = "the estimates other than Harrell's C" if words.has("c_harrell") else "the estimates"
     yield f"{what} {cause}, and {estimates} allow for that."
     yield f"The plain {method} risk, which does not, was {digits.risk(unadjusted)}."
-    if not words.competing and words.groups(words.last)[0].censored_early:
+    is_death = any(word in words.event.casefold() for word in ("death", "dead", "died", "mortality"))
+    if not (words.competing or is_death) and words.groups(words.last)[0].censored_early:
         yield (
             "If many of those who dropped out had died, these are the risks of people who cannot die first: "
             f"name the deaths with {option.competing_code}."
