@@ -7,7 +7,7 @@ from riskbook.api.keywords import OPTIONS, with_options
 from riskbook.api.result import Result
 from riskbook.api.running import Risks, run, with_risks
 from riskbook.columns import listed
-from riskbook.errors import InputError, option
+from riskbook.errors import InputError, on_command_line, option
 from riskbook.formula.parser import parse
 from riskbook.io.model_choice import ModelChoice, by_name
 from riskbook.models.fitted.formula_model import FormulaModel
@@ -72,9 +72,9 @@ def compare(
     pair = {"old": (old, old_risk), "new": (new, new_risk)}
     paired = any(each is not None for sides in pair.values() for each in sides)
     if paired + (models is not None) + (each_term is not None) != 1:
+        named = f"{option.model} for each" if on_command_line() else f"{option.models}"
         raise InputError(
-            f"Give the models in one of three ways: {option.model} for each, or {option.each_term}, "
-            f"or {option.old} and {option.new}."
+            f"Give the models in one of three ways: {named}, or {option.each_term}, or {option.old} and {option.new}."
         )
     if each_term is not None:
         if reference is not None:

@@ -145,7 +145,7 @@ class Findings:
 
     @property
     def apparent(self) -> bool:
-        """Whether some estimates judge a model in the people whom it was fitted to."""
+        """Whether some estimates evaluate a model in the people whom it was fitted to."""
         return not self.resampling.folds and any(origin.refits for origin in self.origins.values())
 
     @property
