@@ -21,7 +21,7 @@ from riskbook.vectors import dot, pick, sums_by
 def c_harrell(outcome: Outcome, risk: RiskLike, within: Within | None = None) -> Estimate:
     r"""Harrell's concordance index, over all follow-up whatever the horizon. 0.5 is chance, and 1 is perfect.
 
-    It is :math:`P(p_i > p_j \mid i \text{ has the event while } j \text{ is at risk})`, and tied risks count one
+    It is :math:`P(p_i > p_j)` over the pairs in which i has the event while j is at risk, and tied risks count one
     half. Tied events are not a pair; an event and a tied censoring are. People who had a competing event remain
     comparators for ever. Its value depends on the distribution of censoring, which `c_uno` corrects for.
 
