@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -202,6 +202,20 @@ def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
     positions: dict[str, int] = {}
     merged = [positions.setdefault(label, len(positions)) if label else -1 for label in map(spell, values)]
     return np.array([*merged, -1])[codes], list(positions)
+
+
+def crossed(factors: Sequence[tuple[Ints, Sequence[str]]]) -> tuple[Ints, list[str]]:
+    """Cross factors, each given as by `distinct`. The levels, such as `F:black`, are those that some row has."""
+    codes, labels = factors[0][0].astype(np.int64), list(factors[0][1])
+    for own, names in factors[1:]:
+        known = (codes >= 0) & (own >= 0)
+        cells, places = np.unique((codes * len(names) + own)[known], return_inverse=True)
+        codes, labels = (
+            np.full(len(codes), -1),
+            [f"{labels[k // len(names)]}:{names[k % len(names)]}" for k in cells],
+        )
+        codes[known] = places
+    return codes, labels
 
 
 def spell(value: Any) -> str:

@@ -65,14 +65,6 @@ def rows_by_group(group: NDArray) -> list[Ints]:
     return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
 
 
-def cluster_sums(influence: Floats, cluster: Ints | None) -> Floats:
-    """Turn each row's influence into each cluster's, with the factor that makes the sandwich variance unbiased."""
-    if cluster is None:
-        return influence
-    clusters = int(np.count_nonzero(np.bincount(cluster)))
-    return sums_by(cluster, influence, cluster.max() + 1) * np.sqrt(clusters / max(clusters - 1, 1))
-
-
 def argsort(values: Floats) -> Ints:
     """The stable sorting order of numbers that are not NaN."""
     return sort(values)[0]

@@ -451,7 +451,7 @@ def test_a_model_with_competing_events_prints_both_causes(cohort):
     model = riskbook.fit(cohort, "x + u", time="time", event="cause", event_code=1, competing_code=2)
     rival = riskbook.fit(cohort.assign(other=cohort["cause"] == 2), "x + u", time="time", event="other")
     text = " ".join(plain_text(contents.model_document(model), 999).split())
-    coef, se = re.search(r"for the competing event.* u (\S+) (\S+)", text).groups()
+    coef, se = re.search(r"for the competing event.*? u (\S+) (\S+)", text).groups()
     assert (float(coef), float(se)) == pytest.approx((rival.coef["u"], rival.se["u"]), abs=1e-4)
     assert "(Nagelkerke's), of both causes' models together" in text
 

@@ -26,6 +26,7 @@ KEYWORDS = {
     "impute": {"impute": 3},
     "imputation": {"imputation": "imputation"},
     "cluster": {"cluster": "person"},
+    "sampling strata": {"sampling_strata": "sampled_in"},
     "by": {"by": "group"},
     "within": {"within": "half"},
     "folds": {"folds": "fold"},
@@ -117,8 +118,10 @@ class Study:
             df["time"] = np.minimum(df.time, df.last_contact)
             df = df[df.entry < df.time]
             df = df.assign(time=df.time * self.unit, entry=df.entry * self.unit)
-        if self.has("weights"):
-            df = df.assign(weight=np.where((df.event == 1) | (df.x > 1), 1, 2.5))
+        df = df.assign(sampled_in=1 * (df.x > 1))
+        if self.has("weights"):  # a case-cohort sample
+            df = df.assign(sampled_in=np.where(df.event == 1, 2, df.sampled_in))
+            df = df.assign(weight=np.where(df.sampled_in > 0, 1, 2.5))
             df = df[rng.random(len(df)) < 1 / df.weight]
         if self.has("cluster"):
             df = pd.concat([df, df])

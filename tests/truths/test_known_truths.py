@@ -17,7 +17,7 @@ FITTED, FIXED = ["formula", "classifier", "lifelines"], ["column", "saved", "reg
 OUTCOMES = ["binary", "person-years"]
 DROP_OUT = ["constant drop-out", "drop-out by risk", "drop-out by date", "named drop-out"]
 OPTIONS = ["competing", "weights", "strata", "entry", "landmark", "censor_at", "impute", "imputation"]
-OPTIONS += ["cluster", "by", "within", "folds", "where", "breslow", "days"]
+OPTIONS += ["cluster", "sampling strata", "by", "within", "folds", "where", "breslow", "days"]
 
 ALTERNATIVES = [FITTED + FIXED, OUTCOMES, ["binary", *DROP_OUT]]
 PAIRS = [

@@ -33,6 +33,10 @@ class Result(Findings):
         A row for each `measure`, `model`, `group`, `horizon` and `threshold`; a `difference` has `of` and
         `against`. `estimate` is the number to report, and `se`, `lower` and `upper` (95%) belong to it. Where
         they apply, a row has `p`, `df`, `apparent`, `corrected`, `held_out`, `treat_all` and `caveat`.
+    heterogeneity : pandas.DataFrame
+        With `by`, a row for each grouping, `measure`, `model` and `horizon`: the number of `groups`, and Cochran's
+        `q` with its `df` and `p`. From five groups, also `tau`, `i2`, the pooled `estimate` with `lower` and
+        `upper`, and `prediction_lower` and `prediction_upper` for a new group.
     table, tables
         The reclassification table, if there is just one; and all of them, by `(of, against, horizon)`.
     curves : Curves
@@ -115,6 +119,11 @@ class Result(Findings):
             document["tables"] = [
                 dict(zip(("of", "against", "horizon"), key, strict=True)) | asdict(table)
                 for key, table in self.tables.items()
+            ]
+        if self.plan.by:
+            document["heterogeneity"] = [
+                {name: value for name, value in row.items() if not pd.isna(value)}
+                for row in self.heterogeneity.to_dict("records")
             ]
         if self.deciles is not None:
             document["deciles"] = self.deciles.to_dict("records")

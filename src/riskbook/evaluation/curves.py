@@ -13,7 +13,7 @@ from riskbook.arrays import Floats
 from riskbook.errors import Undefined
 from riskbook.evaluation.plan import Plan, replicates_each
 from riskbook.inference.pooling import pool
-from riskbook.inference.resampling import bootstrap_batches, sampling_units
+from riskbook.inference.resampling import bootstrap_batches
 from riskbook.measures.calibration import calibration_curve, e50, e90
 from riskbook.measures.discrimination import roc_curve
 from riskbook.measures.goodness_of_fit import calibration_groups
@@ -179,9 +179,8 @@ class Tracer:
 
         estimate = logit(outcome)
         wanted = replicates_each(min(BAND_REPLICATES, self._plan.bootstrap), self._datasets)
-        batches = bootstrap_batches(
-            replicates, sampling_units(outcome), wanted, (self._plan.seed, stream), self._plan.jobs
-        )
+        units = outcome.sampling or np.arange(len(outcome))
+        batches = bootstrap_batches(replicates, units, wanted, (self._plan.seed, stream), self._plan.jobs)
         draws = np.vstack([np.empty((0, len(grid))), *batches])
         return grid, estimate, np.std(draws, axis=0, ddof=1) if 2 * len(draws) > wanted else estimate * np.nan
 

@@ -16,6 +16,7 @@ from riskbook.evaluation.comparison import Comparison, naming_the_model
 from riskbook.evaluation.displays import Displays
 from riskbook.evaluation.findings import Contrast, Findings, Origin
 from riskbook.evaluation.groups import columns_of
+from riskbook.evaluation.heterogeneity import heterogeneity
 from riskbook.evaluation.participants import count_participants, mean_groups
 from riskbook.evaluation.plan import Plan
 from riskbook.evaluation.pooled import omissions, pool_tables
@@ -58,8 +59,10 @@ def evaluate(
     origins = {name: Origin(m.kind, m.source, m.refits, m.slow) for name, m in models.items()}
     contrasts = [Contrast(*pair, pair in analysis.nested) for pair in pairs]
     counted = mean_groups(groups)
+    measures = pool_tables(tables, target.measures, origins, contrasts, counted)
     findings = Findings(
-        measures=pool_tables(tables, target.measures, origins, contrasts, counted),
+        measures=measures,
+        heterogeneity=heterogeneity(measures, counted, analysis.held_out),
         models={name: model.description for name, model in models.items()},
         origins=origins,
         contrasts=contrasts,

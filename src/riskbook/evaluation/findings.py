@@ -45,6 +45,8 @@ class Group(NamedTuple):
     observed_risk: float | None = None  # None over person-years
     person_years: float | None = None
     clusters: int | None = None
+    sampling_strata: int | None = None
+    design_df: int | None = None  # sampling units less strata
     censoring: str | None = (
         None  # if anyone is censored early or enters late: independent, risk, or a formula
     )
@@ -96,6 +98,7 @@ class Findings:
     """The performance of some models in a cohort."""
 
     measures: pd.DataFrame
+    heterogeneity: pd.DataFrame
     models: dict[str, str]
     origins: dict[str, Origin]
     contrasts: list[Contrast]

@@ -29,7 +29,7 @@ def assign(dataset: Dataset, folds: int | str, seed: Seed) -> Ints:
     """Each row's fold, numbered from 0. It depends on the outcome and the seed, and on no model or horizon."""
     cluster = dataset.outcome.cluster
     if not isinstance(folds, str):
-        return stratified_folds(dataset.outcome.timeline.status, folds, seed, cluster)
+        return stratified_folds(dataset.outcome, folds, seed)
     fold = read_groups(dataset, folds, "folds", MOST_FOLDS).codes.astype(np.int64)
     if not fold.any():
         raise InputError(f"{option.folds:{folds!r}} puts everyone in one fold, so nobody can be held out.")

@@ -1,5 +1,6 @@
 """Who belongs to which subgroup."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,16 @@ from riskbook.arrays import Ints
 from riskbook.cohort import Dataset
 from riskbook.errors import InputError, option
 from riskbook.evaluation.scores import EVERYONE
-from riskbook.formula.expression import check_values
+from riskbook.formula.expression import Expression, all_columns, check_values
 from riskbook.formula.parser import parse_expression
 from riskbook.io.circularity import refuse_outcome_in_disguise
 from riskbook.notes import Note, note
 from riskbook.outcome import Outcome
 
 MOST_GROUPS = 200
+_PART = re.compile(
+    r"""(?:`[^`]*`|"[^"]*"|'[^']*'|[^:])+"""
+)  # what lies between colons that are not in quotes
 
 
 class Subgroup(NamedTuple):
@@ -29,20 +33,30 @@ class Subgroup(NamedTuple):
 
 
 def columns_of(df: pd.DataFrame, text: str) -> dict[str, bool]:
-    """The columns that a column's name or an expression reads, as in `RiskModel.columns`."""
-    return {text: True} if text in df.columns else parse_expression(text, "grouping").columns
+    """The columns that a grouping reads, as in `RiskModel.columns`."""
+    return all_columns(
+        *({part: True} if isinstance(part, str) else part.columns for part in _crossed(df, text))
+    )
+
+
+def _crossed(df: pd.DataFrame, text: str) -> list[str | Expression]:
+    """The columns or expressions that a colon crosses; just one if there is none."""
+    parts = [text] if text in df.columns else [part.strip() for part in _PART.findall(text) or [text]]
+    return [part if part in df.columns else parse_expression(part, "grouping") for part in parts]
+
+
+def _levels(rows: pd.DataFrame, part: str | Expression) -> pd.Categorical:
+    if isinstance(part, str):
+        return columns.levels(rows, part)
+    check_values([part], rows)
+    return part.levels(rows)
 
 
 def read_groups(dataset: Dataset, text: str, name: str, most: int = MOST_GROUPS) -> pd.Categorical:
-    """Each row's level of a column or an expression, in the outcome's order. `name` is the option's."""
-    rows = dataset.rows
-    if text not in rows.columns:
-        check_values([parse_expression(text, "grouping")], rows)
-    levels = (
-        columns.levels(rows, text)
-        if text in rows.columns
-        else parse_expression(text, "grouping").levels(rows)
-    )
+    """Each row's level of a column, an expression or a crossing, in the outcome's order. `name` is the option's."""
+    factors = [_levels(dataset.rows, part) for part in _crossed(dataset.rows, text)]
+    codes, labels = columns.crossed([(each.codes, list(each.categories)) for each in factors])
+    levels = pd.Categorical.from_codes(codes, pd.Index(labels, object))
     levels = levels[dataset.order].remove_unused_categories()
     given = f"{getattr(option, name):{text!r}}"
     if len(levels.categories) > most:

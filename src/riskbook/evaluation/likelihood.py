@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import cast
 
 import numpy as np
-from scipy import linalg, special
+from scipy import linalg
 
 from riskbook.arrays import Floats
 from riskbook.evaluation.comparison import Comparison
 from riskbook.evaluation.scores import DIFFERENCE, Key, Pair, Row, Table
 from riskbook.models.fitted.regression import Regression
 from riskbook.models.protocol import Learner, RiskModel
-from riskbook.outcome.outcome import CLUSTERED, WEIGHTED
-from riskbook.vectors import cluster_sums
+from riskbook.outcome.outcome import COMPLEX, WEIGHTED
+from riskbook.outcome.sampling import unit_totals
 
 SPANNED = 1e-7  # what may be left of a column, as a share of its length, once another design has explained it
 
@@ -58,11 +58,9 @@ def without_twins(learners: Mapping[str, Learner], nested: Mapping[Pair, Pair]) 
 
 
 def rows(comparison: Comparison, learners: Mapping[str, Learner], nested: Mapping[Pair, Pair]) -> Table:
-    """`r2`, `bic` and the test of each larger model against the smaller, alike at every horizon."""
+    """`r2`, `bic`, `ph_chisq` and the test of each larger model against the smaller, alike at every horizon."""
     regressions, outcome = _regressions(comparison.models, learners), comparison.cohort.datasets[0].outcome
-    no_likelihood = (
-        None if outcome.is_simple_sample else WEIGHTED if outcome.weight is not None else CLUSTERED
-    )
+    no_likelihood = None if outcome.is_simple_sample else WEIGHTED if outcome.weight is not None else COMPLEX
     table: Table = {}
     for measure in ("r2", "bic"):
         for name, model in regressions.items():
@@ -84,6 +82,9 @@ def rows(comparison: Comparison, learners: Mapping[str, Learner], nested: Mappin
             }
         else:
             table[test] = Row(large.fit.lr_chisq(small.fit), df=df)
+    for name, model in regressions.items() if comparison.plan.wants("ph_chisq") else ():
+        if model.names and not outcome.is_binary:
+            table[Key("ph_chisq", name)] = _proportional_hazards(model)
     horizons = comparison.plan.horizons or [None]
     return {key._replace(horizon=horizon): row for horizon in horizons for key, row in table.items()}
 
@@ -92,24 +93,27 @@ def _regressions(models: Mapping[str, RiskModel], learners: Mapping[str, Learner
     return {name: cast(Regression, learners[name]) for name, model in models.items() if model.has_likelihood}
 
 
+def _proportional_hazards(model: Regression) -> Row:
+    statistic, df = model.fit.proportional_hazards.test(range(len(model.names)))
+    if np.isnan(statistic):
+        return Row(reason="there are too few times of events, or too few clusters, to test it")
+    return Row(statistic, df=df)
+
+
 def _wald(small: Regression, large: Regression, df: int) -> Row:
     """The robust test of the part of `large` that `small` cannot express, in every cause's model at once.
 
-    With clusters it is Korn and Graubard's F test, given as the χ² that has the same P value.
+    With clusters or strata it is Korn and Graubard's F test, given as the χ² that has the same P value.
     """
-    loadings, cluster = np.asarray(embedding(small, large)), large.outcome.cluster
-    clusters = np.inf if cluster is None else len(np.unique(cluster))
-    if clusters <= df:
-        return Row(reason="the larger model adds as many coefficients as there are clusters")
+    loadings, sampling = np.asarray(embedding(small, large)), large.outcome.sampling
+    if sampling is not None and sampling.df < df:
+        return Row(reason="the larger model adds more coefficients than the clusters can test")
     added, terms = linalg.qr(loadings[:, :-1])[0][:, small.x.shape[1] :], slice(-len(loadings), None)
     coef = np.concatenate([(each.coef[terms] - loadings[:, -1]) @ added for each in large.fit.solutions])
     influence = np.hstack([each.influence()[:, terms] @ added for each in large.fit.solutions])
-    influence = cluster_sums(influence.T, cluster)
+    influence = unit_totals(influence.T, sampling)
     statistic = float(coef @ np.linalg.solve(influence @ influence.T, coef))
-    if cluster is not None:
-        p = special.fdtrc(df, clusters - df, statistic * (clusters - df) / ((clusters - 1) * df))
-        statistic = float(special.chdtri(df, p)) if p else statistic
-    return Row(statistic, df=df)
+    return Row(statistic if sampling is None else sampling.adjusted_wald(statistic, df), df=df)
 
 
 def _offset(model: Regression) -> Floats | float:

@@ -24,6 +24,7 @@ def on(findings: Findings, measures: Mapping[str, Measure]) -> Iterator[Note]:
     yield from _on_design(findings)
     yield from _on_estimates(findings)
     yield from _on_intervals(findings)
+    yield from _on_heterogeneity(findings)
     given = {row[:4] for row in rows}
     for reason, what in _grouped(findings.omissions, findings, measures, given).items():
         yield note("left_out", "Left out, because {reason}: {what}.", reason=reason, what=what)
@@ -104,6 +105,13 @@ def _on_design(findings: Findings) -> Iterator[Note]:
             "Standard errors allow for the {clusters:,} clusters in column {column!r}; counts are of rows."
         )
         yield note("clusters", wording, clusters=findings.groups[0].clusters, column=options.cluster)
+        if any(group.by and group.clusters is None for group in findings.groups):
+            wording = "In a subgroup that lies within one cluster, people are taken to be independent."
+            yield note("one_cluster", wording)
+    if options.sampling_strata is not None:
+        wording = "Standard errors allow for the {strata:,} sampling strata in column {column!r}."
+        strata = findings.groups[0].sampling_strata
+        yield note("sampling_strata", wording, strata=strata, column=options.sampling_strata)
     if options.strata is not None and not has_formula:
         wording = (
             "Strata give formulas a baseline hazard each. No model here is a formula, so they change nothing."
@@ -170,9 +178,28 @@ def _on_intervals(findings: Findings) -> Iterator[Note]:
         )
         yield note("not_refitted", wording, intervals=intervals, models=_models(findings, slow))
     if any(contrast.nested for contrast in findings.contrasts):
-        is_simple = findings.options.weights is None and findings.options.cluster is None
+        is_simple = findings.options.weights is None and findings.groups[0].design_df is None
         wording = "Nested models are tested by the {test} test; differences in their performance have no valid P value."
         yield note("nested", wording, test="likelihood-ratio" if is_simple else "robust Wald")
+
+
+def _on_heterogeneity(findings: Findings) -> Iterator[Note]:
+    if not findings.plan.by:
+        return
+    if untested := [by for by in findings.plan.by if by not in set(findings.heterogeneity["by"])]:
+        wording = (
+            "The subgroups of {by} were not compared. That takes two with an interval for discrimination, O/E or "
+            "the slope" + (", and more clusters than subgroups." if findings.options.cluster else ".")
+        )
+        yield note("not_compared", wording, by=_few(untested))
+    for by, tested in findings.heterogeneity.groupby("by", sort=False)["groups"]:
+        if tested.min() < (groups := len({group.name for group in findings.groups if group.by == by})):
+            used = f"{tested.min()}" if tested.nunique() == 1 else f"{tested.min()} to {tested.max()}"
+            wording = (
+                "Of the {groups} subgroups of {by}, only the {used} that have an interval are compared. Leaving out "
+                "those with few cases raises a pooled O/E, so merge small subgroups if you can."
+            )
+            yield note("partly_pooled", wording, groups=groups, by=by, used=used)
 
 
 def _on_tables(findings: Findings, given: set[str]) -> Iterator[Note]:

@@ -34,7 +34,8 @@ class Plan:
         "P,P", "Risks at which a decision is made: by default the cuts, or else 0.05, 0.1 and 0.2.",
         **_NUMBERS, read=partial(values.read_risks, most=MOST_THRESHOLDS))
     by: tuple[str, ...] = declare(
-        "GROUPS", 'Evaluate the same models in the subgroups of a column, or of an expression: "cut(age, 60, 75)".',
+        "GROUPS", 'Evaluate the same models in subgroups, and test whether those differ. Give a column, an expression '
+        'such as "cut(age, 60, 75)", or a crossing such as sex:race.',
         **_NAMES, read=values.read_groupings)
     within: str | None = declare(
         "GROUPS", "In C and the AUC, compare people only with others of their group, as for an age-adjusted C.",

@@ -35,10 +35,11 @@ def pool_tables(
     rows = [[table[key] for key in keys] for table in tables]
 
     estimates = np.array([[row.estimate for row in each] for each in rows], float)
-    clusters = np.array([by_place[key.group, key.horizon].clusters or np.inf for key in keys], float)
+    own = [by_place[key.group, key.horizon] for key in keys]
+    clusters = np.array([group.clusters or np.inf for group in own], float)
     errors = np.array([[row.standard_error for row in each] for each in rows], float)
     pooled = pool(estimates, np.where(clusters < FEWEST_CLUSTERS, np.nan, errors))
-    pooled = replace(pooled, df=np.minimum(pooled.df, clusters - 1))
+    pooled = replace(pooled, df=np.minimum(pooled.df, [group.design_df or np.inf for group in own]))
     with np.errstate(all="ignore"):
         critical, against_zero = pooled.critical, pooled.p
 

@@ -15,6 +15,7 @@ from riskbook.evaluation.comparison import Comparison
 from riskbook.evaluation.scores import DIFFERENCE, Key, Score
 from riskbook.evaluation.targets import Prediction, Target
 from riskbook.measures.catalogue import Measure
+from riskbook.measures.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -42,28 +43,38 @@ class Sample:
 
         Those `with_se` get their analytic standard error, if they have one.
         """
-        targets, with_se = {(t.subgroup.name, t.horizon): t for t in self.targets}, set(with_se)
+        with_se = set(with_se)
+        for key, target, outcome, found in self.estimates(keys, counts):
+            if isinstance(found, str):
+                yield Score(key, reason=found)
+                continue
+            value = found.estimate
+            if np.ndim(value):  # a replicate may miss a whole subgroup
+                value = np.where(outcome.total > 0, value, np.nan)
+            se = target.standard_error(found) if key in with_se else math.nan
+            yield Score(key, value, se, math.nan if found.df is None else found.df, found.caveat)
+
+    def estimates(
+        self, keys: Iterable[Key], counts: Floats | None = None
+    ) -> Iterator[tuple[Key, Target, Any, Estimate | str]]:
+        """Yield each key with its target, the outcome that was scored, and its estimate or why there is none."""
+        targets = {(t.subgroup.name, t.horizon): t for t in self.targets}
         for place, these in groupby(keys, lambda key: (key.group, key.horizon)):
             if (target := targets.get(place)) is None:
                 continue
             if target.unusable:
-                yield from (Score(key, reason=target.unusable) for key in these)
+                yield from ((key, target, None, target.unusable) for key in these)
                 continue
             outcome = target.outcome if counts is None else target.replicate(counts)
             inputs = cache(lambda name, target=target: target.select(self.predictions[name]))
             # One measure at a time, so that its vectors make room for the next one's.
             for name, same_measure in groupby(these, lambda key: key.measure):
-                yield from self._score(target.measures[name], same_measure, target, outcome, inputs, with_se)
+                found = self._estimates(target.measures[name], same_measure, target, outcome, inputs)
+                yield from ((key, target, outcome, estimate) for key, estimate in found)
 
-    def _score(
-        self,
-        measure: Measure,
-        keys: Iterable[Key],
-        target: Target,
-        outcome: Any,
-        inputs: Any,
-        with_se: set[Key],
-    ) -> Iterator[Score]:
+    def _estimates(
+        self, measure: Measure, keys: Iterable[Key], target: Target, outcome: Any, inputs: Any
+    ) -> Iterator[tuple[Key, Estimate | str]]:
         within = target.within if "within" in measure.takes else None
 
         @cache
@@ -83,13 +94,8 @@ class Sample:
                 else:
                     found = estimate((key.of,), key.threshold) - estimate((key.against,), key.threshold)
             except Undefined as reason:
-                yield Score(key, reason=str(reason))
-                continue
-            value = found.estimate
-            if np.ndim(value):  # a replicate may miss a whole subgroup
-                value = np.where(outcome.total > 0, value, np.nan)
-            se = target.standard_error(found) if key in with_se else math.nan
-            yield Score(key, value, se, math.nan if found.df is None else found.df, found.caveat)
+                found = str(reason)
+            yield key, found
 
     def _applies(self, measure: Measure, target: Target) -> bool:
         return (

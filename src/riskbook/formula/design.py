@@ -85,6 +85,15 @@ class Design:
         return [name for name in self.all_names if name not in self.dropped and name not in self.pinned]
 
     @property
+    def names_by_term(self) -> dict[str, list[str]]:
+        """Each term as it could be typed, and those of `names` that are its."""
+        columns = (map(":".join, each) for each in self.parts.values())
+        return {
+            term: [name for name in names if name in self.names]
+            for term, names in zip(self.formula.term_names, columns, strict=True)
+        }
+
+    @property
     def matrix_names(self) -> list[str]:
         """`names`, and then the sum of any offsets."""
         offsets = " + ".join(offset.text for offset in self.formula.offsets)

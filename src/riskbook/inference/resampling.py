@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from riskbook.arrays import Floats, Ints
 from riskbook.outcome import Outcome
+from riskbook.outcome.sampling import Sampling
 from riskbook.progress import track
 
 T = TypeVar("T")
@@ -30,44 +31,59 @@ def in_batches(count: int, n: int) -> list[Ints]:
 
 
 def sampling_units(outcome: Outcome, order: Ints | None = None) -> Ints:
-    """Number what a resample draws: each row's cluster, or else the row, by its place in the user's `order`."""
+    """Number what stays whole in a split: each row's cluster, or else the row, by its place in the user's `order`."""
     if outcome.cluster is not None:
         return np.unique(outcome.cluster, return_inverse=True)[1]
     return np.arange(len(outcome)) if order is None else order
 
 
 def bootstrap_batches(
-    statistic: Callable[[Floats], T], units: Ints, replicates: int, seed: Seed, jobs: int | None = None
+    statistic: Callable[[Floats], T],
+    units: Sampling | Ints,
+    replicates: int,
+    seed: Seed,
+    jobs: int | None = None,
 ) -> list[T]:
-    """Call `statistic(counts)` for batches of resamples; `counts[b, i]` is how often resample `b` drew `units[i]`.
+    """Call `statistic(counts)` for batches of resamples; `counts[b, i]` is how often resample `b` drew row `i`.
 
+    `units` is the sampling design; or, for a simple sample, each row's number in an order that does not change.
     Each replicate has its own random stream, and the batches do not depend on `jobs`, so nor does the result.
     Arithmetic raises no warning: a replicate that has no value gets NaN.
     """
-    batches, size = in_batches(replicates, len(units)), int(units.max()) + 1
+    n = len(units.unit if isinstance(units, Sampling) else units)
+    batches = in_batches(replicates, n)
+
+    def resample(rng: np.random.Generator) -> np.ndarray:
+        if isinstance(units, Sampling):
+            return units.resample(rng)
+        return np.bincount(rng.integers(n, size=n), minlength=n).take(units)
 
     def batch(number: int) -> T:
-        counts = np.empty((len(batches[number]), len(units)))
+        counts = np.empty((len(batches[number]), n))
         for row, replicate in zip(counts, batches[number], strict=True):
-            rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(replicate,)))
-            row[:] = np.bincount(rng.integers(size, size=size), minlength=size).take(units)
+            row[:] = resample(np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(replicate,))))
         with np.errstate(all="ignore"):
             return statistic(counts)
 
     # Once it has freed a block this large, glibc keeps smaller ones for reuse, and does not map them afresh.
     np.empty(31 * 2**20, np.uint8)
-    return in_parallel(batch, list(map(len, batches)), len(units), jobs, "Bootstrap")
+    return in_parallel(batch, list(map(len, batches)), n, jobs, "Bootstrap")
 
 
-def stratified_folds(status: np.ndarray, folds: int, seed: Seed, cluster: Ints | None = None) -> Ints:
+def stratified_folds(outcome: Outcome, folds: int, seed: Seed) -> Ints:
     """Deal rows in time order into folds, so that each has its share of every kind of ending, early and late.
 
-    Clusters are dealt whole, in order of the mean of their rows' places in that sequence.
+    Clusters are dealt whole, in order of the mean of their rows' places in that sequence. Sampling strata are dealt
+    one after another, so that each is spread over the folds.
     """
+    status, sampling, cluster = outcome.timeline.status, outcome.sampling, outcome.cluster
     sequence = np.argsort(status, kind="stable")
-    if cluster is not None:
-        cluster = np.unique(cluster, return_inverse=True)[1]
-        sequence = np.argsort(np.bincount(cluster[sequence], np.arange(len(status))) / np.bincount(cluster))
+    if sampling is not None and cluster is not None:
+        units, cluster = np.unique(cluster, return_inverse=True)
+        place = np.bincount(cluster[sequence], np.arange(len(status))) / np.bincount(cluster)
+        sequence = np.lexsort((place, sampling.stratum[units]))
+    elif sampling is not None:
+        sequence = np.lexsort((sampling.stratum[sampling.unit], status))
     folds, rng = min(folds, len(sequence)), np.random.default_rng(seed)
     hands = rng.permuted(np.tile(np.arange(folds), (-(-len(sequence) // folds), 1)), axis=1)
     fold = np.empty(len(sequence), np.int64)

@@ -60,6 +60,11 @@ class _Uncertainty(Part):
     df: PositiveFloat | None = None
 
 
+class _ChiSquare(Part):
+    chisq: NonNegativeFloat
+    df: PositiveFloat
+
+
 class _Range(Part):
     low: float
     high: float
@@ -91,6 +96,7 @@ class _Fitted(Part):
     bic: float | None = None
     uncertainty: dict[str, _Uncertainty]
     competing_uncertainty: dict[str, _Uncertainty] | None = None
+    proportional_hazards: dict[str, _ChiSquare] = {}
     notes: list[str] = []
     equations: Annotated[list[_Equation], Field(min_length=1)]
 
@@ -133,6 +139,7 @@ def to_document(model: Model) -> dict[str, Any]:
         uncertainty=own,
         competing_uncertainty=rival[0] if rival else None,
         equations=[_write_equation(equation, design.matrix_names) for equation in model.equations],
+        proportional_hazards={term: _ChiSquare(chisq=x, df=df) for term, (x, df) in model.ph_tests.items()},
         notes=model.notes,
         **{name: getattr(model, name) for name in _COPIED},
     ).model_dump(exclude_defaults=True)
@@ -171,6 +178,7 @@ def from_document(document: dict[str, Any], version: int) -> Model:
         last_times=file.strata_last_times
         or ([] if file.last_time is None else [file.last_time] * max(strata, 1)),
         ranges={name: Range(each.low, each.high, each.strict) for name, each in file.ranges.items()},
+        ph_tests={term: (each.chisq, each.df) for term, each in file.proportional_hazards.items()},
         remarks=list(map(from_text, file.notes)),
         **{name: getattr(file, name) for name in _COPIED},
     )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from riskbook.arrays import Bools, Floats, Ints
+from riskbook.arrays import Bools, Floats
 from riskbook.columns import column, distinct, levels, numbers, refuse_rows
 from riskbook.errors import InputError, option
 from riskbook.formula.expression import check_values
@@ -35,22 +35,25 @@ class FollowUp:
     entry: Floats | None
     weight: Floats | None
     strata: pd.Categorical | None
-    cluster: Ints | None
     missing: dict[str, Bools]
     notes: list[Note]
 
 
 def read_follow_up(
-    df: pd.DataFrame, options: OutcomeOptions, written: pd.DataFrame | None = None
+    df: pd.DataFrame,
+    options: OutcomeOptions,
+    written: pd.DataFrame | None = None,
+    unplaced: dict[str, Bools] | None = None,
 ) -> FollowUp:
     """Read and check the columns that `options` names.
 
     `df` has been through `declare_missing`. `written` is as it was before, to tell a blank from a declared code.
+    `unplaced` has the gaps in the columns of the sampling design.
     """
     if len(df) == 0:
         raise InputError("The table has no rows.")
     status, unknown, notes = read_status(df, options)
-    time = entry = weight = strata = cluster = None
+    time = entry = weight = strata = None
     gaps: dict[str, Bools] = {}
 
     if options.time is not None:
@@ -87,13 +90,11 @@ def read_follow_up(
     if options.strata is not None:
         strata = levels(df, options.strata)
         gaps[options.strata] = strata.codes < 0
-    if options.cluster is not None:
-        cluster = distinct(column(df, options.cluster))[0].astype(np.int64)
-        gaps[options.cluster] = cluster < 0
 
+    gaps |= unplaced or {}
     _check_gaps(gaps, status, unknown, options)
     missing = {name: gap for name, gap in ({options.event: unknown} | gaps).items() if gap.any()}
-    return FollowUp(time, status, entry, weight, strata, cluster, missing, notes)
+    return FollowUp(time, status, entry, weight, strata, missing, notes)
 
 
 def _read_time(df: pd.DataFrame, text: str, options: OutcomeOptions) -> Floats:

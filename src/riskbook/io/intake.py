@@ -18,9 +18,10 @@ from riskbook.io.codes import event_name
 from riskbook.io.follow_up import FollowUp, read_follow_up
 from riskbook.io.horizon import check_events
 from riskbook.io.missing import declare_missing, is_vouched_for, refuse_placeholders, refuse_selective_gaps
-from riskbook.io.options import FEWEST_CLUSTERS, OutcomeOptions
+from riskbook.io.options import OutcomeOptions
 from riskbook.io.people import refuse_repeated_outcomes, refuse_repeated_people, rows_per_person
 from riskbook.io.reading import as_frame
+from riskbook.io.sampling_design import SamplingDesign
 from riskbook.io.selection import apply_where, in_window
 from riskbook.io.stacked import differ_by_selection, has_original_data, imputed_cells, read_imputation
 from riskbook.models.ranges import Range, find_outliers
@@ -59,9 +60,14 @@ def read_cohort(
     df = declare_missing(written, options.missing)
     imputation = read_imputation(df, options.imputation)
     refuse_repeated_people(df, options, imputation)
-    follow_up = read_follow_up(df, options, written)
+    design = None
+    if options.cluster is not None or options.sampling_strata is not None:
+        design = SamplingDesign(declare_missing(all_rows, options.missing), options)
+    unplaced = {} if design is None else {name: gap[selected] for name, gap in design.missing.items()}
+    follow_up = read_follow_up(df, options, written, unplaced)
     refuse_repeated_outcomes(df, follow_up, options, imputation)
     predictor_gaps = _check_predictors(df, used, optional or {}, follow_up, options)
+    had_event = follow_up.status != CENSORED
     follow_up, eligible = in_window(follow_up, options)
     outliers, on_outliers = find_outliers(df, ranges, eligible)
     eligible, notes = eligible & ~outliers, notes + on_outliers
@@ -89,10 +95,15 @@ def read_cohort(
     for member in members:
         at = _positions(complete & member)
         dataset = _dataset(rows if len(members) == 1 else df.iloc[at], at, follow_up, strata, options)
+        if design is not None:
+            rows_in_order = np.arange(len(df))[at][dataset.order]
+            sampling = design.of(selected[rows_in_order], had_event[rows_in_order], dataset.outcome.weight)
+            dataset = replace(dataset, outcome=dataset.outcome.with_sampling(sampling))
         datasets.append(
             replace(dataset, imputed=imputed and {name: rows[selected][at] for name, rows in imputed.items()})
         )
-    _check_design(datasets[0], options)
+    if (stratum := datasets[0].stratum) is not None:
+        refuse_outcome_in_disguise(stratum, datasets[0].outcome, f"{option.strata:{options.strata!r}}")
     titles = {name: title(df, name) for name in used} | {options.event: event_name(df, options)}
     cohort = Cohort(
         rows=rows,
@@ -100,7 +111,7 @@ def read_cohort(
         strata=strata,
         given=int(np.count_nonzero(offered)),
         missing=lost,
-        notes=notes + check_events(datasets[0].outcome, options),
+        notes=notes + (design.notes if design else []) + check_events(datasets[0].outcome, options),
         time_unit=options.unit,
         titles={name: text for name, text in titles.items() if text},
         risk_from=float(options.landmark or 0),
@@ -139,17 +150,6 @@ def _check_predictors(
         for name in (name for name in found if not is_vouched_for(name, options.missing)):
             refuse_selective_gaps(name, found[name][known], ended, tolerance, remedy)
     return found
-
-
-def _check_design(dataset: Dataset, options: OutcomeOptions) -> None:
-    outcome = dataset.outcome
-    if dataset.stratum is not None:
-        refuse_outcome_in_disguise(dataset.stratum, outcome, f"{option.strata:{options.strata!r}}")
-    if outcome.cluster is not None and (clusters := len(np.unique(outcome.cluster))) < FEWEST_CLUSTERS:
-        raise InputError(
-            f"{option.cluster:{options.cluster!r}} makes {clusters} clusters, and standard errors need at least "
-            f"{FEWEST_CLUSTERS}. With a few centres, give them as {option.by} or {option.strata} instead."
-        )
 
 
 def _stacked(
@@ -254,9 +254,8 @@ def _dataset(
     order = argsort(np.array((follow_up.status if follow_up.time is None else follow_up.time)[at], float))
     at = order if isinstance(at, slice) else at[order]
     status, weight = follow_up.status[at], _part(follow_up.weight, at)
-    cluster = _part(follow_up.cluster, at)
     if follow_up.time is None:
-        return Dataset(rows, order, Outcome.binary(status, weight=weight).with_clusters(cluster), None)
+        return Dataset(rows, order, Outcome.binary(status, weight=weight), None)
     entry, stratum = _part(follow_up.entry, at), None
     if follow_up.strata is not None:
         stratum = follow_up.strata[at].set_categories(strata).codes.astype(np.int64)
@@ -264,11 +263,5 @@ def _dataset(
             raise InputError(
                 f"Every imputation must have people in every stratum of {options.strata!r}. Merge rare strata."
             )
-    return Dataset(
-        rows,
-        order,
-        Outcome(follow_up.time[at], status, entry=entry, weight=weight, competing=True).with_clusters(
-            cluster
-        ),
-        stratum,
-    )
+    outcome = Outcome(follow_up.time[at], status, entry=entry, weight=weight, competing=True)
+    return Dataset(rows, order, outcome, stratum)

@@ -41,6 +41,9 @@ class OutcomeOptions:
     cluster: str | None = declare(
         "COL", "Rows that belong together, such as a family, a hospital or one person's visits. They go whole into "
         "folds and resamples, and standard errors allow for them.")
+    sampling_strata: str | None = declare(
+        "COL", "The strata within which a survey or a case-cohort study drew its sample. Resamples stay within "
+        "them, and standard errors allow for them.")
     ties: str = declare("efron|breslow", 'How a Cox model treats tied times: "efron" or "breslow".', default="efron")
     imputation: str | None = declare("COL", "The column that numbers stacked imputations, which are then pooled.")
     id: str | None = declare(

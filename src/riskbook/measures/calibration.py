@@ -141,7 +141,9 @@ def calibration_slope(outcome: Outcome, risk: RiskLike) -> Estimate:
     risk = as_risk(risk)
     predictor, caveat = _on_link_scale(risk, outcome.timeline, outcome.is_binary)
     fit = _recalibrate(outcome, risk, predictor[..., None, :])
-    return Estimate(fit.coef[..., -1], lambda: fit.se[-1], caveat=caveat)
+    return Estimate(
+        fit.coef[..., -1], lambda: fit.influence()[:, -1] if fit.robust else fit.se[-1], caveat=caveat
+    )
 
 
 @of_risks

@@ -49,6 +49,8 @@ class Measure:
         Whether its interval is on its own scale: chance can bring it to 0, where a logarithmic one would explode.
     tested : bool
         Whether each model's value is tested against 0, as differences are.
+    pooled : bool
+        Whether subgroups are tested for a difference in it, and pooled.
     """
 
     function: Callable[..., Any] | str
@@ -67,6 +69,7 @@ class Measure:
     needs_time: bool = False
     untransformed: bool = False
     tested: bool = False
+    pooled: bool = False
 
     @property
     def name(self) -> str:
@@ -93,7 +96,7 @@ class Measure:
 
 _SHARE, _REAL, _CUTS, _AT = (0, 1), (-inf, inf), ("cuts",), ("threshold",)
 _RANKING: Any = {"bounds": _SHARE, "takes": ("within",), "topic": "discrimination", "difference": True}
-_RANKING["inputs"] = ("ranks",)
+_RANKING |= {"inputs": ("ranks",), "pooled": True}
 _GAP: Any = {"bounds": _SHARE, "topic": "calibration", "untransformed": True}
 _CLASSES: Any = {"bounds": _SHARE, "takes": _AT, "topic": "classification"}
 _MOVES: Any = {"topic": "reclassification", "pair": True}
@@ -113,11 +116,11 @@ _LIST = [
             phrase="the Brier score"),
     Measure(accuracy.scaled_brier, "Scaled Brier score", (-inf, 1), difference=True,
             phrase="the Brier score scaled by that of giving everyone the observed risk"),
-    Measure(calibration.oe_ratio, "Observed / expected", topic="calibration",
+    Measure(calibration.oe_ratio, "Observed / expected", topic="calibration", pooled=True,
             phrase="the ratio of observed to mean predicted risk (O/E)"),
     Measure(calibration.calibration_intercept, "Calibration intercept", _REAL, topic="calibration",
             phrase="the calibration intercept"),
-    Measure(calibration.calibration_slope, "Calibration slope", _REAL, topic="calibration",
+    Measure(calibration.calibration_slope, "Calibration slope", _REAL, topic="calibration", pooled=True,
             phrase="the calibration slope"),
     Measure(calibration.ici, "Integrated calibration index", **_GAP,
             citation="austin2019", phrase="the mean gap between the risks and a smooth calibration curve (ICI)"),
@@ -155,18 +158,21 @@ _LIST = [
     Measure(moves.idi_paper, "IDI (2009 paper)", (-2, 2), **_PAPER, pair=True),
     Measure("r2", "Nagelkerke's R²", **_LIKELIHOOD, citation="nagelkerke1991", phrase="Nagelkerke's R²"),
     Measure("bic", "BIC", _REAL, **_LIKELIHOOD, phrase="the Bayesian information criterion (BIC)"),
+    Measure("ph_chisq", "Proportional hazards χ²", **_LIKELIHOOD, citation="grambsch1994",
+            phrase="Grambsch and Therneau's test of proportional hazards"),
     Measure("lr_chisq", "Likelihood-ratio χ²", **_LIKELIHOOD, pair=True, phrase="the likelihood-ratio test"),
     Measure("wald_chisq", "Robust Wald χ²", **_LIKELIHOOD, pair=True, phrase="a robust Wald test"),
 ]
 _OVER_PERSON_YEARS = [
     Measure(person_years.c_age, "c within age bands", **_RANKING | {"inputs": ("ranking",)}, citation="rosner2013",
             phrase="the concordance of person-years within five-year bands of attained age"),
-    Measure(person_years.oe_ratio, "Observed / expected", topic="calibration", inputs=_EXPECTED,
+    Measure(person_years.oe_ratio, "Observed / expected", topic="calibration", pooled=True, inputs=_EXPECTED,
             phrase="the ratio of observed to expected cases (O/E)"),
     Measure(person_years.calibration_intercept, "Calibration intercept (α)", _REAL, topic="calibration", tested=True,
             inputs=_EXPECTED, citation="rosner2013", phrase="its logarithm (α)"),
     Measure(person_years.calibration_slope, "Calibration slope", _REAL, topic="calibration", inputs=("hazard", "score"),
-            phrase="the slope of a Poisson regression on the log relative risk (with the baseline hazard as offset)"),
+            phrase="the slope of a Poisson regression on the log relative risk (with the baseline hazard as offset)",
+            pooled=True),
     Measure(person_years.hl, "Hosmer–Lemeshow χ²", **_TEST, inputs=("expected", "initial_rate"), citation="hosmer1980",
             phrase="a Poisson χ² test over deciles of the predicted rate"),
 ]

@@ -13,10 +13,11 @@ from riskbook.errors import Undefined
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.risk import Risk
 from riskbook.measures.stratified import Strata
-from riskbook.outcome.outcome import CLUSTERED, WEIGHTED
+from riskbook.outcome.outcome import COMPLEX, WEIGHTED
 from riskbook.outcome.person_time import PersonTime, Years
+from riskbook.outcome.sampling import unit_totals
 from riskbook.solvers.newton import Likelihood, Unfittable, maximise
-from riskbook.vectors import cluster_sums, dot
+from riskbook.vectors import dot
 
 BAND_YEARS = 5
 BLOCK = 50_000  # person-years that are ranked at a time, to bound the memory that it takes
@@ -37,20 +38,18 @@ def calibration_intercept(
         raise Undefined("no case is expected")
     influence = time.mass * (time.case / cases - (0 if time.is_simple_sample else expected / total))
     if mix_influence is None:
-        influence = time.by_cluster(influence)
+        influence = unit_totals(influence, time.sampling)
     else:
-        influence = cluster_sums(
-            np.bincount(time.rows, influence, len(mix_influence)) - mix_influence, time.cluster
-        )
-    se = np.sqrt(dot(influence, influence))
-    return Estimate(np.log(cases / total), lambda: se)
+        influence = np.bincount(time.rows, influence, len(mix_influence)) - mix_influence
+        influence = unit_totals(influence, time.cohort_sampling)
+    return Estimate(np.log(cases / total), lambda: influence)
 
 
 def oe_ratio(time: PersonTime, expected: Floats, mix_influence: Floats | None = None) -> Estimate:
     """Return observed over expected cases. The arguments are those of `calibration_intercept`."""
     alpha = calibration_intercept(time, expected, mix_influence)
     ratio = np.exp(alpha.estimate)
-    return Estimate(ratio, lambda: ratio * alpha.se)
+    return Estimate(ratio, lambda: ratio * alpha.influence)
 
 
 def calibration_slope(time: PersonTime, expected: Floats, score: Floats) -> Estimate:
@@ -81,9 +80,10 @@ def calibration_slope(time: PersonTime, expected: Floats, score: Floats) -> Esti
     total, first, second = _moments(time.rows, expected, score, centre, slope[0])
     scale = cases / dot(time.mass, total)
     information = scale * dot(time.mass, second)
-    residual = time.by_cluster(time.mass * (time.case * (last - centre) - scale * first))
-    se = np.sqrt(information if time.is_simple_sample else dot(residual, residual)) / information
-    return Estimate(slope[0], lambda: se)
+    if time.is_simple_sample:
+        return Estimate(slope[0], lambda: 1 / np.sqrt(information))
+    residual = time.mass * (time.case * (last - centre) - scale * first)
+    return Estimate(slope[0], lambda: unit_totals(residual, time.sampling) / information)
 
 
 def deciles(time: PersonTime, expected: Floats, ranking: Floats) -> pd.DataFrame:
@@ -106,7 +106,7 @@ def deciles(time: PersonTime, expected: Floats, ranking: Floats) -> pd.DataFrame
 def hl(time: PersonTime, expected: Floats, ranking: Floats) -> Estimate:
     """Return the `poisson_chi_square` of the `deciles`."""
     if not time.is_simple_sample:
-        raise Undefined(WEIGHTED if time.weight is not None else CLUSTERED)
+        raise Undefined(WEIGHTED if time.weight is not None else COMPLEX)
     if len(time) < FEWEST_FOR_DECILES:
         raise Undefined(f"there are under {FEWEST_FOR_DECILES} people to divide into tenths")
     return poisson_chi_square(deciles(time, expected, ranking))
@@ -170,7 +170,7 @@ def c_age(
         influence[people] = share * np.asarray(part.influence)
     left_out = time.case.sum() > sum(strata.cases for _, strata, _ in within.groups)
     caveat = "it leaves out groups with under two cases" if left_out else None
-    return Estimate(c, lambda: time.by_cluster(influence), caveat=caveat)
+    return Estimate(c, lambda: unit_totals(influence, time.sampling), caveat=caveat)
 
 
 def _cases(time: PersonTime) -> float:

@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from riskbook.arrays import Bools, Floats, Ints, Number, lazy
 from riskbook.errors import InputError, Undefined
 from riskbook.outcome import checks, product_limit
+from riskbook.outcome.sampling import Sampling
 from riskbook.outcome.timeline import Timeline
 from riskbook.vectors import batch_shape, dot, per_row, pick, rows_by_group, stacked, sums_by
 
 NO_WEIGHTS = "it needs censoring weights, which are not defined with delayed entry"
 WEIGHTED = "it is not defined with sampling weights"
-CLUSTERED = "it takes people to be independent, and not clustered"
+COMPLEX = "it takes people to be sampled independently, and not in clusters or strata"
 
 
 class Role(Enum):
@@ -65,8 +66,8 @@ class Outcome:
         How many people each row stands for: 1, unless resampled. A batch of replicates has a vector for each.
     mass : ndarray
         `count` times the sampling weight.
-    cluster : ndarray or None
-        Numbers the rows that were sampled together, which standard errors allow for.
+    sampling : Sampling or None
+        The clusters and strata in which the rows were sampled, which standard errors allow for.
     censoring_stratum : ndarray or None
         Numbers the rows that share a censoring distribution G, where drop-out depends on risk.
     entry_weight : ndarray or None
@@ -74,11 +75,11 @@ class Outcome:
     """
 
     is_binary, role = False, Role.COHORT
-    cluster: Ints | None = None
+    sampling: Sampling | None = None
     censoring_stratum: Ints | None = None
     entry_weight: Floats | None = None
     _strata: Sequence[tuple[Ints, "Outcome"]] = ()
-    _BY_ROW = ("weight", "cluster", "entry_weight")
+    _BY_ROW = ("weight", "entry_weight")
 
     def __init__(
         self,
@@ -102,7 +103,7 @@ class Outcome:
 
     def _replace(self, **changes: Any) -> Self:
         """A copy with some attributes changed, and with nothing that was computed from them."""
-        kept = ("timeline", "count", "is_binary", "censoring_stratum", "_strata", *self._BY_ROW)
+        kept = ("timeline", "count", "is_binary", "sampling", "censoring_stratum", "_strata", *self._BY_ROW)
         outcome = object.__new__(type(self))
         vars(outcome).update({name: getattr(self, name) for name in kept}, **changes)
         return outcome
@@ -135,9 +136,9 @@ class Outcome:
         line = self.timeline.at(checks.as_horizon(horizon))
         return self._replace(timeline=line, censoring_stratum=None, _strata=(), entry_weight=None)
 
-    def with_clusters(self, cluster: Ints | None) -> Self:
-        """The same outcome, where rows with one number in `cluster` were sampled together."""
-        return self._replace(cluster=cluster)
+    def with_sampling(self, sampling: Sampling | None) -> Self:
+        """The same outcome, under another sampling design."""
+        return self._replace(sampling=sampling)
 
     def with_entry_weights(self, weight: Floats) -> Self:
         """The same outcome, where each row stands for `weight` people at time 0."""
@@ -154,6 +155,7 @@ class Outcome:
     def among(self, rows: Ints) -> Self:
         """The outcome of a subgroup, which has its own censoring weights."""
         by_row = {name: values[rows] for name in self._BY_ROW if (values := getattr(self, name)) is not None}
+        by_row["sampling"] = self.sampling and self.sampling.among(rows)
         part = self._replace(timeline=self.timeline.among(rows), count=pick(self.count, rows), **by_row)
         return (
             part
@@ -186,7 +188,12 @@ class Outcome:
     @property
     def is_simple_sample(self) -> bool:
         """Whether the rows are independent, and all equally likely to have been sampled."""
-        return self.weight is None and self.cluster is None
+        return self.weight is None and self.sampling is None
+
+    @property
+    def cluster(self) -> Ints | None:
+        """Numbers the rows that were sampled together, if any were."""
+        return self.sampling.unit if self.sampling and self.sampling.is_clustered else None
 
     @lazy
     def mass(self) -> Floats:
@@ -376,8 +383,8 @@ class Outcome:
         """Raise Undefined for a measure that treats rows as equally likely people, all followed from time 0."""
         if self.weight is not None:
             raise Undefined(WEIGHTED)
-        if self.cluster is not None:
-            raise Undefined(CLUSTERED)
+        if self.sampling is not None:
+            raise Undefined(COMPLEX)
         if self.timeline.entry is not None:
             raise Undefined("it is not defined with delayed entry")
 

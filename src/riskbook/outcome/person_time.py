@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from riskbook.arrays import Bools, Floats, Ints, kernel
-from riskbook.vectors import cluster_sums
+from riskbook.outcome.sampling import Sampling
 
 Window = tuple[float, float]
 ALWAYS = (-np.inf, np.inf)
@@ -36,8 +36,8 @@ class PersonTime:
         Whether the event came at `stop`.
     weight : ndarray or None
         Sampling weights.
-    cluster : ndarray or None
-        For each row of the whole cohort, the number of the cluster in which it was sampled.
+    cohort_sampling : Sampling or None
+        The design of the whole cohort.
     """
 
     rows: Ints
@@ -46,7 +46,7 @@ class PersonTime:
     stop: Floats
     case: Bools
     weight: Floats | None
-    cluster: Ints | None = None
+    cohort_sampling: Sampling | None = None
 
     @classmethod
     def of(
@@ -57,12 +57,12 @@ class PersonTime:
         *,
         entry: ArrayLike = 0,
         weight: Floats | None = None,
-        cluster: Ints | None = None,
+        sampling: Sampling | None = None,
     ) -> Self:
         """The follow-up of a whole cohort. Any argument but `age` may be one value for everyone."""
         n = np.size(age)
         age, start, stop = (np.full(n, values, float) for values in (age, entry, time))
-        return cls(np.arange(n), age, start, stop, np.full(n, event) == 1, weight, cluster)
+        return cls(np.arange(n), age, start, stop, np.full(n, event) == 1, weight, sampling)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -75,11 +75,15 @@ class PersonTime:
     @property
     def is_simple_sample(self) -> bool:
         """Whether the people are independent, and all equally likely to have been sampled."""
-        return self.weight is None and self.cluster is None
+        return self.weight is None and self.cohort_sampling is None
 
-    def by_cluster(self, influence: Floats) -> Floats:
-        """Sum each person's influence on an estimate within their cluster, if there are any."""
-        return cluster_sums(influence, None if self.cluster is None else self.cluster[self.rows])
+    @cached_property
+    def sampling(self) -> Sampling | None:
+        return self.cohort_sampling and self.cohort_sampling.among(self.rows)
+
+    def with_sampling(self, sampling: Sampling | None) -> Self:
+        """The same follow-up, under another design of the whole cohort."""
+        return replace(self, cohort_sampling=sampling)
 
     @property
     def exposure(self) -> Floats:
@@ -104,7 +108,7 @@ class PersonTime:
         """The people at these positions."""
         fields = self.rows, self.age, self.start, self.stop, self.case
         weight = None if self.weight is None else self.weight[people]
-        return type(self)(*(field[people] for field in fields), weight, self.cluster)  # type: ignore[arg-type, call-arg]
+        return type(self)(*(field[people] for field in fields), weight, self.cohort_sampling)  # type: ignore[arg-type, call-arg]
 
     def within(self, ages: Window = ALWAYS, period: Window = ALWAYS) -> Self:
         """The part of follow-up that is spent between two ages and between two times, and its cases."""

@@ -60,7 +60,7 @@ class CoxSolution(Solution):
         self._columns, self._outcome, self._offset = as_columns(x), outcome, offset
         self._exposure = outcome.mass if offset is None else outcome.mass * np.exp(offset)
         self._sets, self.steps = RiskSets(steps, outcome, efron, fine_gray), steps
-        self.robust, self.cluster = bool(fine_gray) or not outcome.is_simple_sample, outcome.cluster
+        self.robust, self.sampling = bool(fine_gray) or not outcome.is_simple_sample, outcome.sampling
         self.events = self._sets.count.sum(axis=-1)
         batch = max(self._columns.shape[:-2], batch_shape(outcome.count))
         if not batch and not self.events and outcome.role is not Role.RIDGE_FALLBACK:
@@ -139,20 +139,40 @@ class CoxSolution(Solution):
         return invert(self._likelihood(self.coef).information)
 
     def influence(self) -> Floats:
+        return self.score_residuals(np.ones(len(self.steps))).T @ self.model_covariance
+
+    def score_residuals(self, g: Floats) -> Floats:
+        """Each row's influence, (p, n), on the score of the terms `x * g`, where `g` has a value for each step."""
         steps, sets = self.steps, self._sets
-        scale = 1.0 if self._offset is None else np.exp(self._offset)
-        relative = _relative_hazard(self._columns, self.centre, self.coef, scale)
-        at_risk, failing, _, terms, _ = sets.sums(self._columns, self.centre, relative * self._outcome.mass)
-        hazard, tie_correction, a, b, c = terms
-        expected = sets.weigh(relative.copy(), hazard, tie_correction)
+        relative, (at_risk, failing, _, terms, _) = self._at_maximum
+        hazard, tie_correction, a, b, c = terms * g
+        expected, at = sets.weigh(relative.copy(), hazard, tie_correction), steps.exit[steps.failures]
         scores = np.empty(self._columns.shape)
         for j, score in enumerate(scores):
             x, s, d = self._columns[j] - self.centre[j], at_risk[j + 1], failing[j + 1]
             mean = (hazard * s - tie_correction * d) / np.where(sets.mass > 0, sets.mass, 1)
             residual = sets.weigh(relative.copy(), a * s - b * d, b * s - c * d) - x * expected
-            residual[steps.failures] += x[steps.failures] - mean[steps.exit[steps.failures]]
+            residual[steps.failures] += x[steps.failures] * g[at] - mean[at]
             score[:] = self._outcome.influence(residual)
-        return scores.T @ self.model_covariance
+        return scores
+
+    def score_and_information(self, g: Floats) -> tuple[Floats, Floats]:
+        """Those of the likelihood at its maximum, with each step's part multiplied by `g`."""
+        relative, (at_risk, failing, _, terms, _) = self._at_maximum
+        hazard, tie_correction, a, b, c = terms * g
+        expected = self._sets.weigh(relative * self._outcome.mass, hazard, tie_correction)
+        first, second = moments(self._columns, self.centre, expected, expected)
+        rows, s, d = self.steps.failures, at_risk[1:], failing[1:]
+        weight = self._outcome.mass[rows] * g[self.steps.exit[rows]]
+        observed = pick(self._columns, rows) @ weight - self.centre * weight.sum()
+        return observed - first[1:], second[1:, 1:] - (a * s - b * d) @ s.T - (c * d - b * s) @ d.T
+
+    @lazy
+    def _at_maximum(self) -> tuple[Floats, Sums]:
+        """Each row's relative hazard, and the sums over the risk sets."""
+        scale = 1.0 if self._offset is None else np.exp(self._offset)
+        relative = _relative_hazard(self._columns, self.centre, self.coef, scale)
+        return relative, self._sets.sums(self._columns, self.centre, relative * self._outcome.mass)
 
 
 def _relative_hazard(columns: Floats, centre: Floats, coef: Floats, exposure: Floats | float) -> Floats:

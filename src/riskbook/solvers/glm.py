@@ -68,7 +68,7 @@ def fit_binary(
     solution = GlmSolution(
         _bernoulli, x, outcome.case, names, offset, outcome.weight, outcome.count, start, outcome.role
     )
-    solution.robust, solution.cluster = not outcome.is_simple_sample, outcome.cluster
+    solution.robust, solution.sampling = not outcome.is_simple_sample, outcome.sampling
     return solution
 
 

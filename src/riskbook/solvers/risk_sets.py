@@ -160,7 +160,7 @@ def _accumulate(
         total, product, power = 0.0, 1.0, 0.0  # one logarithm serves a run of equal weights
         for step in range(steps):
             t0 = t1 = t2 = t3 = t4 = 0.0
-            d = (int(tied[step] + 0.5) if efron else 1) * (weight[step] > 0)
+            d = (max(int(tied[step] + 0.5), 1) if efron else 1) * (weight[step] > 0)
             w, share = weight[step] / (d + (d == 0)), 1 / (d + (d == 0))
             for turn in range(d):
                 f = turn * share

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from riskbook.arrays import Floats, Ints, lazy
-from riskbook.vectors import cluster_sums
+from riskbook.arrays import Floats, lazy
+from riskbook.outcome.sampling import Sampling, unit_totals
 
 
 class Solution(ABC):
@@ -13,7 +13,7 @@ class Solution(ABC):
 
     coef: Floats
     robust: bool  # whether sampling weights or clusters call for the sandwich variance
-    cluster: Ints | None = None
+    sampling: Sampling | None = None
 
     @property
     @abstractmethod
@@ -38,7 +38,7 @@ class Solution(ABC):
     def covariance(self) -> Floats:
         if not self.robust:
             return self.model_covariance
-        influence = cluster_sums(self.influence().T, self.cluster)
+        influence = unit_totals(self.influence().T, self.sampling)
         return influence @ influence.T
 
     @property

@@ -15,7 +15,7 @@ from riskbook.evaluation.folds import fit_each
 from riskbook.evaluation.plan import replicates_each
 from riskbook.evaluation.scores import Key, Score, Table, by_key
 from riskbook.evaluation.targets import Prediction
-from riskbook.inference.resampling import bootstrap_batches, sampling_units
+from riskbook.inference.resampling import bootstrap_batches
 from riskbook.notes import note, warning
 from riskbook.outcome import Role
 
@@ -33,32 +33,28 @@ class Batch(NamedTuple):
 def bootstrap(analysis: Analysis, table: Table) -> None:
     """Give each row the standard errors that no formula does, and a fitted model's its `corrected` value."""
     comparison, dataset, plan = analysis.comparison, analysis.dataset, analysis.comparison.plan
-    keys = [key for key, row in table.items() if not (row.reason or row.is_test)]
+    groups = {target.subgroup.name for target in analysis.apparent.targets if target.is_resampled}
+    keys = [key for key, row in table.items() if key.group in groups and not (row.reason or row.is_test)]
     if not comparison.is_cross_validated:  # an estimator's apparent values have no honest interval
         keys = [key for key in keys if not comparison.is_slow(key)]
     fixed = [key for key in keys if math.isnan(table[key].se)]
     refitted = [key for key in keys if comparison.refits(key) and not comparison.is_slow(key)]
-    if not (plan.bootstrap and analysis.target.is_resampled and (fixed or refitted)):
+    if not (plan.bootstrap and (fixed or refitted)):
         return
 
-    replicates, units = (
-        replicates_each(plan.bootstrap, len(comparison.cohort.datasets)),
-        sampling_units(dataset.outcome, dataset.order),
-    )
+    replicates = replicates_each(plan.bootstrap, len(comparison.cohort.datasets))
+    units = dataset.outcome.sampling or dataset.order
     work = partial(_score_batch, analysis, fixed, refitted)
     batches = bootstrap_batches(work, units, replicates, (plan.seed, analysis.imputation), plan.jobs)
     _record(analysis, batches, replicates)
 
-    # Resampling G clusters understates a variance by (G − 1) / G.
-    clusters = int(units.max()) + 1
-    scale = 1.0 if dataset.outcome.cluster is None else math.sqrt(clusters / (clusters - 1))
     for key, values in _replicates(batch.fixed for batch in batches).items():
-        table[key].se = scale * _mean_and_sd(values)[1]
+        table[key].se = _mean_and_sd(values)[1]
     in_cohort = _replicates(batch.in_cohort for batch in batches)
     for key, values in _replicates(batch.in_resample for batch in batches).items():
         row, measure = table[key], comparison.measure(key)
         if measure.rule == "held out":
-            row.refit_se = scale * _mean_and_sd(values)[1]
+            row.refit_se = _mean_and_sd(values)[1]
         if key in in_cohort:
             optimism = _mean_and_sd(values - in_cohort[key])[0]
             row.beside["corrected"] = float(

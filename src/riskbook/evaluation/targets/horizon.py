@@ -13,7 +13,7 @@ from riskbook.evaluation.comparison import Comparison, naming_the_model
 from riskbook.evaluation.findings import Group
 from riskbook.evaluation.groups import Subgroup, entered, read_groups
 from riskbook.evaluation.scores import EVERYONE
-from riskbook.evaluation.targets.target import Prediction, Target, count_clusters
+from riskbook.evaluation.targets.target import Prediction, Target
 from riskbook.inference.censoring_strata import NotFollowed
 from riskbook.inference.delayed_entry import thin_until
 from riskbook.io.horizon import check_horizon
@@ -24,7 +24,8 @@ from riskbook.measures.risk import Risk
 from riskbook.measures.within import Within
 from riskbook.notes import Note
 from riskbook.outcome import COMPETING, Outcome
-from riskbook.vectors import cluster_sums, pick
+from riskbook.outcome.sampling import unit_totals
+from riskbook.vectors import pick
 
 
 class Risks(NamedTuple):
@@ -55,6 +56,7 @@ class Horizon(Target):
             not outcome.is_binary,
         )
         self.outcome = outcome if subgroup.rows is None else outcome.among(subgroup.rows)
+        self._free_single_cluster()
         self.unusable = None if subgroup.name == EVERYONE else _why_too_small(self.outcome, fewest)
         self.censoring: str | None = None
         self._bands = None if within is None else self.own(within)
@@ -112,10 +114,8 @@ class Horizon(Target):
     def replicate(self, counts: Floats) -> Outcome:
         return self.outcome.replicate(self.own(counts))
 
-    def standard_error(self, estimate: Estimate) -> float:
-        if self.outcome.cluster is None or estimate.influence is None:
-            return super().standard_error(estimate)
-        return float(np.linalg.norm(cluster_sums(estimate.influence, self.outcome.cluster)))
+    def unit_influence(self, estimate: Estimate) -> Floats | None:
+        return None if estimate.influence is None else unit_totals(estimate.influence, self.outcome.sampling)
 
     def describe(self) -> Group:
         outcome, line = self.outcome, self.outcome.timeline
@@ -128,7 +128,7 @@ class Horizon(Target):
             competing=int(np.count_nonzero(competing)),
             censored_early=int(np.count_nonzero(outcome.censored_early)),
             observed_risk=None if self.unusable else outcome.observed_risk,
-            clusters=count_clusters(outcome.cluster),
+            **self._count_units(),
             censoring=self.censoring,
             unadjusted_risk=None
             if self.censoring in (None, INDEPENDENT)

@@ -17,7 +17,7 @@ from riskbook.evaluation.findings import Group
 from riskbook.evaluation.groups import Subgroup, read_groups
 from riskbook.evaluation.plan import THRESHOLDS
 from riskbook.evaluation.scores import EVERYONE
-from riskbook.evaluation.targets.target import Prediction, Target, count_clusters
+from riskbook.evaluation.targets.target import Prediction, Target
 from riskbook.io.options import OutcomeOptions
 from riskbook.measures.catalogue import PERSON_YEARS
 from riskbook.measures.person_years import AgeBands
@@ -55,6 +55,7 @@ class PersonYears(Target):
 
     def __init__(self, subgroup: Subgroup, time: PersonTime, within: Ints | None, fewest: int) -> None:
         self.subgroup, self.outcome, self._within = subgroup, time, within
+        self._free_single_cluster()
         too_few = subgroup.name != EVERYONE and time.case.sum() < fewest
         self.unusable = f"there are under {fewest} cases" if too_few else None
 
@@ -123,7 +124,7 @@ class PersonYears(Target):
             people=len(time),
             cases=int(time.case.sum()),
             person_years=float(time.exposure.sum()),
-            clusters=count_clusters(None if time.cluster is None else time.cluster[time.rows]),
+            **self._count_units(),
         )
 
 

@@ -6,9 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
-from riskbook.arrays import Floats, Ints
+from riskbook.arrays import Floats
 from riskbook.cohort import Dataset
 from riskbook.evaluation.comparison import Comparison
 from riskbook.evaluation.findings import Group
@@ -46,7 +44,7 @@ class Target(ABC):
     measures : dict
         Those that are defined for this kind of target.
     is_resampled : bool
-        Whether its measures take a batch of replicates.
+        Whether the bootstrap can give its measures standard errors.
     within
         The groups within which a measure of discrimination compares people.
     unusable : str or None
@@ -54,7 +52,7 @@ class Target(ABC):
     """
 
     measures: ClassVar[Mapping[str, Measure]]
-    is_resampled: ClassVar[bool] = False
+    is_resampled: bool = False
     subgroup: Subgroup
     horizon: float | None
     is_timed: bool
@@ -90,10 +88,27 @@ class Target(ABC):
         """Its outcome in a resample, or a batch of them, that counts each row of the dataset so often."""
         raise NotImplementedError
 
+    def unit_influence(self, estimate: Estimate) -> Floats | None:
+        """Each sampling unit's influence on an estimate, if it has an influence function."""
+        return estimate.influence
+
     def standard_error(self, estimate: Estimate) -> float:
         """An estimate's analytic standard error under the sampling design; NaN if it has none."""
+        if (influence := self.unit_influence(estimate)) is not None:
+            return math.sqrt(influence @ influence)
         return math.nan if estimate.se is None else estimate.se
 
+    def _free_single_cluster(self) -> None:
+        """Within one centre there is nothing to cluster, so its people are taken to be independent."""
+        if (sampling := self.outcome.sampling) and sampling.units == 1:
+            self.outcome, self.is_resampled = self.outcome.with_sampling(None), False
 
-def count_clusters(cluster: Ints | None) -> int | None:
-    return None if cluster is None else int(np.count_nonzero(np.bincount(cluster)))
+    def _count_units(self) -> dict[str, Any]:
+        """The fields of its `Group` that describe the sampling design."""
+        if not (sampling := self.outcome.sampling):
+            return {}
+        return {
+            "clusters": sampling.units if sampling.is_clustered else None,
+            "sampling_strata": sampling.strata if sampling.is_stratified else None,
+            "design_df": sampling.df,
+        }

@@ -83,8 +83,18 @@ def _conceal(model: Model, disclosure: DisclosureRisk) -> Model:
             for name, coded in model.labels.items()
         },
         ranges={name: each for name, each in model.ranges.items() if name not in design.pinned},
+        ph_tests=_without_withheld(model, design),
         remarks=[each for each in model.remarks if not _names_any(each, rare)] + withheld,
     )
+
+
+def _without_withheld(model: Model, shown: Design) -> dict[str, tuple[float, float]]:
+    """The tests of proportional hazards, less those that would tell when the few people of a withheld column fail."""
+    by_term = model.design.names_by_term
+    tests = {
+        term: test for term, test in model.ph_tests.items() if {*by_term.get(term, ())} <= {*shown.names}
+    }
+    return tests if tests.keys() & by_term.keys() else {}
 
 
 def guess_disclosure_risk(model: Model) -> DisclosureRisk:

@@ -12,10 +12,10 @@ from riskbook.arrays import Floats, Ints
 from riskbook.cohort import Cohort, Dataset
 from riskbook.formula.design import Design
 from riskbook.formula.parser import Formula
-from riskbook.inference.pooling import pool
+from riskbook.inference.pooling import pool, pool_chi_squares
 from riskbook.models.fitted import estimability
 from riskbook.models.fitted.disclosure import DisclosureRisk, with_shareable
-from riskbook.models.fitted.model import Model, refuse_short_strata
+from riskbook.models.fitted.model import GLOBAL, Model, refuse_short_strata
 from riskbook.models.fitted.regression import Fit, Regression
 from riskbook.models.protocol import Learner, RiskModel
 from riskbook.models.ranges import learn_range
@@ -73,14 +73,15 @@ class FormulaModel(RiskModel):
 
     def fit(self, cohort: Cohort) -> Model:
         """The exact model of everyone."""
-        return self._model(self.bind(cohort, []), cohort)
+        regressions = self.bind(cohort, [])
+        return self._model(regressions, cohort, _ph_tests(regressions))
 
     def notes_on(self, learners: Sequence[FormulaRegression]) -> list[Note]:
         return learners[0].design.notes
 
     def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> Model:
         """The model of everyone, from what `bind` gave, as a result may hold it."""
-        return self._model(cast(Sequence[FormulaRegression], learners), cohort).shareable
+        return self._model(cast(Sequence[FormulaRegression], learners), cohort, {}).shareable
 
     def _estimable(self, design: Design, dataset: Dataset, horizons: Sequence[float]) -> FormulaRegression:
         """Fit the design; or, as R does, what is left of it without the columns that others give."""
@@ -96,7 +97,12 @@ class FormulaModel(RiskModel):
             raise
         return regression
 
-    def _model(self, regressions: Sequence[FormulaRegression], cohort: Cohort) -> Model:
+    def _model(
+        self,
+        regressions: Sequence[FormulaRegression],
+        cohort: Cohort,
+        ph_tests: dict[str, tuple[float, float]],
+    ) -> Model:
         design, outcome = regressions[0].design, regressions[0].outcome
         fits = [regression.fit for regression in regressions]
         terms = pd.Index([INTERCEPT, *design.names] if outcome.is_binary else design.names, name="term")
@@ -129,6 +135,7 @@ class FormulaModel(RiskModel):
                 for name in numeric
                 if (found := learn_range(columns.numbers(cohort.datasets[0].rows, name), cohort.fewest_rows))
             },
+            ph_tests=ph_tests,
             remarks=cohort.notes + design.notes,
         )
         return with_shareable(exact, _disclosure_risk(regressions, cohort))
@@ -145,9 +152,22 @@ def _last_times(cohort: Cohort) -> list[float]:
 def _pooled(fits: list[Fit], cause: int, terms: pd.Index, size: int) -> pd.DataFrame:
     solutions = [fit.solutions[cause] for fit in fits]
     pooled = pool([s.coef for s in solutions], [s.se for s in solutions], size - len(terms))
-    cluster = fits[0].outcome.cluster
-    df = pooled.df if cluster is None else np.minimum(pooled.df, len(np.unique(cluster)) - 1)
+    sampling = fits[0].outcome.sampling
+    df = pooled.df if sampling is None else np.minimum(pooled.df, sampling.df)
     return pd.DataFrame({"coef": pooled.estimate, "se": pooled.se, "df": df}, terms, dtype=float)
+
+
+def _ph_tests(regressions: Sequence[FormulaRegression]) -> dict[str, tuple[float, float]]:
+    """The test of proportional hazards for each term that has one, and for all, pooled over the imputations."""
+    design, found = regressions[0].design, {}
+    if regressions[0].outcome.is_binary or not design.names:
+        return {}
+    tests = [regression.fit.proportional_hazards for regression in regressions]
+    for term, names in (design.names_by_term | {GLOBAL: design.names}).items():
+        statistics, dfs = np.array([test.test(map(design.names.index, names)) for test in tests]).T
+        if not np.isnan(statistics).any():
+            found[term] = pool_chi_squares(statistics, float(dfs.mean()))[:2]
+    return found
 
 
 def _disclosure_risk(regressions: Sequence[FormulaRegression], cohort: Cohort) -> DisclosureRisk:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,8 @@ from riskbook.models.waivers import Waiver, Waivers
 from riskbook.notes import Note, warning
 from riskbook.solvers.newton import Unfittable
 
+GLOBAL = "GLOBAL"  # as R calls the test of every term at once
+
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Model(FixedModel):
@@ -43,6 +45,9 @@ class Model(FixedModel):
     loglik, r2, bic : float or None
         The log-likelihood, Nagelkerke's R² and the BIC; with competing events, of both causes' models together.
         The last two are None under sampling weights.
+    proportional_hazards : pandas.DataFrame or None
+        For a Cox model from `fit`, Grambsch and Therneau's test for each term, and then for all, as `GLOBAL`:
+        `chisq`, `df` and `p`. With competing events it concerns the event's own model.
     time_unit : str or None
         The unit of its horizons, if it was stated.
     ranges : dict
@@ -70,6 +75,7 @@ class Model(FixedModel):
     labels: Labels
     ranges: dict[str, Range]
     remarks: list[Note]  # the `notes`, as data
+    ph_tests: dict[str, tuple[float, float]] = field(default_factory=dict)  # by term, a χ² and its df
     conceal: "Callable[[], Model] | None" = None  # makes the shareable twin of an exact model
     file: str | None = None
 
@@ -138,6 +144,13 @@ class Model(FixedModel):
     def competing(self) -> pd.DataFrame | None:
         """The same for the competing event's model, if there is one."""
         return _summary(self.estimates[1]) if self.has_competing else None
+
+    @property
+    def proportional_hazards(self) -> pd.DataFrame | None:
+        if not self.ph_tests:
+            return None
+        tests = pd.DataFrame(self.ph_tests.values(), pd.Index(self.ph_tests, name="term"), ["chisq", "df"])
+        return tests.assign(p=special.chdtrc(tests["df"], tests["chisq"]))
 
     @property
     def centre(self) -> pd.Series:
@@ -275,6 +288,8 @@ class Model(FixedModel):
         parts = [title, self.summary]
         if self.has_competing:
             parts += ["The competing event:", self.competing]
+        if self.ph_tests:
+            parts += ["The test of proportional hazards:", self.proportional_hazards]
         tables = [
             p.to_string(float_format="{:.4g}".format) if isinstance(p, pd.DataFrame) else p for p in parts
         ]

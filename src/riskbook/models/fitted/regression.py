@@ -15,6 +15,7 @@ from riskbook.outcome import COMPETING, EVENT, Outcome
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.glm import fit_binary
 from riskbook.solvers.newton import Unfittable
+from riskbook.solvers.proportional_hazards import ProportionalHazards
 from riskbook.solvers.solution import Solution
 
 
@@ -151,6 +152,11 @@ class Fit:
             sum(len(s.coef) * math.log(size) for s, size in zip(self.solutions, sizes, strict=True))
             - 2 * self.loglik
         )
+
+    @property
+    def proportional_hazards(self) -> ProportionalHazards:
+        """In the Cox model of the event itself."""
+        return ProportionalHazards(cast(CoxSolution, self.solutions[0]), self.outcome)
 
     def lr_chisq(self, smaller: "Fit") -> float:
         """The likelihood-ratio statistic against a model nested in this one."""

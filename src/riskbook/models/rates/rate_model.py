@@ -161,7 +161,7 @@ class RateModel(FixedModel):
                 f"A model that is carried by rates predicts over years of follow-up. Give {option.time}."
             )
         line, weight, back = dataset.outcome.timeline, dataset.outcome.weight, np.empty_like(dataset.order)
-        back[dataset.order], cluster = np.arange(len(back)), dataset.outcome.cluster
+        back[dataset.order], sampling = np.arange(len(back)), dataset.outcome.sampling
 
         def in_years(times: Floats) -> Floats:
             return (times[back] * convert(1, cohort.time_unit, "years")).round(DECIMALS)
@@ -171,7 +171,7 @@ class RateModel(FixedModel):
             in_years(line.time),
             line.event[back],
             entry=in_years(np.full(len(line), cohort.risk_from) if line.entry is None else line.entry),
-            cluster=None if cluster is None else cluster[back],
+            sampling=sampling and sampling.among(back),
             weight=None if weight is None else weight[back],
         )
 

@@ -13,7 +13,7 @@ from riskbook.columns import fold
 from riskbook.formula.parser import Formula
 from riskbook.models.equations.printed import PrintedModel
 from riskbook.models.equations.rate_equation import RateEquation
-from riskbook.models.fitted.model import Model
+from riskbook.models.fitted.model import GLOBAL, Model
 from riskbook.models.updated import UpdatedModel
 from riskbook.report import digits
 from riskbook.report.document import Band, Block, Column, Grid, Paragraph, Row, facts
@@ -45,6 +45,7 @@ def specification(model: Any, context: Context) -> Iterator[Block]:
     if isinstance(model, Model):
         model = model.shareable
         yield from _coefficient_tables(model, context)
+        yield from _proportional_hazards(model, context)
         yield from _baseline(model, context)
     elif isinstance(model, UpdatedModel):
         yield _update_table(model, context)
@@ -108,6 +109,21 @@ def _coefficient_tables(model: Model, context: Context) -> Iterator[Grid]:
         yield Grid(
             f"{context.heading}: {what}", "Term", columns, [Band("", rows)], " ".join(note)
         ).without_empty_columns()
+
+
+def _proportional_hazards(model: Model, context: Context) -> Iterator[Grid]:
+    if (tests := model.proportional_hazards) is None:
+        return
+    rows = [
+        Row("All terms" if term == GLOBAL else str(term), [f"{chisq:.2f}", f"{df:g}", format_p(p)])
+        for term, chisq, df, p in tests.itertuples()
+    ]
+    note = (
+        "Grambsch and Therneau's test, on the Kaplan–Meier scale of time. A small P means that the term's hazard "
+        "ratio changes over follow-up: stratify by it, or cut follow-up at the horizon that matters."
+    )
+    columns = [Column("χ²"), Column("df"), Column("P")]
+    yield Grid(f"{context.heading}: proportional hazards", "Term", columns, [Band("", rows)], note)
 
 
 def _terms(summary: pd.DataFrame, centre: pd.Series | None, context: Context) -> Iterator[Row]:

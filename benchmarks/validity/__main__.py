@@ -17,6 +17,8 @@ from scipy.optimize import brentq
 from scipy.stats import qmc
 
 import riskbook
+from benchmarks.validity.centres import centres, clusters
+from benchmarks.validity.tables import percent, show
 from riskbook import Outcome, measures
 from riskbook.measures.risk import Risk
 
@@ -207,51 +209,8 @@ def imputation(pool: Executor, options: argparse.Namespace) -> None:
     show(pd.DataFrame(table).T.rename_axis("People"))
 
 
-def clustered(cluster: str | None, seed: int) -> dict[str, bool]:
-    """Whether intervals hold the truth, in 30 sites of 100 people that differ in their risk and in their x."""
-    found = _validate_sites(seed + 1, 30, cluster)
-    truth = _validate_sites(0, 10_000, None).estimate
-    return dict(zip(found.measure, (found.lower <= truth) & (truth <= found.upper), strict=True))
-
-
-@cache
-def _validate_sites(seed: int, sites: int, cluster: str | None) -> pd.DataFrame:
-    rng, site = np.random.default_rng([7, seed]), np.arange(sites).repeat(100)
-    x = 0.4 * rng.normal(size=sites)[site] + rng.normal(size=len(site))
-    failure = rng.exponential(4 * np.exp(-0.7 * x - 0.35 * rng.normal(size=sites)[site]))
-    lost = rng.uniform(0.3, 3, len(site))
-    df = pd.DataFrame({"time": np.minimum(failure, lost), "event": failure <= lost, "site": site})
-    chosen = ["c_harrell", "auc", "brier", "oe_ratio", "calibration_slope"]
-    risk = -np.expm1(-0.25 * np.exp(0.7 * x))
-    return riskbook.validate(df, risk=risk, cluster=cluster, measures=chosen, bootstrap=0, **OUTCOME).measures
-
-
-def clusters(pool: Executor, options: argparse.Namespace) -> None:
-    """Coverage in % for a fixed model in 30 sites"""
-    runs = {
-        name: pool.map(partial(clustered, cluster), range(5 * options.cohorts), chunksize=50)
-        for name, cluster in (("With `--cluster`", "site"), ("Without", None))
-    }
-    show(
-        pd.DataFrame({name: percent(pd.DataFrame(found)) for name, found in runs.items()}).rename_axis(
-            "Measure"
-        )
-    )
-
-
-def percent(hits: pd.DataFrame) -> pd.Series:
-    """Each column's share, with its Monte Carlo standard error."""
-    return hits.mean().map(lambda p: f"{100 * p:.1f} ± {100 * np.sqrt(p * (1 - p) / len(hits)):.1f}")
-
-
-def show(table: pd.DataFrame) -> None:
-    table = table.reset_index()
-    for row in (table.columns, ["---"] * table.shape[1], *table.to_numpy()):
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
-
-
 SECTIONS: dict[str, Callable[[Executor, argparse.Namespace], None]] = {
-    f.__name__: f for f in (sizes, dropout, imputation, clusters, coverage)
+    f.__name__: f for f in (sizes, dropout, imputation, clusters, centres, coverage)
 }
 
 
