@@ -36,6 +36,7 @@ parts:
           - glob: book/manual/quick-start
           - glob: book/manual/input
           - glob: book/manual/analysis
+          - glob: book/manual/centres
           - glob: book/manual/formulas
           - glob: book/manual/missing-data
           - glob: book/manual/measures

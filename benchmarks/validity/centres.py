@@ -64,7 +64,7 @@ def _estimates(df: pd.DataFrame, design: dict[str, str], replicates: int) -> dic
     chosen |= {"measures": ["auc", "brier"], "folds": 10 * bool(replicates)}
     fitted = riskbook.compare(df, old="x", new="x + m", **chosen, **options)
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "rates.csv").write_text("age_from,age_to,rate_per_100000\n40,60,30000\n")
+        Path(folder, "rates.csv").write_text("age_from,age_to,rate_per_100000\n50,60,30000\n")
         Path(folder, "sample.csv").write_text("x\n" + "\n".join(map(str, np.linspace(-2, 2, 200))))
         Path(folder, "m.yml").write_text("score: 0.7*x\nage: age\nrates: rates.csv\npopulation: sample.csv")
         rates = riskbook.validate(df, model=Path(folder, "m.yml"), measures="oe_ratio", **OUTCOME, **design)

@@ -64,7 +64,7 @@ def test_two_units_in_a_stratum_are_enough_for_the_bootstrap(survey):
 
 
 def test_a_case_cohort_sample_has_the_errors_of_both_phases():
-    """Strata of cases and others, taken as fixed in size, would leave O/E a third of its true error."""
+    """Strata of cases and others, taken as fixed in size, would miss most of the variance of O/E."""
     found = []
     for seed in range(150):
         rng = np.random.default_rng(seed)
@@ -101,7 +101,7 @@ def test_units_numbered_in_each_stratum_or_across_them_are_one_design(survey):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda df: df[(df.s != 5) | (df.psu == 0)], "only one cluster in '5'"),
+        (lambda df: df[(df.s != 5) | (df.psu == 0)], "only one cluster in stratum 5"),
         (lambda df: df[df.s.between(1, 4)], "makes 8 clusters"),
         (lambda df: df.assign(psu=df.pid % 31), "lie in several strata.*s:psu"),
     ],

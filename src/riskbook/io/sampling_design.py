@@ -102,9 +102,9 @@ class SamplingDesign:
             names = (self._names[code % len(self._names)] for code in np.unique(self._stratum[alone]))
             raise InputError(
                 f"In {option.sampling_strata:{options.sampling_strata!r}}, there is only one "
-                f"{'cluster' if sampling.is_clustered else 'row'} in {listed(names)}, and a variance needs two. Merge "
-                "each such stratum with a similar one. If the file is part of a survey, give all of it, and choose "
-                f"the part with {option.where}."
+                f"{'cluster' if sampling.is_clustered else 'row'} in stratum {listed(names)}, and a variance needs "
+                "two. Merge each such stratum with a similar one. If the file is part of a survey, give all of it, "
+                f"and choose the part with {option.where}."
             )
 
 
