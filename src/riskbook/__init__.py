@@ -23,6 +23,7 @@ _HOMES = {
     "load_example": "io.public_cohorts",
     "gail_risk": "models.gail",
     "simulate_whs": "analyses.cook_ridker.whs",
+    "simulate_cvd": "analyses.cardiovascular",
     "simulate_nhs": "analyses.rosner.nhs_cts",
     "simulate_cts": "analyses.rosner.nhs_cts",
 }
@@ -45,6 +46,7 @@ __all__ = [
     "read_table",
     "save_model",
     "simulate_cts",
+    "simulate_cvd",
     "simulate_nhs",
     "simulate_whs",
     "update",
@@ -53,6 +55,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from riskbook import measures
+    from riskbook.analyses.cardiovascular import simulate_cvd
     from riskbook.analyses.cook_ridker.whs import simulate_whs
     from riskbook.analyses.rosner.nhs_cts import simulate_cts, simulate_nhs
     from riskbook.api.comparison import compare

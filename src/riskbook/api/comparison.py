@@ -9,8 +9,7 @@ from riskbook.api.running import Risks, run, with_risks
 from riskbook.columns import listed
 from riskbook.errors import InputError, on_command_line, option
 from riskbook.formula.parser import parse
-from riskbook.io.model_choice import ModelChoice, by_name
-from riskbook.models.fitted.formula_model import FormulaModel
+from riskbook.io.model_choice import ModelChoice, by_name, formula_model
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame
@@ -104,4 +103,4 @@ def _each_term(text: str, ties: str) -> dict[str, ModelChoice]:
             f"{option.each_term} needs a formula with at least one term, such as 'age + log(sbp)'."
         )
     formulas = {"full": full} | {f"without {term}": full.without(term) for term in full.term_names}
-    return by_name({name: FormulaModel(formula, ties) for name, formula in formulas.items()})
+    return by_name({name: formula_model(formula, ties) for name, formula in formulas.items()})

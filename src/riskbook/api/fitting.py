@@ -1,21 +1,25 @@
 """Fit a model to a cohort."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from riskbook.api.keywords import DATA_OPTIONS, among, with_options
+from riskbook.api.running import cohort_for
 from riskbook.api.warning import warn
 from riskbook.errors import InputError
 from riskbook.evaluation.plan import make_plan
 from riskbook.formula.parser import parse
-from riskbook.io.intake import outcome_options, read_cohort
-from riskbook.models.fitted.formula_model import FormulaModel
+from riskbook.io.intake import outcome_options
+from riskbook.io.missing import declare_missing
+from riskbook.io.model_choice import formula_model
+from riskbook.io.reading import as_frame
 from riskbook.models.fitted.model import Model
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoDataFrame
 
 
-@with_options(*DATA_OPTIONS, "seed")
+@with_options(*DATA_OPTIONS, "seed", "extrapolate", "allow")
 def fit(df: "IntoDataFrame", formula: str, **options: Any) -> Model:
     """Fit a Cox model to a time-to-event outcome, or a logistic model to a binary one.
 
@@ -41,14 +45,16 @@ def fit(df: "IntoDataFrame", formula: str, **options: Any) -> Model:
     >>> model.coef.index.tolist()
     ['age', 'grade[2]', 'grade[3]']
     """
-    data, parsed = outcome_options(among(options, DATA_OPTIONS)), parse(formula)
-    cohort = read_cohort(df, data, parsed.columns, make_plan(**options).seed)
-    model = FormulaModel(parsed, data.ties).fit(cohort)
+    data, plan = outcome_options(among(options, DATA_OPTIONS)), make_plan(**options)
+    unfitted, table = formula_model(parse(formula), data.ties), as_frame(df)
+    unfitted = unfitted.suited_to(declare_missing(table, data.missing)) if unfitted.offset else unfitted
+    cohort = cohort_for(table, {"new": unfitted}, data, plan)
+    model = unfitted.fit(replace(cohort, notes=cohort.notes + unfitted.check(cohort, plan.waived)))
     warn(model.remarks)
     return model
 
 
-@with_options(*DATA_OPTIONS, "seed")
+@with_options(*DATA_OPTIONS, "seed", "extrapolate", "allow")
 def fit_cox(df: "IntoDataFrame", formula: str, **options: Any) -> Model:
     """`fit`, for a Cox model.
 
@@ -72,7 +78,7 @@ def fit_cox(df: "IntoDataFrame", formula: str, **options: Any) -> Model:
     return fit(df, formula, **options)
 
 
-@with_options(*DATA_OPTIONS, "seed")
+@with_options(*DATA_OPTIONS, "seed", "extrapolate", "allow")
 def fit_logistic(df: "IntoDataFrame", formula: str, **options: Any) -> Model:
     """`fit`, for a logistic model.
 

@@ -19,6 +19,7 @@ from riskbook.io.options import OutcomeOptions
 from riskbook.io.reading import as_frame
 from riskbook.io.shipped import NAMES
 from riskbook.models.fixed import FixedModel
+from riskbook.models.screening import Screening
 from riskbook.models.units import HOURS_IN, convert, standard_unit
 from riskbook.notes import Note, note, warning
 
@@ -90,6 +91,7 @@ def risks_and_notes(
         return gaps(rows, fixed.columns)
 
     scorable.leave_out_gaps(scorable.passing(find_gaps))
+    scorable.leave_out(scorable.passing(lambda rows: fixed.screen(rows, plan.waived)))
     notes = scorable.passing(lambda rows: fixed.check_rows(rows, plan.waived))
     found = scorable.passing(lambda rows: fixed.risks(rows, own, start if data.landmark else 0.0))
     risks: Floats = np.full((len(people), len(own)), np.nan)
@@ -148,6 +150,13 @@ class _ScorableRows:
         wording = _rows_have(count) + " no risk, for a missing value in {where}."
         self.notes.append(note("incomplete_rows", wording, rows=count, where=where))
         self._keep(~lost)
+
+    def leave_out(self, screening: Screening) -> None:
+        everyone = np.ones(len(self.kept), bool)
+        left, notes = screening.apply(everyone, "1 row has no risk", "{rows:,} rows have no risk")
+        if notes:
+            self.notes += notes
+            self._keep(left)
 
     def _keep(self, rows: np.ndarray) -> None:
         self._rows, self.kept = self._rows[rows], self.kept[rows]

@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike
 from riskbook.api.keywords import DATA_OPTIONS, among
 from riskbook.api.result import Result
 from riskbook.api.warning import warn
+from riskbook.cohort import Cohort
 from riskbook.columns import column, fold
 from riskbook.errors import InputError, option
 from riskbook.evaluation.censoring import AUTO, INDEPENDENT
+from riskbook.evaluation.comparison import naming_the_model
 from riskbook.evaluation.engine import evaluate, needed_columns
 from riskbook.evaluation.groups import columns_of
 from riskbook.evaluation.plan import Plan, make_plan
@@ -24,8 +26,9 @@ from riskbook.io.model_choice import ModelChoice, read_model
 from riskbook.io.options import OutcomeOptions
 from riskbook.io.reading import as_frame
 from riskbook.measures.catalogue import MEASURES, PERSON_YEARS
-from riskbook.models.fixed import FixedModel
 from riskbook.models.given import Given
+from riskbook.models.protocol import RiskModel
+from riskbook.models.screening import Screening
 
 Risks = str | Sequence[str] | ArrayLike  # a column, one for each horizon, or the values themselves
 
@@ -52,19 +55,34 @@ def run(
         raise InputError(
             f"{option.external:True} vouches for a fixed model, but every model here is fitted to these people."
         )
-    fixed = [model for model in models.values() if isinstance(model, FixedModel)]
-    ranges = [] if plan.extrapolate else [each for model in fixed for each in model.stated_ranges.items()]
-    imputed = [model.optional_columns for model in models.values() if model.refits and options.impute]
-    needed = all_columns(needed_columns(df, models, plan), *imputed)
-    groupings = (columns_of(df, text) for text in plan.by)
-    optional = all_columns(*(model.optional_columns for model in models.values()), *groupings)
-    cohort = read_cohort(df, options, needed, plan.seed, ranges, optional)
+    cohort = cohort_for(df, models, options, plan)
     first, *others = models
     findings = evaluate(
         cohort, models, [(name, first) for name in others] if pairs is None else pairs, options, plan
     )
     warn(findings.remarks)
     return Result(**vars(findings))
+
+
+def cohort_for(
+    df: pd.DataFrame, models: Mapping[str, RiskModel], options: OutcomeOptions, plan: Plan
+) -> Cohort:
+    """The people to whom every one of the models gives a risk."""
+    every = models.values()
+    ranges = [] if plan.extrapolate else [each for model in every for each in model.stated_ranges.items()]
+    imputed = [model.imputed_columns for model in every if options.impute]
+    needed = all_columns(needed_columns(df, models, plan), *imputed)
+    groupings = (columns_of(df, text) for text in plan.by)
+    optional = all_columns(*(model.optional_columns for model in every), *groupings)
+
+    def screen(rows: pd.DataFrame) -> Screening:
+        found = []
+        for name, model in models.items():
+            with naming_the_model(name, models):
+                found.append(model.screen(rows, plan.waived))
+        return Screening.of_all(found)
+
+    return read_cohort(df, options, needed, plan.seed, ranges, optional, screen)
 
 
 def with_risks(df: Any, risks: Risks, keyword: str) -> tuple[pd.DataFrame, Given]:

@@ -30,7 +30,7 @@ def fit(
     ],
     out: Annotated[Path, option("MODEL.json", "The model file to write. It holds no patient's row.")],
     data: DataFlags,
-    plan: Annotated[dict[str, Any], flags(PLAN_OPTIONS, "seed"), make_plan],
+    plan: Annotated[dict[str, Any], flags(PLAN_OPTIONS, "seed", "extrapolate", "allow"), make_plan],
     force: Force = False,
     source: Source,
 ) -> None:

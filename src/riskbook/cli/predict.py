@@ -11,6 +11,7 @@ from riskbook.cli.shared import DATA_OPTIONS, Force, Source, flags, grouped, opt
 from riskbook.errors import InputError
 from riskbook.evaluation.plan import PLAN_OPTIONS, make_plan
 from riskbook.io.output import check_output, write_table
+from riskbook.io.shipped import NAMES
 
 
 @app.command()
@@ -22,7 +23,7 @@ def predict(
         typer.Option(
             "--model",
             metavar="MODEL",
-            help="A model or equation file; reynolds, gail or rosner-colditz-illustrative.",
+            help=f"A model or equation file, or one of {', '.join(NAMES)}.",
         ),
     ],
     out: Annotated[
@@ -43,7 +44,7 @@ def predict(
     from riskbook.io.spreadsheet import without_formulas
 
     fixed = read_fixed(model)
-    predictors = set(map(fold, fixed.columns))
+    predictors = set(map(fold, fixed.columns | fixed.optional_columns))
     people = source.read(text=lambda column: fold(column) not in predictors)
     risks, notes = risks_and_notes(people, fixed, **plan, **data)
     for column, risk in risks.items():

@@ -11,6 +11,7 @@ import typer
 
 from riskbook.evaluation.plan import PLAN_OPTIONS, make_plan
 from riskbook.io.options import OutcomeOptions
+from riskbook.io.shipped import NAMES
 from riskbook.options import REQUIRED, Option, options_of
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def option(metavar: str, text: str) -> Any:
 
 MODEL = (
     "A formula; risk(COL), survival(COL) or score(COL); a model or equation file; "
-    "reynolds, gail or rosner-colditz-illustrative."
+    f"or one of {', '.join(NAMES)}."
 )
 Json = Annotated[bool, typer.Option("--json", help="Print the result alone, as JSON.")]
 Force = Annotated[

@@ -10,6 +10,7 @@ from riskbook.cli.app import app
 from riskbook.cli.delivery import Output, print_model
 from riskbook.cli.shared import DataFlags, PlanFlags, Source, grouped, option
 from riskbook.io.output import check_output
+from riskbook.io.shipped import NAMES
 
 
 @app.command()
@@ -21,7 +22,7 @@ def update(
         typer.Option(
             "--model",
             metavar="MODEL",
-            help="A model or equation file; reynolds, gail or rosner-colditz-illustrative; or risk(COL).",
+            help=f"A model or equation file; one of {', '.join(NAMES)}; or risk(COL).",
         ),
     ],
     out: Annotated[Path, option("MODEL.json", "The model file to write. It holds no patient's row.")],

@@ -108,7 +108,8 @@ def _wald(small: Regression, large: Regression, df: int) -> Row:
     loadings, sampling = np.asarray(embedding(small, large)), large.outcome.sampling
     if sampling is not None and sampling.df < df:
         return Row(reason="the larger model adds more coefficients than the clusters can test")
-    added, terms = linalg.qr(loadings[:, :-1])[0][:, small.x.shape[1] :], slice(-len(loadings), None)
+    added = linalg.qr(loadings[:, :-1])[0][:, small.x.shape[1] :]
+    terms = np.arange(len(loadings)) + large.outcome.is_binary  # past any intercept
     coef = np.concatenate([(each.coef[terms] - loadings[:, -1]) @ added for each in large.fit.solutions])
     influence = np.hstack([each.influence()[:, terms] @ added for each in large.fit.solutions])
     influence = unit_totals(influence.T, sampling)

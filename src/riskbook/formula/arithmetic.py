@@ -4,7 +4,7 @@ Every value is a float. A condition is 1 or 0, and NaN is missing.
 """
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial, reduce
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook import columns
+from riskbook.arrays import Bools
 from riskbook.errors import InputError, option
 from riskbook.formula.links import LINKS
 from riskbook.formula.syntax import NotAllowed, spell
@@ -59,7 +60,7 @@ _KEEP_GAPS = (ast.Add, ast.Sub, ast.Mult, ast.Div)  # these give NaN for NaN by 
 
 
 def columns_in(node: ast.expr) -> list[tuple[str, bool]]:
-    """Check an expression, and list its columns, each with whether it is compared with a label."""
+    """Check an expression, and list the columns whose values it reads, each with whether that is as labels."""
     if found := _label_test(node):
         return [(found[0], True)]
     if spline := _spline_term(node):
@@ -81,6 +82,10 @@ def columns_in(node: ast.expr) -> list[tuple[str, bool]]:
             return columns_in(left) + columns_in(right)
         case ast.BoolOp(_, operands):
             return [used for operand in operands for used in columns_in(operand)]
+        case ast.Call(ast.Name("is.na"), [ast.Name()], []):
+            return []
+        case ast.Call(ast.Name("scale"), [inner], []):
+            return columns_in(inner)
         case ast.Call(ast.Name(name), arguments, []) if name in FUNCTIONS:
             if len(arguments) == _ARGUMENTS.get(name, 1):
                 return [used for argument in arguments for used in columns_in(argument)]
@@ -131,9 +136,49 @@ def _evaluate(node: ast.expr, df: pd.DataFrame, levels_of: LevelReader) -> Any:
             truths = [_choose(_evaluate(operand, df, levels_of), 1.0, 0.0) for operand in operands]
             settled = reduce(np.logical_or, (truth == settles for truth in truths))
             return np.where(settled, settles, reduce(np.minimum, truths))
+        case ast.Call(ast.Name("is.na"), [ast.Name(name)]):
+            return 1.0 * _is_missing(df, name)
         case ast.Call(ast.Name(name), arguments):
             return FUNCTIONS[name](*(_evaluate(argument, df, levels_of) for argument in arguments))
     raise AssertionError(spell(node))
+
+
+def tested_for_gaps(node: ast.expr) -> Iterator[str]:
+    """Yield each column that is inside `is.na`."""
+    for part in ast.walk(node):
+        match part:
+            case ast.Call(ast.Name("is.na"), [ast.Name(name)]):
+                yield name
+
+
+def with_gaps_recorded(df: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """Add a record of some columns' gaps, by which `is.na` knows them after they have been imputed."""
+    recorded = df.copy(deep=False)
+    for name in names:
+        recorded[gap_record(name)] = _is_missing(df, name)
+    return recorded
+
+
+def gap_record(name: str) -> str:
+    """The name of that record."""
+    return f"is.na({columns.fold(name)})"
+
+
+def _is_missing(df: pd.DataFrame, name: str) -> Bools:
+    if gap_record(name) in df.columns:
+        return df[gap_record(name)].to_numpy(bool)
+    series = columns.coded(df, name)
+    return np.asarray(
+        pd.isna(columns.predictor(df, name, finite=False) if series.dtype.kind == "O" else series)
+    )
+
+
+def scaled_in(node: ast.expr) -> Iterator[ast.expr]:
+    """Yield whatever is inside `scale`, the innermost first."""
+    for part in reversed(list(ast.walk(node))):
+        match part:
+            case ast.Call(ast.Name("scale"), [inner]):
+                yield inner
 
 
 def labels_in(node: ast.expr) -> Iterator[tuple[str, str]]:
@@ -224,13 +269,17 @@ def _hint(node: ast.expr) -> str:
             )
         case ast.Call(ast.Name("strata" | "strat")):
             return f"Give the column to {option.strata} instead"
+        case ast.Call(ast.Name("is.na")):
+            return "Give it one column, as in is.na(crp)"
+        case ast.Call(ast.Name("scale")):
+            return "Give it one expression, as in scale(log(crp)). For a stated centre and SD, write I((x - 50)/10)"
         case ast.Tuple():
             return "Write a decimal with a point, and no separator of thousands"
         case ast.Constant(str()):
             return "Text can only be compared with a column, by ==, != or %in%"
     return (
-        f"Use columns, numbers, + - * / ^, comparisons, & | ! %in%, and these functions: {', '.join(FUNCTIONS)}. "
-        "A term of a formula may also be C, cut, rcs, ns or offset"
+        f"Use columns, numbers, + - * / ^, comparisons, & | ! %in%, and these functions: {', '.join(FUNCTIONS)}, "
+        "is.na. A formula may also have scale, C, cut, rcs, ns or offset"
     )
 
 

@@ -27,13 +27,12 @@ def named_labels(nodes: Iterable[ast.expr]) -> dict[str, list[str]]:
     return named
 
 
-def refuse_other_truths(df: pd.DataFrame, node: ast.expr) -> None:
+def refuse_other_truths(df: pd.DataFrame, *nodes: ast.expr) -> None:
     """A condition is 0 or 1. R would take any other number for true, and so the 2 of 1 = yes, 2 = no."""
-    for condition in _conditions(node):
+    for text, condition in {spell(c, quoted=True): c for node in nodes for c in _conditions(node)}.items():
         with np.errstate(all="ignore"):
             values = np.atleast_1d(arithmetic.evaluate(condition, df))
         if len(others := values[(values != 0) & (values != 1) & ~np.isnan(values)]):
-            text = spell(condition, quoted=True)
             raise InputError(
                 f"{text} is used as a condition, which is 0 or 1, but it is {others[0]:g} in some rows. "
                 f"Recode it, or compare it with the code for yes, as in {text} == 1."

@@ -16,6 +16,7 @@ from riskbook.cohort import FEWEST
 from riskbook.errors import InputError
 from riskbook.formula.expression import Expression, check_values
 from riskbook.formula.parser import MOST_COLUMNS, Formula, Term
+from riskbook.formula.scaling import Scales, learn_scales, with_scales
 from riskbook.notes import Note, note
 from riskbook.solvers.splines import knot_quantiles, spline_columns
 
@@ -37,6 +38,8 @@ class Design:
         Columns with no coefficient, because those before them give them.
     pinned : dict
         Columns with no coefficient, and the one value at which the model can do without it.
+    scales : dict
+        The mean and SD of whatever is inside `scale`. They are already written into `formula`.
     """
 
     formula: Formula
@@ -45,12 +48,17 @@ class Design:
     rare: dict[str, list[str]] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)
     pinned: dict[str, float] = field(default_factory=dict)
+    scales: Scales = field(default_factory=dict)
 
     @classmethod
-    def learn(cls, formula: Formula, df: pd.DataFrame, fewest: int = FEWEST) -> Self:
-        """Find levels and knots in complete rows. A level of under `fewest` rows is rare."""
+    def learn(
+        cls, formula: Formula, df: pd.DataFrame, fewest: int = FEWEST, scales: Scales | None = None
+    ) -> Self:
+        """Find levels, knots and, unless given, scales in complete rows. A level of under `fewest` rows is rare."""
         levels, knots, rare = {}, {}, {}
-        check_values([*formula.factors, *formula.offsets], df)
+        scales = learn_scales(formula, [(df, None)], fewest) if scales is None else scales
+        formula = with_scales(formula, scales)
+        check_values(formula.expressions, df)
         for factor in formula.factors:
             if factor.is_spline:
                 knots[factor.text] = _place_knots(factor, factor.numbers(df))
@@ -60,7 +68,7 @@ class Design:
                 levels[factor.text] = _list_levels(
                     factor, found, rare[factor.text], _value_labels(factor, df)
                 )
-        return cls(formula, levels, knots, rare)
+        return cls(formula, levels, knots, rare, scales=scales)
 
     @cached_property
     def parts(self) -> dict[Term, list[tuple[str, ...]]]:
@@ -112,13 +120,16 @@ class Design:
 
     @property
     def notes(self) -> list[Note]:
-        """What a reader should know of the columns that have no coefficient."""
+        """What a reader should know of the scales, and of the columns that have no coefficient."""
+        wording = "scale({of}) subtracts the mean, {centre:.6g}, and divides by the SD, {sd:.6g}."
+        notes = [note("scale", wording, of=of, **each._asdict()) for of, each in self.scales.items()]
         names = [name if name not in self.of_rare_levels else "that of a rare level" for name in self.dropped]
         if not names:
-            return []
+            return notes
         wording = "In {formula}, these columns follow from the others, so they were dropped: {columns}."
         return [
-            note("collinear", wording, formula=self.formula.text, columns=", ".join(dict.fromkeys(names)))
+            *notes,
+            note("collinear", wording, formula=self.formula.text, columns=", ".join(dict.fromkeys(names))),
         ]
 
     def matrix(self, df: pd.DataFrame, order: Ints | None = None) -> Floats:

@@ -2,8 +2,7 @@
 
 import ast
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -25,7 +24,7 @@ _USAGE = {
     "rcs": f"rcs(x, knots=4) with 3 to {MOST_KNOTS} knots, or state them, rising: rcs(x, c(0, 1, 9))",
     "ns": f"ns(x, df=3) with 2 to {MOST_KNOTS - 1} degrees of freedom, or state the knots, rising: "
     "ns(x, knots=c(40, 60), Boundary.knots=c(20, 80))",
-    "offset": "offset(x)",
+    "offset": 'offset(x), or for a fixed model offset("model.yml")',
 }
 
 
@@ -38,7 +37,9 @@ class Expression:
     text : str
         The whole of it, in one standard spelling.
     tree, node : ast.expr
-        The whole, and the arithmetic alone.
+        The whole as typed, and the arithmetic that is computed.
+    inner : str
+        The arithmetic, as text.
     kind : str
         `plain`, or the function around the arithmetic.
     reference : str or None
@@ -47,20 +48,24 @@ class Expression:
         Cut-points or knots. A knot that is None is placed by the data.
     right : bool
         Whether a value on a cut-point is in the band below.
+    model : str or None
+        The fixed model that an offset names. Its values are then in the column `inner`, which a model adds.
     """
 
     text: str
     tree: ast.expr = field(compare=False, repr=False)
     node: ast.expr = field(compare=False, repr=False)
+    inner: str = field(compare=False, repr=False)
     kind: str = field(compare=False, default="plain")
     reference: str | None = field(compare=False, default=None)
     points: tuple[float | None, ...] = field(compare=False, default=())
     right: bool = field(compare=False, default=False)
+    model: str | None = field(compare=False, default=None)
 
-    @cached_property
-    def inner(self) -> str:
-        """The arithmetic, as text."""
-        return spell(self.node)
+    def of_model(self, name: str) -> "Expression":
+        """This offset, read as that of the model called `name`."""
+        column = offset_column(name)
+        return replace(self, node=ast.Name(column), inner=column, model=name)
 
     @property
     def column(self) -> str | None:
@@ -74,9 +79,17 @@ class Expression:
     @property
     def columns(self) -> dict[str, bool]:
         """The columns used, and for each whether it is read only as labels."""
+        if self.model:
+            return {}
         if self.kind == "C" and self.column:
             return {self.column: True}
-        return all_columns(*({name: labels} for name, labels in arithmetic.columns_in(self.node)))
+        read = all_columns(*({name: labels} for name, labels in arithmetic.columns_in(self.node)))
+        return read | {name: False for name in self.optional if name not in read}
+
+    @property
+    def optional(self) -> list[str]:
+        """The columns whose gaps it allows for, with `is.na`."""
+        return list(arithmetic.tested_for_gaps(self.node))
 
     def numbers(self, df: pd.DataFrame) -> Floats:
         """Each row's value, NaN if missing. A row for which it is undefined, as log(0) is, is refused."""
@@ -121,10 +134,10 @@ class Expression:
 
     def _refuse_undefined(self, df: pd.DataFrame, values: Floats) -> None:
         undefined = ~np.isfinite(values)
-        for name, labels in self.columns.items():
-            undefined &= np.isinf(values) | pd.notna(
-                (columns.levels if labels else columns.numbers)(df, name)
-            )
+        for name, labels in dict.fromkeys(arithmetic.columns_in(self.node)):
+            if name not in self.optional:
+                read = columns.levels if labels else columns.numbers
+                undefined &= np.isinf(values) | pd.notna(read(df, name))
         if not undefined.any():
             return
         for part in reversed(list(ast.walk(self.node))):  # the innermost culprit first
@@ -136,10 +149,17 @@ class Expression:
                     problem = f"{spell(part)} is not a finite number for some values of {name}"
                     shown = columns.column(df, name).to_numpy()
                     columns.refuse_rows(df, culprit, f"{problem}. Correct them, or change the term", shown)
+        if self.optional:
+            problem = f"{self.inner} is missing where {self.optional[0]} is. Write ifelse(is.na(x), 0, x)"
+            columns.refuse_rows(df, undefined, problem)
         raise InputError(f"{self.inner} is not a finite number. Change it.")
 
 
 _PARTIAL = arithmetic.FUNCTIONS.keys() - {"I", "abs", "pmin", "pmax", "ifelse"}  # not defined everywhere
+
+
+def offset_column(model: str) -> str:
+    return f"offset of {model}"
 
 
 def check_values(expressions: Sequence[Expression], df: pd.DataFrame) -> None:
@@ -169,6 +189,8 @@ def all_columns(*used: dict[str, bool]) -> dict[str, bool]:
 def interpret(tree: ast.expr) -> Expression:
     """Check a tree, and make it an expression."""
     match tree:
+        case ast.Call(ast.Name("offset"), [ast.Constant(str() as name)], []) if name:
+            return Expression(spell(tree), tree, tree, name, "offset").of_model(name)
         case ast.Call(ast.Name(name), [node, *arguments], keywords) if name in _USAGE or name == "factor":
             kind = "C" if name == "factor" else name
             settings = _settings(kind, arguments, {str(each.arg): each.value for each in keywords})
@@ -176,9 +198,9 @@ def interpret(tree: ast.expr) -> Expression:
                 raise NotAllowed(tree, f"{spell(tree)} has a wrong setting. Write {_USAGE[kind]}")
         case _:
             kind, node, settings = "plain", tree, {}
-    if not arithmetic.columns_in(node):
+    if not (arithmetic.columns_in(node) or any(arithmetic.tested_for_gaps(node))):
         raise NotAllowed(tree, f"{spell(tree)} uses no column")
-    return Expression(spell(tree), tree, node, kind, **settings)
+    return Expression(spell(tree), tree, node, spell(node), kind, **settings)
 
 
 def _settings(kind: str, arguments: list[ast.expr], named: dict[str, ast.expr]) -> dict | None:

@@ -1,11 +1,11 @@
 """Parse a formula into terms, or a condition, group or score into an expression."""
 
 import ast
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from riskbook.errors import InputError
-from riskbook.formula.arithmetic import columns_in
+from riskbook.formula.arithmetic import columns_in, scaled_in
 from riskbook.formula.expression import Expression, all_columns, interpret
 from riskbook.formula.syntax import NotAllowed, read, spell
 
@@ -27,9 +27,31 @@ class Formula:
         return list(dict.fromkeys(factor for term in self.terms for factor in term))
 
     @property
+    def expressions(self) -> list[Expression]:
+        return [*self.factors, *self.offsets]
+
+    @property
     def columns(self) -> dict[str, bool]:
-        """The columns used, and for each whether it is read only as labels."""
-        return all_columns(*(each.columns for each in (*self.factors, *self.offsets)))
+        """The columns in which a gap costs a row, and for each whether it is read only as labels."""
+        needed = {name for each in self.expressions for name in each.columns.keys() - each.optional}
+        return {name: labels for name, labels in self._all_columns.items() if name in needed}
+
+    @property
+    def optional_columns(self) -> dict[str, bool]:
+        """The others: every expression that reads one tests it with `is.na`."""
+        needed = self.columns
+        return {name: labels for name, labels in self._all_columns.items() if name not in needed}
+
+    @property
+    def _all_columns(self) -> dict[str, bool]:
+        read = all_columns(
+            *({n: v for n, v in e.columns.items() if n not in e.optional} for e in self.expressions)
+        )
+        return all_columns(*(each.columns for each in self.expressions)) | read
+
+    def with_model(self, term: str, name: str) -> "Formula":
+        """The formula whose offset `term`, such as `offset(pce)`, is that of the model called `name`."""
+        return replace(self, offsets=tuple(e.of_model(name) if e.text == term else e for e in self.offsets))
 
     @property
     def term_names(self) -> list[str]:
@@ -57,12 +79,23 @@ def parse_expression(text: str, what: str = "expression", plain: bool = False) -
     """
 
     def plain_or_levels(tree: ast.expr) -> Expression:
+        refuse_scale(tree)
         expression = interpret(tree)
         if plain or expression.kind not in ("C", "cut"):
             columns_in(tree)  # which refuses all but arithmetic
         return expression
 
     return read(text, what, plain_or_levels)
+
+
+def refuse_scale(tree: ast.expr) -> None:
+    """Only a formula is fitted, and so can learn a mean."""
+    for part in scaled_in(tree):
+        raise NotAllowed(
+            part,
+            "scale() learns a mean and an SD when a formula is fitted, and nothing is fitted here. "
+            "Write the numbers, as in (age - 55)/10",
+        )
 
 
 @lru_cache(maxsize=256)

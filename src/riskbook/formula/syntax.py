@@ -32,7 +32,7 @@ _IN_PYTHON = {
     "%in%": " in ",
     "#": "?",  # an error, where Python would skip the rest as a comment
     **{"−": "-", "–": "-", "×": "*", "·": "*", "≤": "<=", "≥": ">="},  # as pasted from a paper
-    **{"as.factor": "factor", "as.numeric": "I", "Boundary.knots": "boundary"},
+    **{"is.na": "is_na", "as.factor": "factor", "as.numeric": "I", "Boundary.knots": "boundary"},
     **{"TRUE": " True ", "FALSE": " False "},
 }
 
@@ -62,6 +62,8 @@ def read(text: str, what: str, interpret: Callable[[ast.expr], T]) -> T:
         for node in ast.walk(tree):
             if isinstance(node, ast.Name) and id(node) not in functions:
                 node.id = hidden[node.id]
+            elif isinstance(node, ast.Name) and node.id == _IN_PYTHON["is.na"]:
+                node.id = "is.na"
         return interpret(tree)
     except NotAllowed as error:
         problem = error.problem
@@ -78,12 +80,29 @@ def read(text: str, what: str, interpret: Callable[[ast.expr], T]) -> T:
 
 def spell(node: ast.expr, *, quoted: bool = False) -> str:
     """Write a tree back as text. If `quoted`, awkward names get their backticks, so that it can be read again."""
-    if quoted:
-        node = copy.deepcopy(node)
-        for part in ast.walk(node):
-            if isinstance(part, ast.Name) and (part.id in _IN_PYTHON or not re.fullmatch(_NAME, part.id)):
-                part.id = f"`{part.id}`"
-    return ast.unparse(node).replace(" ** (+", ":(")
+
+    def in_backticks(part: ast.expr) -> ast.expr | None:
+        return ast.Name(f"`{part.id}`") if isinstance(part, ast.Name) and not is_name(part.id) else None
+
+    return ast.unparse(rewritten(node, in_backticks) if quoted else node).replace(" ** (+", ":(")
+
+
+def is_name(text: str) -> bool:
+    """Whether it needs no backticks."""
+    return text not in _IN_PYTHON and bool(re.fullmatch(_NAME, text))
+
+
+def rewritten(node: ast.expr, change: Callable[[ast.expr], ast.expr | None]) -> ast.expr:
+    """Copy a tree, replacing the outermost parts for which `change` gives another. Functions' names stay."""
+    if (changed := change(node)) is not None:
+        return changed
+    node = copy.copy(node)
+    for name, value in ast.iter_fields(node):
+        if isinstance(value, ast.expr) and name != "func":
+            setattr(node, name, rewritten(value, change))
+        elif isinstance(value, list):
+            setattr(node, name, [rewritten(v, change) if isinstance(v, ast.expr) else v for v in value])
+    return node
 
 
 def _as_python(tokens: list[re.Match[str]]) -> tuple[str, list[int], dict[str, str]]:

@@ -1,4 +1,4 @@
-"""A Cox or logistic model as the JSON of a model file, in format 2 or 1."""
+"""A Cox or logistic model as the JSON of a model file, in any of its formats."""
 
 import math
 from typing import Annotated, Any, Literal, Self
@@ -11,8 +11,10 @@ from riskbook.cohort import FEWEST
 from riskbook.errors import InputError
 from riskbook.formula.design import Design
 from riskbook.formula.parser import parse
+from riskbook.formula.scaling import Scale, with_scales
 from riskbook.models.fitted.disclosure import guess_disclosure_risk, with_shareable
 from riskbook.models.fitted.model import Model
+from riskbook.models.fitted.offset import Offset
 from riskbook.models.fitted.prediction import CoxEquation, Equation, Hazard, LogisticEquation
 from riskbook.models.ranges import Range
 from riskbook.models.units import Unit
@@ -71,11 +73,17 @@ class _Range(Part):
     strict: bool = False
 
 
+class _Scale(Part):
+    centre: float
+    sd: PositiveFloat
+
+
 class _Fitted(Part):
     kind: Literal["cox", "logistic"]
     formula: str
     levels: dict[str, list[str]]
     knots: dict[str, list[float]]
+    scales: dict[str, _Scale] = {}
     dropped: list[str] = []
     pinned: dict[str, float] = {}
     ranges: dict[str, _Range] = {}
@@ -131,6 +139,7 @@ def to_document(model: Model) -> dict[str, Any]:
         formula=model.formula,
         levels=design.levels,
         knots=design.knots,
+        scales={text: _Scale(**each._asdict()) for text, each in design.scales.items()},
         dropped=design.dropped,
         pinned=design.pinned,
         ranges={name: _Range(**each._asdict()) for name, each in model.ranges.items()},
@@ -145,10 +154,10 @@ def to_document(model: Model) -> dict[str, Any]:
     ).model_dump(exclude_defaults=True)
 
 
-def from_document(document: dict[str, Any], version: int) -> Model:
+def from_document(document: dict[str, Any], version: int, offset: Offset | None = None) -> Model:
     """The model that these fields describe. A ValueError says what is wrong with them."""
     file = _Fitted.model_validate(document)
-    design = _read_design(file)
+    design = _read_design(file, offset)
     strata = len(file.strata_levels)
     if (
         (file.kind == "cox") != (file.last_time is not None)
@@ -170,6 +179,7 @@ def from_document(document: dict[str, Any], version: int) -> Model:
     uncertainties = [file.uncertainty, file.competing_uncertainty or unknown]
     model = Model(
         design=design,
+        offset=offset,
         equations=equations,
         estimates=[
             _read_estimates(coef, uncertainty, terms)
@@ -198,15 +208,26 @@ def _read_estimates(coef: np.ndarray, by_term: dict[str, _Uncertainty], terms: p
     return pd.DataFrame({"coef": coef[: len(terms)], "se": se, "df": df}, terms, dtype=float)
 
 
-def _read_design(file: _Fitted) -> Design:
+def _read_design(file: _Fitted, offset: Offset | None) -> Design:
     formula = parse(file.formula)
+    formula = formula.with_model(offset.term, offset.name) if offset else formula
+    scales = {text: Scale(each.centre, each.sd) for text, each in file.scales.items()}
+    if [each.text for each in formula.offsets if each.model] != ([offset.term] if offset else []):
+        raise ValueError("the model of its offset does not match the formula")
     for factor in formula.factors:
         knots, levels = file.knots.get(factor.text, []), file.levels.get(factor.text, [])
         if len(knots) != len(factor.points) * factor.is_spline or (np.diff(knots) <= 0).any():
             raise ValueError(f"the knots of {factor.text} do not match the formula")
         if len(set(levels)) != len(levels) or (factor.kind in ("C", "cut") and not levels):
             raise ValueError(f"the levels of {factor.text} are missing or repeated")
-    return Design(formula, file.levels, file.knots, dropped=file.dropped, pinned=file.pinned)
+    return Design(
+        with_scales(formula, scales),
+        file.levels,
+        file.knots,
+        dropped=file.dropped,
+        pinned=file.pinned,
+        scales=scales,
+    )
 
 
 def _write_equation(equation: Equation, names: list[str]) -> _Equation:

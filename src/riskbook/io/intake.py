@@ -1,6 +1,6 @@
 """From a user's table to the people who are analysed: the same complete rows for every model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from riskbook.arrays import Bools
 from riskbook.cohort import Cohort, Dataset
 from riskbook.columns import title
 from riskbook.errors import InputError, option
+from riskbook.formula.arithmetic import with_gaps_recorded
 from riskbook.formula.design import gaps
 from riskbook.inference.delayed_entry import thin_until
 from riskbook.io.circularity import outcome_columns, refuse_outcome_columns, refuse_outcome_in_disguise
@@ -25,6 +26,7 @@ from riskbook.io.sampling_design import SamplingDesign
 from riskbook.io.selection import apply_where, in_window
 from riskbook.io.stacked import differ_by_selection, has_original_data, imputed_cells, read_imputation
 from riskbook.models.ranges import Range, find_outliers
+from riskbook.models.screening import Screening
 from riskbook.notes import Note, note
 from riskbook.outcome import CENSORED, Outcome
 from riskbook.vectors import argsort
@@ -47,12 +49,13 @@ def read_cohort(
     seed: int = 1,
     ranges: Iterable[tuple[str, Range]] = (),
     optional: dict[str, bool] | None = None,
+    screen: Callable[[pd.DataFrame], Screening] = lambda df: Screening(),
 ) -> Cohort:
     """Check any frame, and keep the rows that have the outcome and, unless imputed, every column in `used`.
 
     `used` says of each column whether it is read only as labels. `seed` is for the imputation.
     The few rows that lie far outside any of the stated `ranges` are left out. Columns in `optional` are
-    checked, but may have gaps.
+    checked, but may have gaps. `screen` finds the rows to which the models give no risk.
     """
     all_rows = as_frame(df)
     selected, selected_by, notes = apply_where(all_rows, options)
@@ -66,15 +69,18 @@ def read_cohort(
     unplaced = {} if design is None else {name: gap[selected] for name, gap in design.missing.items()}
     follow_up = read_follow_up(df, options, written, unplaced)
     refuse_repeated_outcomes(df, follow_up, options, imputation)
-    predictor_gaps = _check_predictors(df, used, optional or {}, follow_up, options)
+    predictor_gaps, screening = _check_predictors(df, used, optional or {}, screen, follow_up, options)
     had_event = follow_up.status != CENSORED
     follow_up, eligible = in_window(follow_up, options)
-    outliers, on_outliers = find_outliers(df, ranges, eligible)
-    eligible, notes = eligible & ~outliers, notes + on_outliers
+    one, several = "1 row was left out of every model", "{rows:,} rows were left out of every model"
+    covered, on_uncovered = screening.apply(eligible, one, several)
+    outliers, on_outliers = find_outliers(df, ranges, covered)
+    ruled_out = eligible & (outliers | ~covered)
+    eligible, notes = eligible & ~ruled_out, notes + on_uncovered + on_outliers
 
     missing = follow_up.missing | ({} if options.impute else predictor_gaps)
     complete = eligible & ~_any(missing, len(df))
-    members, pooling = _stacked(all_rows, imputation, complete, options)
+    members, pooling = _stacked(all_rows, imputation, complete, ruled_out, options)
     offered, analysed = members[0] & eligible, members[0] & complete
     lost = _count(missing, offered)
     notes += (
@@ -131,16 +137,18 @@ def _check_predictors(
     df: pd.DataFrame,
     used: dict[str, bool],
     optional: dict[str, bool],
+    screen: Callable[[pd.DataFrame], Screening],
     follow_up: FollowUp,
     options: OutcomeOptions,
-) -> dict[str, Bools]:
-    """Refuse a predictor that gives the outcome away, by its values or its gaps. Return the gaps."""
+) -> tuple[dict[str, Bools], Screening]:
+    """Refuse a predictor that gives the outcome away, by its values or its gaps. Return the gaps, and the screening."""
     design = {name: getattr(options, name) for name in ("weights", "strata", "cluster")}
     uses = {f"{getattr(option, name)}": [given] for name, given in design.items() if given is not None}
     uses["A model or a grouping"] = list(optional | used)
     refuse_outcome_columns(df, uses, outcome_columns(df, options))
     refuse_placeholders(df, optional | used, options.missing)
-    found = gaps(df, used)
+    screening = screen(df)
+    found = {**screening.gaps, **gaps(df, used)}
     if found and options.weights is None:  # weights make up for measuring only some of the controls
         known = ~_any(follow_up.missing, len(df))
         ended = follow_up.status[known] != CENSORED
@@ -149,19 +157,23 @@ def _check_predictors(
         remedy += f", or give {option.weights} if only a sample was measured."
         for name in (name for name in found if not is_vouched_for(name, options.missing)):
             refuse_selective_gaps(name, found[name][known], ended, tolerance, remedy)
-    return found
+    return found, screening
 
 
 def _stacked(
-    all_rows: pd.DataFrame, imputation: pd.Categorical | None, complete: Bools, options: OutcomeOptions
+    all_rows: pd.DataFrame,
+    imputation: pd.Categorical | None,
+    complete: Bools,
+    ruled_out: Bools,
+    options: OutcomeOptions,
 ) -> tuple[list[Bools], list[Note]]:
-    """Return the rows of each of the user's imputations, and notes."""
+    """Return the rows of each of the user's imputations, and notes. Imputed values may decide who is `ruled_out`."""
     if imputation is None:
         return [np.ones(len(complete), bool)], []
     labels, codes = list(imputation.categories), imputation.codes
     sizes = dict(zip(labels, np.bincount(codes[complete], minlength=len(labels)), strict=True))
     notes, name = [], str(options.imputation)
-    is_selected = differ_by_selection(all_rows, imputation, name)
+    is_selected = differ_by_selection(all_rows, imputation, name) or np.ptp(np.bincount(codes, ruled_out)) > 0
     if is_selected:
         has_original = "0" in sizes and has_original_data(declare_missing(all_rows, options.missing), name)
     else:
@@ -195,7 +207,10 @@ def _imputed(cohort: Cohort, used: dict[str, bool], filled: dict[str, int], coun
         return replace(cohort, notes=[*cohort.notes, none])
     from riskbook.inference.imputation import count_rounds, impute_dataset
 
-    datasets = impute_dataset(cohort.datasets[0], used, count, cohort.seed)
+    first = cohort.datasets[0]
+    datasets = impute_dataset(
+        replace(first, rows=with_gaps_recorded(first.rows, filled)), used, count, cohort.seed
+    )
     rounds = count_rounds((datasets[0].imputed or {}).values())
     where = ", ".join(f"{name} ({gaps:,}, {gaps / cohort.n:.1%})" for name, gaps in filled.items())
     wording = (

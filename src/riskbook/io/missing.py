@@ -73,6 +73,8 @@ def refuse_placeholders(df: pd.DataFrame, used: Mapping[str, bool], missing: Mis
     """Refuse a value that plainly stands for "missing" in a column that is not read only as labels."""
     for name in (name for name, labels in used.items() if not labels and not is_vouched_for(name, missing)):
         series, words = columns.coded(df, name), columns.defined_labels(df, name)
+        if series.dtype.kind in "mM":  # only is.na() can read dates
+            continue
         is_plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf" and not words
         values = series.to_numpy() if is_plain else columns.predictor(df, name, finite=False)
         if (suspects := _suspects(values, words)) and (rows := _among(series, suspects, {})).any():

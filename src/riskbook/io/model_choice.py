@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from riskbook.errors import InputError
-from riskbook.formula.parser import parse
+from riskbook.formula.parser import Formula, parse
 from riskbook.io.shipped import NAMES, NEEDS_COEFFICIENTS
 from riskbook.models.fitted.formula_model import FormulaModel
+from riskbook.models.fitted.offset import Offset
+from riskbook.models.fixed import FixedModel
 from riskbook.models.given import Given
 from riskbook.models.protocol import RiskModel
 
@@ -64,7 +66,27 @@ def _estimator(choice: ModelChoice, ties: str, seed: int) -> RiskModel | None:
 
 
 def _formula(choice: ModelChoice, ties: str, seed: int) -> RiskModel | None:
-    return FormulaModel(parse(choice), ties) if isinstance(choice, str) else None
+    return formula_model(parse(choice), ties) if isinstance(choice, str) else None
+
+
+def formula_model(formula: Formula, ties: str) -> FormulaModel:
+    """The model of a formula, with any fixed model that it names: `offset(pce)`, or `offset("model.yml")`."""
+    named = {
+        each.text: name
+        for each in formula.offsets
+        # Unquoted, score2-low has been read as a subtraction.
+        if (name := each.inner.replace(" - ", "-")) in NAMES or (name := each.model or "")
+    }
+    if not named:
+        return FormulaModel(formula, ties)
+    if len(named) > 1:
+        raise InputError(f"A formula can have one model as its offset, but this has {' and '.join(named)}.")
+    [(term, name)] = named.items()
+    if not isinstance(model := _stored(name, ties, 1), FixedModel):
+        raise InputError(
+            f"{term} names no model or equation file, nor one of {', '.join(NAMES)}. A column takes no quotes."
+        )
+    return FormulaModel(formula.with_model(term, name), ties, Offset(term, name, model))
 
 
 # Each returns the model that a choice names, or None if it is of another kind. Any text is a formula, so that is last.

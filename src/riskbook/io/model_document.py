@@ -1,4 +1,4 @@
-"""Any fixed model as the fields of a model file. An updated model holds the one that it started from."""
+"""Any fixed model as the fields of a model file. An update, or an offset, holds the model that it rests on."""
 
 from typing import Annotated, Any, Literal
 
@@ -6,11 +6,13 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from riskbook.errors import InputError
 from riskbook.io import fitted_document
-from riskbook.io.equation_file import Fields, printed_model, read_score, score_fields
+from riskbook.io.equation_file import SCORE_KEYS
+from riskbook.io.equation_keys import Fields, printed_model, read_score
 from riskbook.io.fitted_document import Part
 from riskbook.io.shipped import ILLUSTRATIVE, NEEDS_COEFFICIENTS, load_shipped, shipped_name
 from riskbook.models.equations.printed import PrintedModel
 from riskbook.models.fitted.model import Model
+from riskbook.models.fitted.offset import Offset
 from riskbook.models.fixed import FixedModel
 from riskbook.models.given import Given, RiskColumns
 from riskbook.models.units import Unit
@@ -35,6 +37,12 @@ class _Update(Part):
     base: dict[str, Any]
 
 
+class _Offset(Part):
+    term: str
+    name: str
+    model: dict[str, Any]
+
+
 class _Columns(Part):
     kind: Literal["risk", "survival"]
     columns: Annotated[list[str], Field(min_length=1)]
@@ -47,6 +55,9 @@ _COPIED = ("n", "events", "competing", "time_unit", "risk_from")
 def to_document(model: FixedModel) -> dict[str, Any]:
     """The fields that describe a model, as it may be shared."""
     match model.shareable:
+        case Model(offset=Offset(term, name, base)) as fitted:
+            offset = _Offset(term=term, name=name, model=to_document(base))
+            return fitted_document.to_document(fitted) | {"offset": offset.model_dump()}
         case Model() as fitted:
             return fitted_document.to_document(fitted)
         case UpdatedModel() as updated:
@@ -60,21 +71,16 @@ def to_document(model: FixedModel) -> dict[str, Any]:
                 **{name: getattr(updated, name) for name in _COPIED},
             ).model_dump(exclude_defaults=True)
         case PrintedModel() as printed:
-            own = {
-                name: getattr(printed, name)
-                for name in ("name", "survival", "link", "horizon", "time_unit", "competing")
-            }
-            return {"kind": "equation"} | Fields(**own, **score_fields(printed.score)).model_dump(
-                exclude_defaults=True
-            )
+            return {"kind": "equation", **printed.score.typed, "name": printed.name}
         case RiskColumns(given, times):
             return {"kind": given.kind, "columns": list(given.names), "horizons": times}
-    if name := shipped_name(model):
-        return {"kind": "shipped", "name": name}
+    if shipped := shipped_name(model):
+        return {"kind": "shipped", "name": shipped}
     from riskbook.io import rates  # slow to import, and seldom needed
 
     if isinstance(model, rates.RateEquation):
-        return {"kind": "rates", "carried": rates.to_document(model)} | score_fields(model.score)
+        score = {key: value for key, value in model.score.typed.items() if key in SCORE_KEYS}
+        return {"kind": "rates", "carried": rates.to_document(model)} | score
     raise InputError(
         f"{model.description} cannot be saved inside a model file. Fit it with `riskbook fit`, "
         "or write its score in an equation file."
@@ -102,7 +108,12 @@ def from_document(document: dict[str, Any], version: int) -> FixedModel:
 
             carried = fields.pop("carried", None)
             return rates.from_document(carried, read_score(Fields.model_validate(fields)))
-    return fitted_document.from_document(document, version)
+    offset = None
+    if "offset" in document:
+        part = _Offset.model_validate(document["offset"])
+        offset = Offset(part.term, part.name, from_document(part.model, version))
+    own = {key: value for key, value in document.items() if key != "offset"}
+    return fitted_document.from_document(own, version, offset)
 
 
 def _read_update(file: _Update, version: int) -> UpdatedModel:

@@ -47,7 +47,7 @@ def model_file(model: FixedModel, path: str | os.PathLike[str]) -> File:
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:
-    """Read a model file, an equation file (`.yml`), or `reynolds`, `gail` or `rosner-colditz-illustrative`.
+    """Read a model file, an equation file (`.yml`), or a shipped model, such as `pce` or `gail`.
 
     Each kind of model has `predict_risk(df, horizon)`. A damaged or newer file is refused.
 

@@ -1,7 +1,7 @@
 """What every model that comes ready-made shares: it is carried to a cohort, and must suit it."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -12,7 +12,6 @@ from riskbook.cohort import Cohort, Dataset
 from riskbook.columns import refuse_rows
 from riskbook.errors import InputError, option
 from riskbook.models.protocol import Learner, RiskModel, constant
-from riskbook.models.ranges import Range
 from riskbook.models.units import convert
 from riskbook.models.waivers import Waiver, Waivers
 from riskbook.notes import Note, note, warning
@@ -50,9 +49,9 @@ class FixedModel(RiskModel):
         return None
 
     @property
-    def stated_ranges(self) -> Mapping[str, Range]:
-        """By column, the values to which its authors confine it."""
-        return {}
+    def offset_horizon(self) -> float | None:
+        """The horizon of the risk that stands for it in a formula's offset."""
+        return self.last_time
 
     @property
     def shareable(self) -> "FixedModel":
@@ -85,7 +84,14 @@ class FixedModel(RiskModel):
         """Refuse predictors that the model was not made for, and return notes on the rest."""
         return []
 
+    def check_people(self, cohort: Cohort, waived: Waivers) -> list[Note]:
+        """Refuse, or note, a cohort that the model was fitted to."""
+        return []
+
     def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
+        return self._check_outcome(cohort, waived) + self.check_people(cohort, waived)
+
+    def _check_outcome(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         notes = self.check_rows(cohort.rows, waived)
         if cohort.datasets[0].outcome.is_binary:
             return notes
@@ -195,8 +201,12 @@ class Withheld(FixedModel):
         )
 
 
+def refuse_unscored(df: pd.DataFrame, risk: Floats) -> None:
+    problem = f"The model gives no risk for some rows. Fill in their predictors, or leave them out with {option.where}"
+    refuse_rows(df, np.isnan(risk), problem)
+
+
 def in_order(risks: list[Floats], dataset: Dataset) -> list[Floats]:
     """Put the risks of a dataset's rows in the order of its outcome. None may be missing."""
-    problem = f"The model gives no risk for some rows. Fill in their predictors, or leave them out with {option.where}"
-    refuse_rows(dataset.rows, np.isnan(np.sum(risks, axis=0)), problem)
+    refuse_unscored(dataset.rows, np.sum(risks, axis=0))
     return [risk.take(dataset.order) for risk in risks]

@@ -1,7 +1,7 @@
 """What the engine asks of a model, whatever its kind."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -9,6 +9,8 @@ import pandas as pd
 from riskbook.arrays import Floats, Ints
 from riskbook.cohort import Cohort
 from riskbook.errors import InputError, option
+from riskbook.models.ranges import Range
+from riskbook.models.screening import Screening
 from riskbook.models.waivers import Waivers
 from riskbook.notes import Note
 from riskbook.outcome import Outcome
@@ -51,9 +53,28 @@ class RiskModel(ABC):
         """The columns that it needs, and for each whether it is read only as labels."""
 
     @property
+    def built_on(self) -> "RiskModel | None":
+        """The fixed model that it starts from, and whose demands on the rows are therefore its own."""
+        return None
+
+    @property
     def optional_columns(self) -> dict[str, bool]:
         """Other columns that it reads, in which a missing value need not cost a row."""
-        return {}
+        return self.built_on.optional_columns if self.built_on else {}
+
+    @property
+    def imputed_columns(self) -> dict[str, bool]:
+        """Those of the `optional_columns` that are to be imputed too, when the others are."""
+        return self.built_on.imputed_columns if self.built_on else {}
+
+    @property
+    def stated_ranges(self) -> Mapping[str, Range]:
+        """By column, the values to which its authors confine it."""
+        return self.built_on.stated_ranges if self.built_on else {}
+
+    def screen(self, df: pd.DataFrame, waived: Waivers) -> Screening:
+        """Find the rows to which it gives no risk. They are left out of every model, and counted."""
+        return self.built_on.screen(df, waived) if self.built_on else Screening()
 
     def suited_to(self, df: pd.DataFrame) -> "RiskModel":
         """The model as it reads this table, if it can read several layouts."""

@@ -53,6 +53,8 @@ class Range(NamedTuple):
 
 def learn_range(values: Floats, fewest: int = FEWEST) -> Range | None:
     """The 1st to the 99th percentile, rounded outward. At least `fewest` values lie at or beyond each end."""
+    if not len(values := values[~np.isnan(values)]):
+        return None
     low, high = values.min(), values.max()
     if (low, high) in ((0, 1), (1, 2)) and ((values == low) | (values == high)).all():
         return Range(float(low), float(high), strict=True)  # yes and no, which files code either way
@@ -72,13 +74,13 @@ def widened(low: float, high: float) -> tuple[float, float]:
 
 def check_ranges(df: pd.DataFrame, ranges: Mapping[str, Range], waived: Waivers) -> list[Note]:
     """Refuse predictors, or else single rows, that lie far outside their ranges. Note those that lie outside."""
-    by_column = {name: columns.numbers(df, name) for name in ranges}
-    known = {name: kept for name, values in by_column.items() if len(kept := values[~np.isnan(values)])}
+    known = _known(df, ranges)
     if Waiver.RANGES not in waived:
-        _refuse_other_scales(known, ranges)
+        refuse_other_scales(df, ranges)
         for name in (name for name in known if ranges[name].strict):
             problem = f"{_far_outside(name, ranges[name])}. Correct it, or give {option.extrapolate:True}"
-            columns.refuse_rows(df, ranges[name].far_outside(by_column[name]), problem, by_column[name])
+            values = columns.numbers(df, name)
+            columns.refuse_rows(df, ranges[name].far_outside(values), problem, values)
     notes = []
     for name, values in known.items():
         if (share := float(ranges[name].outside(values).mean())) > (0 if ranges[name].strict else 0.1):
@@ -106,11 +108,12 @@ def find_outliers(
     return outliers, notes
 
 
-def _refuse_other_scales(known: Mapping[str, Floats], ranges: Mapping[str, Range]) -> None:
+def refuse_other_scales(df: pd.DataFrame, ranges: Mapping[str, Range]) -> None:
+    """Refuse the predictors that, as a whole, are in other units or codes than their ranges."""
     excluded = [
         f"{name} runs from {values.min():g} to {values.max():g}, with median {np.median(values):g}, "
         f"but the model was made for {ranges[name].span}"
-        for name, values in known.items()
+        for name, values in _known(df, ranges).items()
         if ranges[name].excludes(values)
     ]
     if excluded:
@@ -118,6 +121,12 @@ def _refuse_other_scales(known: Mapping[str, Floats], ranges: Mapping[str, Range
             f"Here {'; and '.join(excluded)}. Check the units and codes. "
             f"If the model is meant for these people all the same, give {option.extrapolate:True}."
         )
+
+
+def _known(df: pd.DataFrame, names: Iterable[str]) -> dict[str, Floats]:
+    """The values of each column that has any."""
+    by_column = {name: columns.numbers(df, name) for name in names}
+    return {name: kept for name, values in by_column.items() if len(kept := values[~np.isnan(values)])}
 
 
 def _far_outside(name: str, stated: Range) -> str:

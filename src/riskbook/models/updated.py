@@ -1,6 +1,6 @@
 """A fixed model whose risks have been shifted, and perhaps rescaled, to suit another population."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -12,7 +12,6 @@ from riskbook.cohort import Cohort
 from riskbook.errors import InputError, option
 from riskbook.formula.links import LINKS
 from riskbook.models.fixed import FixedModel
-from riskbook.models.ranges import Range
 from riskbook.models.units import convert, matching
 from riskbook.models.waivers import Waivers
 from riskbook.notes import Note, warning
@@ -85,8 +84,8 @@ class UpdatedModel(FixedModel):
         return self.base.columns
 
     @property
-    def optional_columns(self) -> dict[str, bool]:
-        return self.base.optional_columns
+    def built_on(self) -> FixedModel:
+        return self.base
 
     @property
     def timed(self) -> bool:
@@ -101,10 +100,6 @@ class UpdatedModel(FixedModel):
         return self.competing
 
     @property
-    def stated_ranges(self) -> Mapping[str, Range]:
-        return self.base.stated_ranges
-
-    @property
     def shareable(self) -> Self:
         return replace(self, base=self.base.shareable)
 
@@ -114,8 +109,8 @@ class UpdatedModel(FixedModel):
     def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[Note]:
         return self.base.check_rows(df, waived)
 
-    def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
-        notes = super().check(cohort, waived)
+    def check_people(self, cohort: Cohort, waived: Waivers) -> list[Note]:
+        notes = []
         if (self.n, self.events) == (cohort.n, cohort.datasets[0].outcome.timeline.event.sum()):
             wording = (
                 "Going by their number and events, the update was fitted to these very people, so its calibration "

@@ -76,6 +76,10 @@ class Estimator(RiskModel):
     def optional_columns(self) -> dict[str, bool]:
         return self._optional
 
+    @property
+    def imputed_columns(self) -> dict[str, bool]:
+        return self._optional
+
     def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         outcome = cohort.datasets[0].outcome
         line, classifier = outcome.timeline, self.is_classifier

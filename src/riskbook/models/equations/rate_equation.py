@@ -53,6 +53,10 @@ class RateEquation(RateModel):
         return self.score.columns | {self.age: False}
 
     @property
+    def optional_columns(self) -> dict[str, bool]:
+        return self.score.optional_columns
+
+    @property
     def stated_ranges(self) -> dict[str, Range]:
         return self.score.ranges
 

@@ -71,6 +71,7 @@ def _conceal(model: Model, disclosure: DisclosureRisk) -> Model:
     return replace(
         model,
         design=design,
+        offset=model.offset and model.offset.shareable,
         equations=[
             _equation(equation, model.design, design, strata, steps)
             for equation, steps in zip(model.equations, disclosure.steps, strict=True)
@@ -161,7 +162,7 @@ def _without_rare(design: Design, rare_columns: dict[str, float]) -> Design:
     kept = set(design.all_names) - design.of_rare_levels.keys()
     dropped = [name for name in design.dropped if name in kept]
     pinned = {name: value for name, value in (design.pinned | rare_columns).items() if name in kept}
-    return Design(design.formula, levels, design.knots, {}, dropped, pinned)
+    return replace(design, levels=levels, rare={}, dropped=dropped, pinned=pinned)
 
 
 def _account(model: Model, design: Design, disclosure: DisclosureRisk) -> list[Note]:

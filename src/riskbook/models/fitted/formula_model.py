@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, cast
+from typing import ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,21 @@ import pandas as pd
 from riskbook import columns
 from riskbook.arrays import Floats, Ints
 from riskbook.cohort import Cohort, Dataset
+from riskbook.formula.arithmetic import columns_in
 from riskbook.formula.design import Design
-from riskbook.formula.parser import Formula
+from riskbook.formula.expression import all_columns
+from riskbook.formula.parser import Formula, parse
+from riskbook.formula.scaling import Sample, learn_scales
 from riskbook.inference.pooling import pool, pool_chi_squares
 from riskbook.models.fitted import estimability
 from riskbook.models.fitted.disclosure import DisclosureRisk, with_shareable
 from riskbook.models.fitted.model import GLOBAL, Model, refuse_short_strata
+from riskbook.models.fitted.offset import Offset
 from riskbook.models.fitted.regression import Fit, Regression
+from riskbook.models.fixed import FixedModel, refuse_unscored
 from riskbook.models.protocol import Learner, RiskModel
 from riskbook.models.ranges import learn_range
+from riskbook.models.waivers import Waivers
 from riskbook.notes import Note
 from riskbook.outcome import COMPETING, EVENT
 from riskbook.solvers.cox import CoxSolution
@@ -30,7 +36,9 @@ class FormulaRegression(Regression):
 
     def __init__(self, design: Design, dataset: Dataset, ties: str, horizons: Sequence[float]) -> None:
         x = design.matrix(dataset.rows, dataset.order)
-        super().__init__(x, design.names, dataset.outcome, dataset.stratum, ties, horizons)
+        # Were a published score absent from the competing event's model, any marker would stand in for age there.
+        competes = any(offset.model for offset in design.formula.offsets)
+        super().__init__(x, design.names, dataset.outcome, dataset.stratum, ties, horizons, competes)
         self.design = design
         self.names_in_refits = [design.of_rare_levels.get(name, name) for name in self.names]
 
@@ -41,6 +49,7 @@ class FormulaModel(RiskModel):
 
     formula: Formula
     ties: str = "efron"
+    offset: Offset | None = None  # the fixed model that the formula names
     kind = "formula"
     refits: ClassVar[bool] = True
     vectorised: ClassVar[bool] = True
@@ -52,14 +61,36 @@ class FormulaModel(RiskModel):
 
     @property
     def columns(self) -> dict[str, bool]:
-        return self.formula.columns
+        return all_columns(self.formula.columns, self.built_on.columns if self.built_on else {})
+
+    @property
+    def optional_columns(self) -> dict[str, bool]:
+        return all_columns(self.formula.optional_columns, super().optional_columns)
+
+    @property
+    def built_on(self) -> FixedModel | None:
+        return self.offset.model if self.offset else None
+
+    def suited_to(self, df: pd.DataFrame) -> Self:
+        offset = self.offset and self.offset.suited_to(df)
+        if offset and offset.is_a_column_of(df):
+            return replace(self, formula=parse(self.formula.text), offset=None)
+        return replace(self, offset=offset)
+
+    def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
+        if not (base := self.built_on):
+            return []
+        return base.check_rows(cohort.rows, waived) + base.check_people(cohort, waived)
 
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> list[FormulaRegression]:
+        cohort = replace(cohort, datasets=list(map(self._with_offset, cohort.datasets)))
         first = cohort.datasets[0]
         if first.stratum is not None and horizons:
             name, ends = str(cohort.strata_column), _last_times(cohort)
             refuse_short_strata(name, cohort.strata, ends, first.stratum, max(horizons))
-        design = Design.learn(self.formula, cohort.rows, cohort.fewest_rows * (len(cohort.rows) // cohort.n))
+        scales = learn_scales(self.formula, map(_sample, cohort.datasets), cohort.fewest_rows)
+        fewest = cohort.fewest_rows * (len(cohort.rows) // cohort.n)
+        design = Design.learn(self.formula, cohort.rows, fewest, scales)
         estimability.refuse_repeated_terms(design)
         regression = self._estimable(design, first, horizons)
         design = regression.design
@@ -77,11 +108,20 @@ class FormulaModel(RiskModel):
         return self._model(regressions, cohort, _ph_tests(regressions))
 
     def notes_on(self, learners: Sequence[FormulaRegression]) -> list[Note]:
-        return learners[0].design.notes
+        offset = [self.offset.described(learners[0].outcome)] if self.offset else []
+        return learners[0].design.notes + offset
 
     def summarise(self, learners: Sequence[Learner], cohort: Cohort) -> Model:
         """The model of everyone, from what `bind` gave, as a result may hold it."""
         return self._model(cast(Sequence[FormulaRegression], learners), cohort, {}).shareable
+
+    def _with_offset(self, dataset: Dataset) -> Dataset:
+        """The offset is computed from each dataset's own values, imputed or not."""
+        if self.offset is None:
+            return dataset
+        rows = self.offset.added_to(dataset.rows, not dataset.outcome.is_binary)
+        refuse_unscored(rows, rows[self.offset.column].to_numpy())
+        return replace(dataset, rows=rows)
 
     def _estimable(self, design: Design, dataset: Dataset, horizons: Sequence[float]) -> FormulaRegression:
         """Fit the design; or, as R does, what is left of it without the columns that others give."""
@@ -109,11 +149,18 @@ class FormulaModel(RiskModel):
         events, competing = (int((outcome.timeline.status == cause).sum()) for cause in (EVENT, COMPETING))
         sizes = [cohort.n] if outcome.is_binary else [events, competing][: len(fits[0].solutions)]
         likelihood = outcome.is_simple_sample
-        used = [*self.formula.columns, *filter(None, [cohort.strata_column])]
-        numeric = [name for name, labels in self.columns.items() if not (labels or name in design.levels)]
+        used = [*self.formula.columns, *self.formula.optional_columns, *filter(None, [cohort.strata_column])]
+        read = (
+            each
+            for each in self.formula.expressions
+            if not (each.model or (each.kind == "C" and each.column))
+        )
+        uses = [use for each in read for use in columns_in(each.node)]
+        numeric = dict.fromkeys(name for name, labels in uses if not (labels or name in design.levels))
         exact = Model(
             kind="logistic" if outcome.is_binary else "cox",
             design=design,
+            offset=self.offset,
             equations=[fit.equation for fit in fits],
             estimates=[_pooled(fits, cause, terms, size) for cause, size in enumerate(sizes)],
             n=cohort.n,
@@ -136,9 +183,14 @@ class FormulaModel(RiskModel):
                 if (found := learn_range(columns.numbers(cohort.datasets[0].rows, name), cohort.fewest_rows))
             },
             ph_tests=ph_tests,
-            remarks=cohort.notes + design.notes,
+            remarks=cohort.notes + self.notes_on(regressions),
         )
         return with_shareable(exact, _disclosure_risk(regressions, cohort))
+
+
+def _sample(dataset: Dataset) -> Sample:
+    weight = dataset.outcome.weight
+    return dataset.rows, None if weight is None else weight[np.argsort(dataset.order)]
 
 
 def _last_times(cohort: Cohort) -> list[float]:
@@ -151,7 +203,11 @@ def _last_times(cohort: Cohort) -> list[float]:
 
 def _pooled(fits: list[Fit], cause: int, terms: pd.Index, size: int) -> pd.DataFrame:
     solutions = [fit.solutions[cause] for fit in fits]
-    pooled = pool([s.coef for s in solutions], [s.se for s in solutions], size - len(terms))
+    own = slice(len(terms))  # less any coefficient of the offset
+    coefs = np.array([s.coef[own] for s in solutions])
+    if fits[0].outcome.is_binary:  # the solver saw a centred offset
+        coefs[:, 0] -= [fit.mean_offset or 0.0 for fit in fits]
+    pooled = pool(coefs, [s.se[own] for s in solutions], size - len(terms))
     sampling = fits[0].outcome.sampling
     df = pooled.df if sampling is None else np.minimum(pooled.df, sampling.df)
     return pd.DataFrame({"coef": pooled.estimate, "se": pooled.se, "df": df}, terms, dtype=float)

@@ -15,7 +15,9 @@ from riskbook.cohort import Cohort
 from riskbook.errors import InputError, option
 from riskbook.formula import conditions
 from riskbook.formula.design import Design, encode, gaps
+from riskbook.formula.expression import all_columns
 from riskbook.models.coding import Labels, recode
+from riskbook.models.fitted.offset import Offset
 from riskbook.models.fitted.prediction import CoxEquation, Equation, Hazard
 from riskbook.models.fitted.regression import Regression
 from riskbook.models.fixed import FixedModel
@@ -57,6 +59,7 @@ class Model(FixedModel):
 
     kind: str
     design: Design
+    offset: Offset | None = None  # the fixed model that its formula names
     equations: list[Equation]  # one for each imputation
     estimates: list[pd.DataFrame]  # for each cause: coef, se, and the df of its t distribution
     n: int
@@ -116,6 +119,26 @@ class Model(FixedModel):
     @property
     def columns(self) -> dict[str, bool]:
         """The columns that a prediction needs, and for each whether it is read as labels."""
+        return all_columns(self._own_columns, self.built_on.columns if self.built_on else {})
+
+    @property
+    def optional_columns(self) -> dict[str, bool]:
+        return all_columns(self.design.formula.optional_columns, super().optional_columns)
+
+    @property
+    def built_on(self) -> FixedModel | None:
+        return self.offset.model if self.offset else None
+
+    @property
+    def offset_horizon(self) -> float | None:
+        """Midway through follow-up, where every stratum has a baseline and no risk rounds to 1."""
+        return (self.risk_from + min(self.last_times)) / 2 if self.timed else None
+
+    def suited_to(self, df: pd.DataFrame) -> "Model":
+        return replace(self, offset=self.offset.suited_to(df)) if self.offset else self
+
+    @property
+    def _own_columns(self) -> dict[str, bool]:
         used = self.design.formula.columns
         return {name: labels or name in self.design.levels for name, labels in used.items()} | (
             {self.strata: True} if self.strata and self.strata not in used else {}
@@ -180,8 +203,9 @@ class Model(FixedModel):
 
     def risks(self, df: pd.DataFrame, horizons: Sequence[float | None], start: float = 0.0) -> list[Floats]:
         times = [self._time(horizon, start) for horizon in horizons]
-        df = recode(df, self.labels, self.ranges)
-        complete = ~np.any([np.zeros(len(df), bool), *gaps(df, self.columns).values()], axis=0)
+        df = self._as_fitted(df)
+        needed = self._own_columns | ({self.offset.column: False} if self.offset else {})
+        complete = ~np.any([np.zeros(len(df), bool), *gaps(df, needed).values()], axis=0)
         risks = np.full((len(times), len(df)), np.nan)
         if complete.any():
             rows = df if complete.all() else df[complete]
@@ -191,18 +215,18 @@ class Model(FixedModel):
         return list(risks)
 
     def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[Note]:
+        notes = self.built_on.check_rows(df, waived) if self.built_on else []
         df = recode(df, self.labels, self.ranges)
         if Waiver.LEVELS not in waived:
             named = conditions.named_labels(factor.node for factor in self.design.formula.factors)
             conditions.refuse_missing_words(df, named, f"give {option.allow:levels}")
             conditions.refuse_absent_labels(df, named, f"give {option.allow:levels}")
             conditions.refuse_other_spellings(df, named, f"give {option.allow:levels}")
-        return check_ranges(df, self.ranges, waived)
+        return notes + check_ranges(df, self.ranges, waived)
 
-    def check(self, cohort: Cohort, waived: Waivers) -> list[Note]:
-        notes = super().check(cohort, waived)
+    def check_people(self, cohort: Cohort, waived: Waivers) -> list[Note]:
         if (gain := self._chi_square_if_fitted_to(cohort)) is None:
-            return notes
+            return []
         # Optimism is about terms / √χ² standard errors. Past two, the intervals would miss the truth.
         terms = len(self.design.names)
         if terms > 2 * math.sqrt(max(gain, terms)) and Waiver.APPARENT not in waived:
@@ -215,7 +239,11 @@ class Model(FixedModel):
             "The model was fitted to these very people, so this is its apparent performance, not a validation. "
             "Give its formula to have it cross-validated."
         )
-        return [*notes, warning("same_people", wording)]
+        return [warning("same_people", wording)]
+
+    def _as_fitted(self, df: pd.DataFrame) -> pd.DataFrame:
+        """The table as the design reads it: with any offset, and in the codes of the fit."""
+        return recode(self.offset.added_to(df, self.timed) if self.offset else df, self.labels, self.ranges)
 
     def _chi_square_if_fitted_to(self, cohort: Cohort) -> float | None:
         """The model's likelihood-ratio χ², if fitting it to this cohort gives it back."""
@@ -227,7 +255,7 @@ class Model(FixedModel):
             not outcome.is_binary,
         ):
             return None
-        rows = recode(dataset.rows, self.labels, self.ranges)
+        rows = self._as_fitted(dataset.rows)
         try:
             stratum = self._stratum(rows, 0.0)
             stratum = None if stratum is None else stratum[dataset.order]

@@ -14,7 +14,7 @@ from riskbook.models.fitted.prediction import CoxEquation, Equation, Hazard, Log
 from riskbook.outcome import COMPETING, EVENT, Outcome
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.glm import fit_binary
-from riskbook.solvers.newton import Unfittable
+from riskbook.solvers.newton import SINGULAR, Unfittable
 from riskbook.solvers.proportional_hazards import ProportionalHazards
 from riskbook.solvers.solution import Solution
 
@@ -29,6 +29,8 @@ class Regression:
     ----------
     x : ndarray
         A column for each of `names`, and then the offset, if there is one.
+    offset_competes : bool
+        Whether the competing event's model estimates a coefficient for the offset. Otherwise it lacks it.
     """
 
     def __init__(
@@ -39,6 +41,7 @@ class Regression:
         stratum: Ints | None = None,
         ties: str = "efron",
         horizons: Sequence[float] = (),
+        offset_competes: bool = False,
     ) -> None:
         if outcome.is_binary and stratum is not None:
             raise InputError(
@@ -52,6 +55,7 @@ class Regression:
             self._mean_offset = float(x[:, -1].mean())
             self.offset = x[:, -1] - self._mean_offset
         causes = [] if outcome.is_binary else [EVENT, COMPETING][: 1 + outcome.timeline.has_competing]
+        self._offset_competes = offset_competes and len(causes) > 1 and not _is_spanned(x[:, -1], self.x)
         self._steps = [outcome.timeline.steps(cause, stratum) for cause in causes]
 
     def __call__(self, outcome: Outcome) -> list[Floats]:
@@ -74,16 +78,25 @@ class Regression:
         efron = self.ties == "efron"
         for steps, start in zip(self._steps, starts, strict=False):
             try:
-                # The offset is a fixed model of the event, and says nothing of what competes with it.
-                offset = None if solutions else self.offset
+                # The offset is a fixed model of the event, and fixes nothing of what competes with it.
+                x, terms, offset = self.x, names, None if solutions else self.offset
+                if solutions and self._offset_competes:
+                    x, terms = self._matrix, [*names, "the offset"]
                 solutions.append(
-                    CoxSolution(self.x, outcome, steps, names, efron=efron, start=start, offset=offset)
+                    CoxSolution(x, outcome, steps, terms, efron=efron, start=start, offset=offset)
                 )
             except Unfittable as error:
                 raise Unfittable(
                     f"In the model for the competing event: {error}" if solutions else str(error), error.term
                 ) from None
         return Fit(solutions, outcome, self._mean_offset)
+
+
+def _is_spanned(column: Floats, x: Floats) -> bool:
+    """Whether a constant and the columns of `x` give this one."""
+    column, x = column - column.mean(), x - x.mean(axis=0)
+    left = column - x @ np.linalg.lstsq(x, column)[0]
+    return bool(left @ left <= SINGULAR * (column @ column))
 
 
 @dataclass(frozen=True)
@@ -109,8 +122,9 @@ class Fit:
         )
 
     def _hazard(self, solution: CoxSolution, jump: Floats, of_offset: float) -> Hazard:
-        coef = self._with_offset(solution.coef, of_offset)
-        centre = self._with_offset(solution.centre, self.mean_offset)
+        coef, centre = solution.coef, solution.centre
+        if coef.shape[-1] == self.solutions[0].coef.shape[-1]:  # or else it has estimated the offset's
+            coef, centre = self._with_offset(coef, of_offset), self._with_offset(centre, self.mean_offset)
         return Hazard(coef, centre, solution.steps.bounds, solution.steps.time, jump)
 
     def _with_offset(self, values: Floats, last: float | None) -> Floats:

@@ -23,7 +23,6 @@ from riskbook.solvers.newton import INTERCEPT
 
 MOST_STRATA = 20  # whose baselines are listed
 _MODEL_FILE = "the model file that “riskbook fit” writes"
-_LINKS = {"logit": "1 / (1 + exp(−score))", "probit": "Φ(score)", "cloglog": "1 − exp(−exp(score))"}
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,8 @@ def specification(model: Any, context: Context) -> Iterator[Block]:
         yield from _coefficient_tables(model, context)
         yield from _proportional_hazards(model, context)
         yield from _baseline(model, context)
+        if model.offset:
+            yield from specification(model.offset.model, Context(f"{context.heading}, {model.offset.term}"))
     elif isinstance(model, UpdatedModel):
         yield _update_table(model, context)
     elif isinstance(model, PrintedModel | RateEquation):
@@ -181,6 +182,8 @@ def _coding(model: Model, context: Context) -> Iterator[str]:
         elif factor.text in design.knots:
             knots = [format_value(knot, ".6g") for knot in design.knots[factor.text]]
             yield f"The knots of {factor.text} are at {listing(knots)}."
+    for text, (centre, sd) in design.scales.items():
+        yield f"scale({text}) is ({text} − {centre:.10g}) / {sd:.10g}."
     if design.knots:
         yield "Splines have the basis of R's rms::rcs; the ratio of one of their terms means nothing alone."
     if design.formula.offsets:
@@ -261,20 +264,15 @@ def _update_table(model: UpdatedModel, context: Context) -> Grid:
 
 
 def _equation(model: PrintedModel | RateEquation) -> dict[str, str]:
-    rows = {"Name": model.description, "Score": " ".join(model.score.text.split())}
-    if not isinstance(model, PrintedModel):
+    rows = {"Name": model.description}
+    if isinstance(model, PrintedModel):
+        rows |= model.written()
+    else:
+        rows |= [*model.score.preamble(), ("Score", model.score.text)]
         rows["Rate"] = f"A baseline for each age × exp(score), scaled to the rates of “{model.rates.name}”"
         rows["Competing rates"] = model.deaths.name if model.deaths else "Not allowed for"
         rows["Case mix"] = (
             f"From “{model.population.name}”" if model.population else "From this cohort's cases"
         )
-    elif model.link:
-        by = "" if model.horizon is None else f" by {_by(model.horizon, model.time_unit)}"
-        rows[f"Risk{by}"] = _LINKS[model.link]
-    else:
-        rows |= {
-            f"Risk by {_by(time, model.time_unit)}": f"1 − {survival:.10g}^exp(score)"
-            for time, survival in model.survival.items()
-        }
     ranges = [f"{name} from {each.low:g} to {each.high:g}" for name, each in model.score.ranges.items()]
     return rows | ({"Made for": listing(ranges)} if ranges else {})
