@@ -2,7 +2,7 @@
 
 import ast
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from riskbook.errors import InputError
 from riskbook.formula.arithmetic import columns_in, scaled_in
@@ -53,7 +53,7 @@ class Formula:
         """The formula whose offset `term`, such as `offset(pce)`, is that of the model called `name`."""
         return replace(self, offsets=tuple(e.of_model(name) if e.text == term else e for e in self.offsets))
 
-    @property
+    @cached_property
     def term_names(self) -> list[str]:
         """Each term as it could be typed."""
         return [_written(term) for term in self.terms]

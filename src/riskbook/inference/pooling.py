@@ -71,7 +71,7 @@ def pool_chi_squares(statistics: ArrayLike, df: float) -> ChiSquare:
     """
     statistics = np.maximum(statistics, 0.0)  # a likelihood ratio of 0 can round to below it
     m, mean = len(statistics), float(statistics.mean())
-    r = (1 + 1 / m) * np.sqrt(statistics).var(ddof=min(m - 1, 1))
+    r = (1 + 1 / m) * np.sqrt(statistics).var(ddof=1) if m > 1 else 0.0
     if r < 1e-9:  # the imputations agree
         return ChiSquare(mean, df, float(special.chdtrc(df, mean)))
     ratio = max((mean / df - r * (m + 1) / (m - 1)) / (1 + r), 0)

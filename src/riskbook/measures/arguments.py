@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -58,11 +58,13 @@ def _read(name: str, value: Any, outcome: Outcome, probabilities: bool) -> Any:
     elif name == "threshold":
         if np.ndim(value):
             raise InputError("threshold must be one number. For several, use decision_curve.")
-        _points(name, value, probabilities)
+        _few_points(name, (value,), probabilities)
     elif name in ("thresholds", "at"):
         return _points(name, value, probabilities)
     elif name == "cuts" and value is not None:
-        return _points(name, value, probabilities).tolist()
+        return _few_points(
+            name, value if isinstance(value, tuple) else tuple(np.atleast_1d(value)), probabilities
+        )
     elif name == "within" and value is not None and not _divides(value, outcome):
         raise InputError("within must be a Within of this outcome. Or give within= to riskbook.validate.")
     return value
@@ -81,6 +83,12 @@ def _divides(within: Any, outcome: Outcome) -> bool:
     return isinstance(within, Within) and sum(map(len, within.rows)) == len(outcome)
 
 
+def _few_points(name: str, values: tuple[Any, ...], probabilities: bool) -> list[float]:
+    """The engine gives the same ones thousands of times, so plain numbers are checked once."""
+    is_plain = all(isinstance(value, float) for value in values)
+    return (_checked_points if is_plain else _points)(name, values, probabilities).tolist()
+
+
 def _points(name: str, value: Any, probabilities: bool) -> Any:
     points = np.atleast_1d(value)
     if name == "cuts" and not points.size:
@@ -91,6 +99,9 @@ def _points(name: str, value: Any, probabilities: bool) -> Any:
     if probabilities and name.startswith("threshold"):
         refuse(name, points, points == 1, "must be below 1")
     return points
+
+
+_checked_points = lru_cache(maxsize=256)(_points)
 
 
 def _bounded(name: str, values: Any, probabilities: bool) -> Any:

@@ -10,8 +10,6 @@ from riskbook.measures.risk import Risk, shared
 from riskbook.outcome import Timeline
 from riskbook.vectors import batch_shape, stacked
 
-_SIGN = np.sign(np.subtract.outer(np.arange(16.0), np.arange(16.0)))
-
 
 class Side(NamedTuple):
     """One side of a set of pairs, in ascending order of `time`, with each row's risk as a level."""
@@ -47,7 +45,7 @@ def compare_with_later(these: Side, others: Side, weight: Floats, n_levels: int)
     tiers = max(-(-(n_levels - 1).bit_length() // 4), 1)
     tree = np.empty((tiers, n_levels + 16))
     sides = these.time, stacked(these.level), others.time, stacked(others.level)
-    _sweep(stacked(net_concordant), stacked(total), tree, *sides, stacked(weight), _SIGN)
+    _sweep(stacked(net_concordant), stacked(total), tree, *sides, stacked(weight), 16)
     return net_concordant, total
 
 
@@ -79,18 +77,20 @@ def _sweep(
     other_time: Floats,
     other_levels: NDArray,
     weights: Floats,
-    sign: Floats,
+    fan: int,
 ) -> None:
     """Go back in time, keeping the others' weights in a 16-way tree over levels.
 
-    Like a Fenwick tree, but four times shallower, with no branch to mispredict and one vector product a tier.
+    Each node holds the weight of its lower siblings less that of its higher ones. So it is like a Fenwick tree, but
+    four times shallower: a row goes in by one vector sum a tier, and is read in one load. `fan` is 16; as a constant,
+    its loop would be unrolled and not vectorised.
     """
     tiers, width = tree.shape
     at_first = len(other_time)  # those from here on outlast all of these, and go into the tree at once
     while len(time) and at_first and other_time[at_first - 1] > time[-1]:
         at_first -= 1
     for b in range(len(net_concordant)):
-        level, other_level = levels[b % len(levels)], other_levels[b % len(levels)]
+        level, other_level = levels[b % len(levels)], other_levels[b % len(other_levels)]
         weight, waiting, seen = weights[b % len(weights)], at_first, 0.0
         for tier in range(tiers):
             for k in range(((width - 16) >> 4 * tier) + 16):
@@ -98,25 +98,31 @@ def _sweep(
         for row in range(np.uint64(at_first), np.uint64(len(other_time))):
             tree[0, np.uint32(other_level[row])] += weight[row]
             seen += weight[row]
-        for tier in range(1, tiers):
-            for k in range(((width - 17) >> 4 * tier) + 1):
-                branch = 0.0
+        for tier in range(tiers):
+            for k in range(((width - 17) >> 4 * (tier + 1)) + 1):
+                branch = below = 0.0
                 for j in range(16):
-                    branch += tree[tier - 1, np.uint64(16 * k + j)]
-                tree[tier, k] = branch
+                    branch += tree[tier, np.uint64(16 * k + j)]
+                for j in range(16):
+                    own = tree[tier, np.uint64(16 * k + j)]
+                    tree[tier, np.uint64(16 * k + j)] = 2 * below + own - branch
+                    below += own
+                if tier + 1 < tiers:
+                    tree[tier + 1, k] = branch
         for at in range(len(time) - 1, -1, -1):
             while waiting and other_time[np.uint64(waiting - 1)] > time[at]:
                 waiting -= 1
                 node, w = np.uint64(other_level[np.uint64(waiting)]), weight[np.uint64(waiting)]
                 seen += w
                 for tier in range(tiers):
-                    tree[tier, node] += w
+                    digit = node & np.uint64(15)
+                    siblings = node - digit
+                    for j in range(fan):
+                        sibling = np.uint64(j)
+                        tree[tier, siblings + sibling] += w * (sibling > digit) - w * (sibling < digit)
                     node >>= np.uint64(4)
             node, balance = np.uint64(level[at]), 0.0
             for tier in range(tiers):
-                digit = node & np.uint64(15)
-                siblings = node - digit
-                for j in range(16):
-                    balance += tree[tier, siblings + np.uint64(j)] * sign[digit, j]
+                balance += tree[tier, node]
                 node >>= np.uint64(4)
             net_concordant[b, at], total[b, at] = balance, seen

@@ -257,6 +257,7 @@ class Outcome:
             int(np.searchsorted(line.sorted_time, line.horizon, "right")),
             *line.entries,
             stacked(group),
+            not self._strata,
         )
         risk, mass, carried = found[:3]
         if self.entry_weight is not None:

@@ -100,6 +100,10 @@ class CoxSolution(Solution):
 
     @lazy
     def _optimum(self) -> Sums:
+        if (
+            self._outcome.role is Role.COHORT and self.coef.ndim == 1
+        ):  # its standard errors will need the rest
+            return self._at_maximum[1]
         return self._baseline(_relative_hazard(self._columns, self.centre, self.coef, self._exposure))
 
     @property
@@ -136,7 +140,7 @@ class CoxSolution(Solution):
 
     @lazy
     def model_covariance(self) -> Floats:  # type: ignore[override]
-        return invert(self._likelihood(self.coef).information)
+        return invert(self.score_and_information(np.ones(len(self.steps)))[1])
 
     def influence(self) -> Floats:
         return self.score_residuals(np.ones(len(self.steps))).T @ self.model_covariance

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, NoReturn
 
 import numpy as np
-from scipy.linalg import lapack
 
-from riskbook.arrays import Bools, Floats, Ints, Number
+from riskbook.arrays import Bools, Floats, Ints, Number, kernel
 from riskbook.errors import InputError
 from riskbook.outcome import Role
 from riskbook.vectors import dot, of_replicates
@@ -164,9 +163,29 @@ def maximise_for(
 
 def _solve(information: Floats, gradient: Floats) -> tuple[Floats, Floats]:
     """Solve a batch by Cholesky's method. Its pivots are what the earlier terms leave of each one's information."""
-    roots, steps, failures = zip(*map(lapack.dposv, information, gradient), strict=True)
-    pivots, failed = np.array(roots).diagonal(axis1=1, axis2=2) ** 2, np.array(failures)[:, None]
-    return np.array(steps), np.where((failed > 0) & (np.arange(pivots.shape[1]) >= failed - 1), 0, pivots)
+    steps, pivots = np.array(gradient, order="C"), np.zeros(gradient.shape)
+    _cholesky(np.array(information, order="C"), steps, pivots)
+    return steps, pivots
+
+
+@kernel(reorder=False)
+def _cholesky(matrices: Floats, vectors: Floats, pivots: Floats) -> None:
+    """Eliminate and substitute in place. A pivot that is not positive ends it, and the rest of `pivots` stay 0."""
+    for b in range(len(matrices)):
+        a, x, p = matrices[b], vectors[b], vectors.shape[1]
+        for j in range(p):
+            if not a[j, j] > 0:
+                break
+            pivots[b, j] = a[j, j]
+            for i in range(j + 1, p):
+                factor = a[j, i] / a[j, j]
+                x[i] -= factor * x[j]
+                for k in range(i, p):
+                    a[i, k] -= factor * a[j, k]
+        for j in range(p - 1, -1 if pivots[b, p - 1] > 0 else p, -1):
+            for k in range(j + 1, p):
+                x[j] -= a[j, k] * x[k]
+            x[j] /= a[j, j]
 
 
 def _refuse_singular(
@@ -175,7 +194,11 @@ def _refuse_singular(
     if constant.any():
         _refuse_constant(names[int(constant.argmax())])
     j, variance = int(redundant.argmax()), information.diagonal()
-    loadings = lapack.dposv(information[:j, :j], information[:j, j])[1] * np.sqrt(variance[:j] / variance[j])
+    if not j:
+        _refuse_constant(names[j])
+    loadings = _solve(information[None, :j, :j], information[None, :j, j])[0][0] * np.sqrt(
+        variance[:j] / variance[j]
+    )
     others = [name for name, b in zip(names, loadings, strict=False) if abs(b) > 1e-5 and name != INTERCEPT]
     if not others:
         _refuse_constant(names[j])

@@ -45,7 +45,7 @@ def _kaplan_meier_scale(outcome: Outcome, times: Floats) -> Floats:
     line, mass = outcome.timeline, outcome.sorted_mass
     events = line.events_in_order
     when, first = np.unique(line.sorted_time[events], return_index=True)
-    at_risk = np.cumsum(mass[::-1])[::-1][np.searchsorted(line.sorted_time, when)]
+    at_risk = np.cumsum(np.add.reduceat(mass, events[first])[::-1])[::-1]
     if line.entry is not None:
         positions, entry = line.entries
         at_risk -= np.r_[np.cumsum(mass[positions][::-1])[::-1], 0][np.searchsorted(entry, when)]

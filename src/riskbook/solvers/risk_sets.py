@@ -51,6 +51,7 @@ class RiskSets:
         self.count = self.mass = sums_by(steps.exit[rows], pick(outcome.count, rows), len(steps))
         if outcome.weight is not None:
             self.mass = sums_by(steps.exit[rows], pick(outcome.mass, rows), len(steps))
+        self._most_turns = len(steps) + int(self.count.sum(axis=-1).max()) * efron + 1
 
     def of_replicates(self, which: Ints | None) -> Self:
         part = copy(self)
@@ -77,9 +78,9 @@ class RiskSets:
         p = columns.shape[-2]
         logs, terms, outer = np.empty(batch), np.empty((5, *batch, size)), np.zeros((*batch, p, p))
         found = logs.reshape(-1), terms.reshape(5, -1, size), stacked(outer, 2)
-        _accumulate(
-            stacked(sums, 2), *found, stacked(self.count), stacked(self.mass), steps.bounds, self._efron
-        )
+        opens, (share, left, each) = np.zeros(self._most_turns, np.int64), np.empty((3, self._most_turns))
+        given = stacked(self.count), stacked(self.mass), steps.bounds, self._efron
+        _accumulate(stacked(sums, 2), *found, *given, opens, share, left, each)
         at_risk = leaving  # summed in place
         return Sums(at_risk, failing, logs[()], terms, outer)
 
@@ -143,8 +144,16 @@ def _accumulate(
     mass: Floats,
     bounds: Ints,
     efron: bool,
+    opens: Ints,
+    share: Floats,
+    left: Floats,
+    each: Floats,
 ) -> None:
-    """Sum those who leave and those who fail, from the last step back, and then go through the ties."""
+    """Sum those who leave and those who fail, from the last step back, and then go through the ties.
+
+    The last four arguments are scratch: the step that each later turn `opens`, if any, which starts as zeros; each
+    step's 1/d; and what is `left` of the risk set at each turn, with the weight of `each` failure.
+    """
     steps = bounds[-1]
     for b in range(len(sums)):
         for j in range(sums.shape[1]):
@@ -157,26 +166,42 @@ def _accumulate(
                     at_risk[k] = later
         at_risk, failing = sums[b, 0, :steps], sums[b, 0, steps:]
         tied, weight = count[b % len(count)], mass[b % len(mass)]
-        total, product, power = 0.0, 1.0, 0.0  # one logarithm serves a run of equal weights
+        t0, t1, t2, t3, t4 = terms[0, b], terms[1, b], terms[2, b], terms[3, b], terms[4, b]
+        for step in range(steps):  # the first turn of every step, as vectors
+            share[step] = 1 / max(np.floor(tied[step] + 0.5) * efron, 1.0)
+            inverse = 1 / at_risk[step] if weight[step] > 0 else 0.0
+            t0[step] = h = weight[step] * share[step] * inverse
+            t2[step] = h * inverse
         for step in range(steps):
-            t0 = t1 = t2 = t3 = t4 = 0.0
-            d = (max(int(tied[step] + 0.5), 1) if efron else 1) * (weight[step] > 0)
-            w, share = weight[step] / (d + (d == 0)), 1 / (d + (d == 0))
-            for turn in range(d):
-                f = turn * share
-                left = at_risk[step] - f * failing[step]
-                if w != power or not 1e-300 < product * left < 1e300:
-                    total, product, power = total + power * np.log(product), 1.0, w
-                product *= left
-                inverse = 1 / left
-                h = w * inverse
-                t0 += h
-                t1 += h * f
-                t2 += h * inverse
-                t3 += h * inverse * f
-                t4 += h * inverse * f * f
-            terms[0, b, step], terms[1, b, step], terms[2, b, step] = t0, t1, t2
-            terms[3, b, step], terms[4, b, step] = t3, t4
+            t1[step] = t3[step] = t4[step] = 0.0
+        turns = later_turns = np.uint64(0)
+        for step in range(steps):  # with no branch: a step that has no turn is overwritten by the next
+            left[turns], each[turns] = at_risk[step], weight[step] * share[step]
+            turns += np.uint64(weight[step] > 0)
+            opens[later_turns] = step
+            later_turns += np.uint64(max(tied[step] - 0.5, 0.0) * efron)
+        at, f = np.uint64(0), 0.0
+        for turn in range(
+            later_turns
+        ):  # in one flat loop, as the number of ties at a step cannot be foreseen
+            is_new = opens[turn] > 0
+            at, opens[turn] = max(at, np.uint64(opens[turn])), 0
+            f = f * (not is_new) + share[at]
+            left[turns + turn] = remaining = at_risk[at] - f * failing[at]
+            each[turns + turn] = w = weight[at] * share[at]
+            inverse = 1 / remaining
+            h = w * inverse
+            t0[at] += h
+            t1[at] += h * f
+            t2[at] += h * inverse
+            t3[at] += h * inverse * f
+            t4[at] += h * inverse * f * f
+        opens[later_turns] = 0
+        total, product, power = 0.0, 1.0, 0.0  # one logarithm serves a run of equal weights
+        for turn in range(turns + later_turns):
+            if abs(each[turn] - power) > 1e-14 * power or not 1e-300 < product * left[turn] < 1e300:
+                total, product, power = total + power * np.log(product), 1.0, each[turn]
+            product *= left[turn]
         logs[b] = total + power * np.log(product)
         for start in range(0, steps, BLOCK):
             size = BLOCK if start + BLOCK < steps else steps - start

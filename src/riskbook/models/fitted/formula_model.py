@@ -1,5 +1,6 @@
 """A formula as a model: fitted to each imputation and pooled, and fitted again in each fold and replicate."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self, cast
@@ -29,6 +30,8 @@ from riskbook.notes import Note
 from riskbook.outcome import COMPETING, EVENT
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.newton import INTERCEPT, Unfittable
+
+_ESTIMATES = pd.Index(["coef", "se", "df"])
 
 
 class FormulaRegression(Regression):
@@ -210,7 +213,7 @@ def _pooled(fits: list[Fit], cause: int, terms: pd.Index, size: int) -> pd.DataF
     pooled = pool(coefs, [s.se[own] for s in solutions], size - len(terms))
     sampling = fits[0].outcome.sampling
     df = pooled.df if sampling is None else np.minimum(pooled.df, sampling.df)
-    return pd.DataFrame({"coef": pooled.estimate, "se": pooled.se, "df": df}, terms, dtype=float)
+    return pd.DataFrame(np.column_stack([pooled.estimate, pooled.se, df]), terms, _ESTIMATES)
 
 
 def _ph_tests(regressions: Sequence[FormulaRegression]) -> dict[str, tuple[float, float]]:
@@ -220,9 +223,9 @@ def _ph_tests(regressions: Sequence[FormulaRegression]) -> dict[str, tuple[float
         return {}
     tests = [regression.fit.proportional_hazards for regression in regressions]
     for term, names in (design.names_by_term | {GLOBAL: design.names}).items():
-        statistics, dfs = np.array([test.test(map(design.names.index, names)) for test in tests]).T
-        if not np.isnan(statistics).any():
-            found[term] = pool_chi_squares(statistics, float(dfs.mean()))[:2]
+        statistics, dfs = zip(*(test.test(map(design.names.index, names)) for test in tests), strict=True)
+        if not math.isnan(sum(statistics)):
+            found[term] = pool_chi_squares(statistics, sum(dfs) / len(dfs))[:2]
     return found
 
 
@@ -253,9 +256,11 @@ def _value_of_all_but_a_few(column: Floats, fewest: int) -> float | None:
     """The value from which under `fewest` rows differ. In a tiny cohort, a measurement has none."""
     first = np.sort(column[: 2 * fewest - 1])
     usual = float(first[len(first) // 2])  # if there is such a value, most of these have it
-    few = column[column != usual]
+    if np.count_nonzero(differs := column != usual) >= fewest:
+        return None
+    few = column[differs]
     is_group = len(column) - len(few) >= 2 * fewest or len(set(few[:fewest])) == 1
-    return usual if len(few) < fewest and is_group else None
+    return usual if is_group else None
 
 
 def _risk_sets(solution: CoxSolution, rows_per_person: int) -> tuple[Floats, Floats]:
