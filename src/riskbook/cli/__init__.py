@@ -1,5 +1,7 @@
 """Options in, text or JSON out. Subcommands import the library only when they run."""
 
+import atexit
+import gc
 import io
 import os
 import pkgutil
@@ -22,6 +24,9 @@ def load_commands() -> Typer:
 
 def main() -> None:
     """Run the command. Bad input, a full disk and a lack of memory exit with 2 and a short message."""
+    # The libraries' objects last as long as the process. Searching them for garbage takes a fifth of a short run.
+    gc.set_threshold(10_000, 10, 100)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -78,9 +78,9 @@ class RiskSets:
         p = columns.shape[-2]
         logs, terms, outer = np.empty(batch), np.empty((5, *batch, size)), np.zeros((*batch, p, p))
         found = logs.reshape(-1), terms.reshape(5, -1, size), stacked(outer, 2)
-        opens, (share, left, each) = np.zeros(self._most_turns, np.int64), np.empty((3, self._most_turns))
         given = stacked(self.count), stacked(self.mass), steps.bounds, self._efron
-        _accumulate(stacked(sums, 2), *found, *given, opens, share, left, each)
+        scratch = np.zeros(self._most_turns, np.int64), np.empty((3, self._most_turns))
+        _accumulate(stacked(sums, 2), *found, *given, *scratch)  # type: ignore[arg-type]
         at_risk = leaving  # summed in place
         return Sums(at_risk, failing, logs[()], terms, outer)
 
@@ -145,16 +145,14 @@ def _accumulate(
     bounds: Ints,
     efron: bool,
     opens: Ints,
-    share: Floats,
-    left: Floats,
-    each: Floats,
+    scratch: Floats,
 ) -> None:
     """Sum those who leave and those who fail, from the last step back, and then go through the ties.
 
-    The last four arguments are scratch: the step that each later turn `opens`, if any, which starts as zeros; each
+    The last two arguments are scratch: the step that each later turn `opens`, if any, which starts as zeros; each
     step's 1/d; and what is `left` of the risk set at each turn, with the weight of `each` failure.
     """
-    steps = bounds[-1]
+    steps, share, left, each = bounds[-1], scratch[0], scratch[1], scratch[2]
     for b in range(len(sums)):
         for j in range(sums.shape[1]):
             at_risk, failing = sums[b, j, :steps], sums[b, j, steps:]
