@@ -1,6 +1,6 @@
 """Time riskbook and print Markdown tables, each target beside its measured ratio.
 
-The peers are R with survival, rms, riskRegression and mice; and pyicare, in the Python 3.12 or later that
+The peers are R with survival, rms, riskRegression, mice and survey; and pyicare, in the Python 3.12 or later that
 ICARE_PYTHON names. A row says so if its peer is absent.
 """
 
@@ -9,7 +9,7 @@ import time
 import traceback
 import warnings
 
-from benchmarks import book, commands, features, peers
+from benchmarks import book, checkout, commands, features, peers
 from riskbook import InputWarning, progress
 
 PARTS = {
@@ -19,7 +19,9 @@ PARTS = {
     "features": features.by_size,
     "scaling": features.scaling,
     "designs": features.designs,
+    "scorecard": checkout.scorecard,
     "book": book.builds,
+    "tests": checkout.tests,
 }
 EXTRAS = {"formats": commands.formats, "sweep": book.sweep, "sort": features.sort}
 

@@ -31,11 +31,11 @@ def _builds(folder: Path) -> Iterator[list[str]]:
     cold, again = (command(RISKBOOK, "build", folder=folder / "whole") for _ in range(2))
     slower, share = cold.seconds / floor.seconds, again.seconds / cold.seconds
     yield ["Chapters that only import", duration(floor.seconds), ""]
-    yield ["The whole book, cold", duration(cold.seconds), f"{slower:.1f}× that; 3× {verdict(slower <= 3)}"]
+    yield ["The whole book, cold", duration(cold.seconds), f"{slower:.1f}× that; 2× {verdict(slower <= 2)}"]
     yield [
         "Again, nothing changed",
         duration(again.seconds),
-        f"{share:.1%} of that; 10% {verdict(share <= 0.1)}",
+        f"{share:.1%} of that; 2% {verdict(share <= 0.02)}",
     ]
     yield ["Largest process", f"{cold.megabytes:.0f} MB", f"2 GB {verdict(cold.megabytes < 2000)}"]
 

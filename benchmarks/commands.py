@@ -9,10 +9,12 @@ from pathlib import Path
 import pyreadstat
 
 import riskbook
+from benchmarks.cohorts import awkward, write_csv
 from benchmarks.timing import RISKBOOK, best, command, duration, table, verdict
 
 README = ("--time", "futime", "--event", "death", "--horizon", 3652, "--cuts", "0.1,0.2,0.4")
 README += ("--old", "age + sex", "--new", "age + sex + log(kappa + lambda)", "--report", "flchain.html")
+SMALL = ("--time", "time", "--event", "event", "--horizon", 5, "--risk", "new")
 
 
 def _start_up(folder: Path) -> Iterator[list[str]]:
@@ -20,18 +22,21 @@ def _start_up(folder: Path) -> Iterator[list[str]]:
     compare = partial(command, RISKBOOK, "compare", file, *README)
     readme = partial(compare, NUMBA_CACHE_DIR=str(folder / "kernels"))
     first = readme().seconds
+    write_csv(awkward(500, 8), small := folder / "small.csv")
     runs = [
         partial(command, sys.executable, "-c", "import pandas"),
         partial(command, RISKBOOK, "--help"),
         partial(compare, "--bootstrap", -1, status=2),
+        partial(command, RISKBOOK, "validate", small, *SMALL),
         readme,
     ]
     rounds = [[run().seconds for run in runs] for _ in range(3)]
-    pandas, helped, refused, warm = map(min, zip(*rounds, strict=True))
+    pandas, helped, refused, validated, warm = map(min, zip(*rounds, strict=True))
     yield ['`python -c "import pandas"`', duration(pandas), "", ""]
     for name, seconds, target in (
         ("`riskbook --help`", helped, 1),
         ("A refused option", refused, 1),
+        ("`validate` of a risk column in 500 rows", validated, 3),
         ("The README's `compare --report`", warm, 14),
         ("What compiling adds to its first run", first - warm, 10),
     ):

@@ -19,6 +19,8 @@ OLD, NEW, WIDE = (" + ".join(f"x{j}" for j in range(terms)) for terms in (7, 8, 
 PLAIN = {"time": "time", "event": "event"}
 JUDGED = PLAIN | {"horizon": 5, "cuts": CUTS, "bootstrap": 2}
 COLUMNS = JUDGED | {"old_risk": "old", "new_risk": "new"}
+SURVEY = {"weights": "weight", "cluster": "unit", "sampling_strata": "stratum"}
+POOLED = ("auc", "oe_ratio", "calibration_slope")
 DESIGNS: dict[str, tuple[str, dict[str, Any]]] = {
     "plain, 8 terms": (NEW, PLAIN),
     "heavy ties": (NEW, PLAIN | {"time": "whole_years"}),
@@ -71,6 +73,10 @@ def _features(folder: Path) -> dict[str, Feature]:
         "Two risk columns": Feature("compare", COLUMNS),
         "Three horizons": Feature("validate", PLAIN | {"model": model, "horizon": [2, 4, 6], "bootstrap": 2}),
         "Ten subgroups": Feature("compare", COLUMNS | {"by": "stratum"}),
+        "A survey's design": Feature("compare", COLUMNS | SURVEY),
+        "Thirty centres, each held out and pooled": Feature(
+            "validate", JUDGED | {"model": "x0 + x1", "by": "unit", "folds": "unit", "measures": POOLED}
+        ),
         "Ten models": Feature("compare", JUDGED | {"models": ten}),
         "Two formulas, cross-validated": Feature("compare", JUDGED | {"old": "x0", "new": "x0 + x1 + x7"}),
         "`fit`, 5 imputations": Feature("fit", PLAIN | {"formula": "x0 + x1 + gappy", "impute": 5}),
@@ -85,7 +91,8 @@ def _features(folder: Path) -> dict[str, Feature]:
 def _cohort(n: int) -> pd.DataFrame:
     df = awkward(n, 8)
     df = df.assign(age=(55 + 5 * df["x2"]).clip(40, 70).round(), gappy=df["x7"].mask(df["x3"] > 0.5))
-    return df[[*df.columns[:8], "time", "event", "stratum", "old", "new", "age", "gappy"]]
+    df = df.assign(unit=3 * df["stratum"] + df.index % 3)
+    return df[[*df.columns[:8], "time", "event", "stratum", "unit", "weight", "old", "new", "age", "gappy"]]
 
 
 def by_size() -> None:

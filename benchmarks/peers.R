@@ -1,6 +1,6 @@
 # Serves benchmarks/peers.py: reads the name of a job, runs it, and prints seconds and the answers.
 # The arguments are a cohort with the columns time and event, a number of replicates, and formulas.
-suppressMessages({ library(survival); library(rms); library(riskRegression); library(mice) })
+suppressMessages({ library(survival); library(rms); library(riskRegression); library(mice); library(survey) })
 arguments <- commandArgs(trailingOnly = TRUE)
 d <- data.table::fread(arguments[1], data.table = FALSE)
 replicates <- as.integer(arguments[2])
@@ -32,6 +32,10 @@ jobs <- list(
     Score(setNames(fits, seq_along(fits)), Hist(time, event) ~ 1, d, times = c(1826, 3652), metrics = c("auc", "brier"),
           split.method = "bootcv", B = replicates, se.fit = FALSE, progress.bar = NULL)
     NULL
+  },
+  svycoxph = function() {
+    design <- as.svrepdesign(svydesign(~unit, strata = ~stratum, weights = ~weight, data = d), "subbootstrap", replicates = replicates)
+    coef(eval(bquote(svycoxph(.(model), design))))
   },
   mice = function() {
     d$hazard <- nelsonaalen(d, time, event)

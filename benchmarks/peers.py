@@ -13,12 +13,16 @@ import statsmodels.api as sm
 from lifelines import CoxPHFitter
 
 import riskbook
-from benchmarks.cohorts import whs_with_risks, women_for_gail, write_csv, write_registry_model
+from benchmarks.cohorts import awkward, whs_with_risks, women_for_gail, write_csv, write_registry_model
 from benchmarks.racing import HEADER, r_session, race, served
 from benchmarks.timing import CUTS, FULL, REDUCED, call, table
 from riskbook.formula.design import Design
 from riskbook.formula.parser import parse
 from riskbook.inference.imputation import impute
+from riskbook.inference.resampling import bootstrap_batches
+from riskbook.io.intake import read_cohort
+from riskbook.io.options import OutcomeOptions
+from riskbook.models.fitted.formula_model import FormulaModel
 from riskbook.models.rosner_colditz.log_incidence import person_year_design
 from riskbook.outcome import Outcome
 from riskbook.solvers.cox import CoxSolution
@@ -59,7 +63,7 @@ def real_cohorts() -> Iterator[list[str]]:
         flchain[["time", "event", "age", "sex", "kappa", "lambda", "mgus", "creatinine"]],
         (0.1, 0.2, 0.4),
     )
-    yield replicate("A replicate, gbsg", gbsg, GBSG, 2, (1000, 400), horizon=1826, cuts=(0.3, 0.5, 0.7))
+    yield replicate("A replicate, gbsg", gbsg, GBSG, 4, (1000, 400), horizon=1826, cuts=(0.3, 0.5, 0.7))
     yield replicate("A replicate, flchain", flchain, FLCHAIN[1:], 5, (1000, 100), horizon=3652, cuts=cuts)
 
     models = dict(zip("abc", FLCHAIN, strict=True))
@@ -76,8 +80,32 @@ def real_cohorts() -> Iterator[list[str]]:
 
     with r_session(gappy.assign(sex=1 * (gappy["sex"] == "M")), 0, FLCHAIN[1]) as r:
         yield race(
-            "20 imputations of two columns, 10 rounds", len(gappy), imputations, "`mice`", r("mice"), 3
+            "20 imputations of two columns, 10 rounds", len(gappy), imputations, "`mice`", r("mice"), 15
         )
+
+
+def survey(replicates: int = 200) -> Iterator[list[str]]:
+    """Both sides make the replicate weights and refit under each. The answer is the fit to everyone."""
+    formula = " + ".join(f"x{j}" for j in range(8))
+    df = awkward(10_000, 8).assign(unit=lambda df: df.index % 30, stratum=lambda df: df.index % 15)
+    design = OutcomeOptions("event", "time", weights="weight", cluster="unit", sampling_strata="stratum")
+
+    def ours() -> np.ndarray:
+        model = FormulaModel(parse(formula))
+        regression = model.bind(read_cohort(df, design, model.columns), [])[0]
+        outcome = regression.outcome
+        refits = bootstrap_batches(
+            lambda counts: regression.refit(outcome.replicate(counts)).solutions[0].coef,
+            outcome.sampling,
+            replicates,
+            1,
+        )
+        assert np.vstack(refits).std(axis=0).all()
+        return regression.fit.solutions[0].coef
+
+    with r_session(df, replicates, formula) as r:
+        work = f"{replicates} replicates of a weighted Cox fit, in 30 units"
+        yield race(work, len(df), ours, "`svycoxph`", r("svycoxph"), 10, 1e-5)
 
 
 def registry(women: int = 100_000) -> Iterator[list[str]]:
@@ -97,7 +125,7 @@ def registry(women: int = 100_000) -> Iterator[list[str]]:
                 ours,
                 "pyicare",
                 partial(ask, "risks"),
-                5,
+                15,
                 0.02,
             )
 
@@ -130,7 +158,7 @@ def survival(n: int) -> Iterator[list[str]]:
     lifelines = partial(call, lambda: CoxPHFitter().fit(plain, "time", "event").params_)
     with r_session(df, 0, FULL) as r:
         yield race("`fit_cox`", n, fit, "`coxph`", r("coxph"), 15, 1e-6)
-        yield race("`fit_cox`", n, fit, "lifelines", lifelines, 5, 2e-3)
+        yield race("`fit_cox`", n, fit, "lifelines", lifelines, 20, 2e-3)
         yield race("Cox kernel, with its sort", n, kernel, "`coxph.fit`", r("coxph.fit"), 2, 1e-6)
         yield race("`concordance`", n, concordance, "`concordance`", r("concordance"), 10, 1e-7)
         yield race("`compare`, risk columns", n, columns, "`Score` + 4 `concordance`", r("Score"), 20, 1e-6)
@@ -150,17 +178,17 @@ def breast_cancer() -> Iterator[list[str]]:
         fit = sm.GLM(cases, with_constant, sm.families.Poisson(), offset=offset).fit()
         return np.r_[fit.params, fit.bse]
 
-    yield race("Log-incidence fit", len(x), ours, "statsmodels", partial(call, theirs), 10, 1e-5)
+    yield race("Log-incidence fit", len(x), ours, "statsmodels", partial(call, theirs), 25, 1e-5)
 
     women = women_for_gail(1_000_000)
     with tempfile.TemporaryDirectory() as folder:
         write_csv(women, file := Path(folder, "women.csv"))
         read = partial(call, partial(pd.read_csv, file))
-        yield race("`gail_risk`", len(women), partial(riskbook.gail_risk, women), "`read_csv`", read, 0.5)
+        yield race("`gail_risk`", len(women), partial(riskbook.gail_risk, women), "`read_csv`", read, 1)
 
 
 def usual() -> None:
-    table(HEADER, chain(real_cohorts(), registry()))
+    table(HEADER, chain(real_cohorts(), survey(), registry()))
 
 
 def large() -> None:

@@ -190,8 +190,12 @@ def refuse_rows(df: pd.DataFrame, bad: Bools, problem: str, values: ArrayLike | 
 
 def factorize(series: pd.Series) -> tuple[Ints, Any]:
     """Return each row's position (-1 if missing) in an array of the different values, and that array."""
+    if isinstance(values := series.values, pd.Categorical):
+        used = np.bincount(values.codes + np.intp(1), minlength=len(values.categories) + 1)[1:] > 0
+        codes = values.codes if used.all() else np.append(np.cumsum(used) - 1, -1).take(values.codes)
+        return codes, values.categories[used]
     try:
-        return pd.factorize(series.values, sort=isinstance(series.dtype, pd.CategoricalDtype), size_hint=64)
+        return pd.factorize(values, size_hint=64)
     except TypeError as error:
         raise InputError(f"Column {series.name!r} must hold one number or word in each row.") from error
 
@@ -201,7 +205,7 @@ def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
     codes, values = factorize(series)
     positions: dict[str, int] = {}
     merged = [positions.setdefault(label, len(positions)) if label else -1 for label in map(spell, values)]
-    return np.array([*merged, -1])[codes], list(positions)
+    return np.array([*merged, -1]).take(codes), list(positions)
 
 
 def crossed(factors: Sequence[tuple[Ints, Sequence[str]]]) -> tuple[Ints, list[str]]:

@@ -202,7 +202,7 @@ class _Chain:
             self._terms.copy(),
             mass / mass.mean() * rng.standard_exponential(units.max() + 1)[units],
         )
-        sources: dict[str, Ints] = {}
+        sources = {variable.name: np.arange(len(mass)) for variable in self._incomplete}
         for round_number in range(self._rounds + 1):
             for at, variable in enumerate(self._incomplete):
                 own = np.arange(self._starts[at], self._starts[at + 1])
@@ -214,8 +214,9 @@ class _Chain:
                 else:
                     predicted = _predict(terms, own[:1], others, weight * ~variable.missing)[1]
                     donors = _match(predicted, weight, variable.known, variable.gaps, rng)
-                terms[own[:, None], variable.gaps] = variable.terms[:, donors]
-                sources.setdefault(variable.name, np.arange(len(mass)))[variable.gaps] = donors
+                for term, values in zip(own, variable.terms, strict=True):
+                    terms[term][variable.gaps] = values[donors]
+                sources[variable.name][variable.gaps] = donors
         return sources
 
 
@@ -254,14 +255,16 @@ def _match(predicted: Floats, weight: Floats, givers: Ints, takers: Ints, rng: n
     """Draw for each taker, by weight, one of the givers nearest in prediction, with all who tie with those."""
     givers = givers[argsort(predicted[givers])]
     ladder, nearest = predicted[givers], min(DONORS, len(givers))
-    first = np.searchsorted((ladder[:-nearest] + ladder[nearest:]) / 2, predicted[takers])
+    order = argsort(predicted[takers])  # searches are far quicker in order
+    first = np.searchsorted((ladder[:-nearest] + ladder[nearest:]) / 2, predicted[takers[order]])
     low, high = (
         np.searchsorted(ladder, ladder[first]),
         np.searchsorted(ladder, ladder[first + nearest - 1], "right"),
     )
-    below = np.r_[0, np.cumsum(weight[givers])]
-    drawn = np.searchsorted(below, rng.uniform(below[low], below[high]), "right") - 1
-    return givers[np.clip(drawn, low, high - 1)]
+    below, donors = np.cumulative_sum(weight[givers], include_initial=True), np.empty_like(takers)
+    point = below[low] + (below[high] - below[low]) * rng.random(len(takers))[order]
+    donors[order] = givers[np.clip(np.searchsorted(below, point, "right") - 1, low, high - 1)]
+    return donors
 
 
 def _scales(values: Floats) -> list[Floats]:

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 
 from riskbook.analyses.cook_ridker import categories, crossing, description, improvement, traditional
-from riskbook.analyses.cook_ridker.protocol import CUTS, PAPER, WOMEN
-from riskbook.analyses.cook_ridker.study import Study, run_study
+from riskbook.analyses.cook_ridker.protocol import CUTS, FORMULA, PAPER, TERMS, WOMEN
+from riskbook.analyses.cook_ridker.study import Study, paper_settings, run_study
 from riskbook.analyses.cook_ridker.whs import simulate_whs
 from riskbook.analyses.papers.published import KEY, keyed, published
+from riskbook.api.comparison import compare
+from riskbook.formula.parser import parse
 
 FOLDS = 10
 TUNED = ["lr_chisq", "r2", "bic", "c_harrell"]  # the measures that `tuned_values` reads
@@ -23,20 +25,30 @@ def reproduce(seed: int, n_whs: int = WOMEN) -> pd.Series:
     study = run_study(women, CUTS, [*TUNED, "hl_paper", "rc_paper", "idi_paper"])
     three = run_study(women, categories.THREE_CATEGORIES, ["rc_paper"])
     two = improvement.net_improvement(study.table("age").merged(study.result.plan.cuts[1:2]))
-    held_out = run_study(women, CUTS, ["nri_paper"], folds="fold").gains("nri_paper")["held_out"]
     tables = [
         ("Table 1", traditional.discrimination(study).drop(index="full")),
         ("Table 1", traditional.calibration(study)),
         ("Table 2", improvement.idi_table(study)),
         ("text", improvement.yates_slopes(study)),
         ("text", pd.DataFrame({"nri_pct_cut_10": two["nri_pct"]}, index=["age"])),
-        ("text", pd.DataFrame({"nri_pct_cross_validated": 100 * held_out})),
+        ("text", pd.DataFrame({"nri_pct_cross_validated": 100 * _cross_validated(women)})),
     ]
     for where, source in (("Table 2", study), ("Appendix Table", three)):
         for table in (crossing.movement, crossing.cell_calibration, improvement.nri_table):
             tables.append((where, table(source)))
     values = pd.concat([tuned_values(study), exact_values(), *(keyed(*table) for table in tables)])
     return values.reindex(pd.MultiIndex.from_frame(published(PAPER)[KEY]))
+
+
+def _cross_validated(women: pd.DataFrame) -> pd.Series:
+    """The paper gives a cross-validated NRI for two predictors only."""
+    reduced = {name: parse(FORMULA).without(TERMS[name]).text for name in ("age", "parental_mi")}
+    result = compare(
+        women, models={"full": FORMULA} | reduced, measures="nri_paper", folds="fold", **paper_settings(CUTS)
+    )
+    return pd.Series(
+        {name: -result.get("nri_paper", of=name)["held_out"] for name in reduced}
+    )  # less the full model
 
 
 def tuned_values(study: Study) -> pd.Series:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -92,19 +92,15 @@ def run_study(
     cohort: pd.DataFrame, cuts: Sequence[float], measures: Sequence[str], folds: int | str = 0
 ) -> Study:
     """Make the chapters' call, at the paper's horizons."""
-    result = compare(
-        cohort,
-        time="time",
-        event="event",
-        horizon=HORIZON,
-        each_term=FORMULA,
-        cuts=extrapolate(cuts, DISPLAY_HORIZON, HORIZON).tolist(),
-        measures=measures,
-        censoring="independent",
-        folds=folds,
-        bootstrap=0,
-    )
+    result = compare(cohort, each_term=FORMULA, measures=measures, folds=folds, **paper_settings(cuts))
     return Study(cohort, result, cuts=cuts)
+
+
+def paper_settings(cuts: Sequence[float]) -> dict[str, Any]:
+    """The keywords of `compare` that are the paper's, for cuts on its displayed scale."""
+    by_horizon = extrapolate(cuts, DISPLAY_HORIZON, HORIZON).tolist()
+    outcome = {"time": "time", "event": "event", "horizon": HORIZON, "censoring": "independent"}
+    return outcome | {"cuts": by_horizon, "bootstrap": 0}
 
 
 def _relabelled(rows: pd.DataFrame, by: str, names: dict[str, str]) -> pd.DataFrame:
