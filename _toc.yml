@@ -43,6 +43,7 @@ parts:
           - glob: book/manual/report
           - glob: book/manual/model-file
           - glob: book/manual/equations
+          - glob: book/manual/guidelines
           - glob: book/manual/from-r-and-sas
           - glob: book/manual/breast-cancer-models
           - glob: book/manual/person-years

@@ -93,6 +93,12 @@ def test_a_condition_finds_the_gaps_in_any_kind_of_column(df, values):
     assert riskbook.fit(gappy, "x", where="!is.na(v)", **COX).n == 400
 
 
+def test_a_column_of_risks_may_fall_back_on_another(df):
+    gappy = df.assign(first=df.new.mask(df.index % 3 == 0))
+    either = riskbook.validate(gappy, model="risk(ifelse(is.na(first), old, first))", **FIVE)
+    assert either.measures.equals(riskbook.validate(df, risk=gappy["first"].fillna(df.old), **FIVE).measures)
+
+
 def test_a_declared_code_is_a_gap_and_an_undeclared_one_is_refused(df):
     coded = df.assign(u=df.u.mask(df.index % 3 == 0, 999))
     assert riskbook.fit(coded, "x", where="!is.na(u)", missing="u=999", **COX).n == 400

@@ -140,6 +140,8 @@ class Study:
         """The true model, of the kind that the switches ask for. `times` multiplies a fixed model's hazard or odds."""
         if self.has("formula"):
             return "x + z" if self.has("strata") else "x + z + high"
+        if self.has("offset"):
+            return f'offset("{self._without_x()}") + scale(x)'
         if self.has("classifier", "lifelines"):
             return self.fitted_here(["x", "z", "high"])
         if self.has("column"):
@@ -150,10 +152,25 @@ class Study:
             options = {name: value for name, value in elsewhere.options.items() if name != "horizon"}
             return riskbook.fit(elsewhere.cohort, elsewhere.model(), **options)
         path = self.folder / "model.yml"
-        path.write_text(
-            self._registry(times) if self.has("registry", "person-years") else self._equation(times)
-        )
+        if self.has("groups"):
+            groups = "groups: [{where: high == 0, define: {b: 0}}, {where: high == 1, define: {b: 0.4}}]"
+            path.write_text(f"{self._equation(times).replace('0.4*high', 'b')}\n{groups}")
+        else:
+            path.write_text(
+                self._registry(times) if self.has("registry", "person-years") else self._equation(times)
+            )
         return str(path)
+
+    def _without_x(self):
+        """An equation that lacks x, and whose baselines are wrong but for the ratio between its groups."""
+        risks = (
+            [f"link: logit, define: {{b: {b}}}" for b in (-2, -1.6)]
+            if self.has("binary")
+            else [f"survival: {{10: {0.9 ** np.exp(b)}}}, define: {{b: 0}}" for b in (0, 0.4)]
+        )
+        groups = "".join(f"\n- {{where: high == {high}, {risk}}}" for high, risk in enumerate(risks))
+        (path := self.folder / "offset.yml").write_text(f"score: 0.5*z + b\ngroups:{groups}")
+        return path.as_posix()
 
     def fitted_here(self, names):
         if self.has("classifier"):

@@ -13,7 +13,7 @@ import riskbook
 pytestmark = pytest.mark.filterwarnings("ignore::riskbook.InputWarning")
 
 # Without these, the model is an equation, the outcome is timed, and nobody drops out.
-FITTED, FIXED = ["formula", "classifier", "lifelines"], ["column", "saved", "registry"]
+FITTED, FIXED = ["formula", "offset", "classifier", "lifelines"], ["column", "saved", "registry", "groups"]
 OUTCOMES = ["binary", "person-years"]
 DROP_OUT = ["constant drop-out", "drop-out by risk", "drop-out by date", "named drop-out"]
 OPTIONS = ["competing", "weights", "strata", "entry", "landmark", "censor_at", "impute", "imputation"]
@@ -32,7 +32,7 @@ REFUSED = {
     ("binary", "days"): "time_unit",
     ("registry", "binary"): "time=",
     ("lifelines", "binary"): "binary outcome",
-    **{(kind, "person-years"): "horizon" for kind in (*FITTED, "column", "saved")},
+    **{(kind, "person-years"): "horizon" for kind in (*FITTED, "column", "saved", "groups")},
     ("person-years", "named drop-out"): "censoring=",
     ("impute", "imputation"): "imputation=",
     ("classifier", "strata"): "strata",
@@ -113,7 +113,9 @@ def test_the_true_model_is_calibrated_and_ranks_as_if_nobody_were_censored(simul
             assert found["auc"] == pytest.approx(roc_auc_score(people.case, people.p), abs=0.01 * noise)
 
 
-@over([pair for pair in without("formula", *FIXED, "person-years") if pair != ("competing", "entry")])
+@over(
+    [pair for pair in without("formula", "offset", *FIXED, "person-years") if pair != ("competing", "entry")]
+)
 def test_noise_that_is_fitted_and_cross_validated_gains_nothing(simulate, pair):
     measure, found = "c_harrell" if "entry" in pair else "auc", []
     slow = not set(pair).isdisjoint(FITTED)

@@ -21,7 +21,7 @@ ModelChoice: TypeAlias = str | os.PathLike[str] | RiskModel | tuple[Any, Sequenc
 MOST_MODELS = 200
 RESERVED = ("difference", "treat all", "treat none")
 _GIVEN = re.compile(r"\s*(risk|survival|score)\s*\((.*)\)\s*", re.DOTALL)
-_ARGUMENT = re.compile(r"(?:`[^`]*`|\([^()]*\)|[^,])+")
+_PIECE = re.compile(r"`[^`]*`|.", re.DOTALL)
 # A name ends at the first = outside brackets and quotes, where no formula has one.
 _NAMED = re.compile(r"""\s*((?:[^=()`"]|\([^=()]*\))+?)\s*(?<![<>!])=(?!=)(.*)""", re.DOTALL)
 
@@ -43,10 +43,22 @@ def _ours(choice: ModelChoice, ties: str, seed: int) -> RiskModel | None:
 def _columns(choice: ModelChoice, ties: str, seed: int) -> RiskModel | None:
     if not (isinstance(choice, str) and (given := _GIVEN.fullmatch(choice))):
         return None
-    names = tuple(re.sub(r"^`([^`]*)`$", r"\1", each.strip()) for each in _ARGUMENT.findall(given[2]))
+    names = tuple(re.sub(r"^`([^`]*)`$", r"\1", each.strip()) for each in _arguments(given[2]))
     if not names:
         raise InputError(f"{choice!r} names no column. Write {given[1]}(COLUMN).")
     return Given(given[1], names)
+
+
+def _arguments(text: str) -> list[str]:
+    """Split at the commas that are outside brackets and backticks."""
+    found, depth = [""], 0
+    for piece in _PIECE.findall(text):
+        depth += (piece == "(") - (piece == ")")
+        if piece == "," and not depth:
+            found.append("")
+        else:
+            found[-1] += piece
+    return list(filter(None, found))
 
 
 def _stored(choice: ModelChoice, ties: str, seed: int) -> RiskModel | None:

@@ -48,7 +48,13 @@ class Given(RiskModel):
             parse_expression(name).columns if name in self.expressions else {name: False}
             for name in self.names
         )
-        return {name: labels for each in needs for name, labels in each.items()}
+        optional = self.optional_columns
+        return {name: labels for each in needs for name, labels in each.items() if name not in optional}
+
+    @property
+    def optional_columns(self) -> dict[str, bool]:
+        parsed = map(parse_expression, sorted(self.expressions))
+        return {name: each.columns[name] for each in parsed for name in each.optional}
 
     def bind(self, cohort: Cohort, horizons: Sequence[float]) -> Sequence[Learner]:
         names = self.names * len(horizons) if self.ranks_only and len(self.names) == 1 else self.names
@@ -100,6 +106,10 @@ class RiskColumns(FixedModel):
     @property
     def columns(self) -> dict[str, bool]:
         return self.given.columns
+
+    @property
+    def built_on(self) -> Given:
+        return self.given
 
     @property
     def timed(self) -> bool:

@@ -34,7 +34,7 @@ class Screening(NamedTuple):
             if count := int(np.count_nonzero(left & rows)):
                 left = left & ~rows
                 if not left.any():
-                    raise InputError(f"The model gives nobody here a risk: {reason}")
+                    raise InputError(f"No row can be scored: all that are left are {reason}")
                 make = warning if count > NOTABLE * np.count_nonzero(among) else note
                 wording = (one if count == 1 else several) + ": {reason}"
                 notes.append(make("not_covered", wording, rows=count, reason=reason))

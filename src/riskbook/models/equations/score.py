@@ -114,12 +114,14 @@ class Score:
         if Waiver.RANGES not in waived:
             refuse_other_scales(df, {name: each for name, each in self.ranges.items() if name in tested})
         table, excluded = self._checked(df), dict[str, Bools]()
+        name = self.typed.get("name", "the equation")
         if self.where and Waiver.RANGES not in waived:
-            reason = f"the equation was made for {self.where.text}. For others too, give {option.extrapolate:True}."
+            reason = f"outside the population of {name} ({self.where.text}). "
+            reason += f"To score them all the same, give {option.extrapolate:True}."
             excluded[reason] = groups.holds(self.where, table) == 0
         if wheres := [group.where.text for group in self.groups if group.where]:
             listed = "; ".join(wheres[:8]) + "; and others" * (len(wheres) > 8)
-            excluded[f"outside every group of the equation ({listed})."] = (
+            excluded[f"outside every group of {name} ({listed})."] = (
                 groups.membership(self.groups, table) == NO_GROUP
             )
         lost = np.any([np.zeros(len(df), bool), *excluded.values()], axis=0)
@@ -208,7 +210,8 @@ class Score:
         if not self.wanted:
             return {}
         others = np.any([~among, *gaps(table, self.columns).values()], axis=0)
-        unscored = np.isnan(self._scored(table)[1]) & ~others
+        member = np.where(others, NO_GROUP, groups.membership(self.groups, table))
+        unscored = np.isnan(groups.scores(self.groups, member, table)) & ~others
         missing = gaps(table, self.imputed_columns)
         return {name: gap & unscored for name, gap in missing.items() if (gap & unscored).any()}
 
