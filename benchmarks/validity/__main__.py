@@ -119,8 +119,8 @@ def risks_in(people: pd.DataFrame, df: pd.DataFrame, formula: str) -> Risk:
 
 def intervals(
     n: int, marker: float, useless: int, replicates: int, seed: int
-) -> dict[str, tuple[bool, float]]:
-    """Whether each default interval holds what the same fitted models achieve in new people, and its width."""
+) -> list[tuple[float, float, float]]:
+    """For each measure, the ends of its default interval, and what the same fitted models achieve in new people."""
     df = draw((2, n, useless, seed), n, marker, 0.2, 0.3, useless=useless)
     new = " + ".join(["x", *["m"] * bool(marker), *(f"z{j}" for j in range(useless))])
     chosen = {
@@ -142,25 +142,22 @@ def intervals(
         measures.net_benefit(outcome, new, THRESHOLD),
     ]
     rows = [result.get(*key) for key in COVERED.values()]
-    return {
-        label: (row.lower <= truth.estimate <= row.upper, row.upper - row.lower)
-        for label, row, truth in zip(COVERED, rows, truths, strict=True)
-    }
+    return [(row.lower, row.upper, truth.estimate) for row, truth in zip(rows, truths, strict=True)]
 
 
 def coverage(pool: Executor, options: argparse.Namespace) -> None:
-    """Coverage in % of 95% intervals, with their median widths; 20% with the event, 30% censored early"""
+    """Coverage in % of such models' mean performance (and of this one's); 20% with the event, 30% censored early"""
     table = {}
-    for n, marker, useless in product((300, 1000, 5000), (0.0, MARKER), (0, 1, 10, 30)):
-        runs = list(
-            pool.map(
-                partial(intervals, n, marker, useless, options.bootstrap),
-                range(options.cohorts),
-                chunksize=10,
-            )
+    for n, (marker, useless) in product(
+        (300, 1000, 3000), ((MARKER, 0), (MARKER, 10), (MARKER, 30), (0.0, 1))
+    ):
+        cohorts = range(options.cohorts // (2 if n > 1000 else 1))
+        runs = pool.map(partial(intervals, n, marker, useless, options.bootstrap), cohorts, chunksize=10)
+        lower, upper, truth = np.moveaxis(list(runs), 2, 0)
+        covered = (
+            100 * ((lower <= each) & (each <= upper)).mean(axis=0) for each in (truth.mean(axis=0), truth)
         )
-        covered, width = np.moveaxis([list(run.values()) for run in runs], 2, 0)
-        cells = map("{:.0f} ({:.3f})".format, 100 * covered.mean(axis=0), np.median(width, axis=0))
+        cells = map("{:.0f} ({:.0f})".format, *covered)
         table[f"{n:,}", "yes" if marker else "no", useless] = dict(zip(COVERED, cells, strict=True))
     show(pd.DataFrame(table).T.rename_axis(["People", "Marker", "Useless"]))
 
