@@ -70,15 +70,18 @@ class FixedModel(RiskModel):
 
     def risks(self, df: pd.DataFrame, horizons: Sequence[float | None], start: float = 0.0) -> list[Floats]:
         """For each horizon, the risks of people who are free of any event at `start`."""
-        risks = [self.predict_risk(df, horizon).to_numpy(float) for horizon in horizons]
+        risks = [self._risk_by(df, horizon) for horizon in horizons]
         if start <= self.risk_from:
             return risks
         if self.has_competing or not self.timed:
             raise InputError(
                 f"This model gives risks from time 0, and cannot start them later. Leave out {option.landmark}."
             )
-        before = self.predict_risk(df, start).to_numpy(float)
+        before = self._risk_by(df, start)
         return [1 - (1 - risk) / np.maximum(1 - before, np.finfo(float).tiny) for risk in risks]
+
+    def _risk_by(self, df: pd.DataFrame, horizon: float | None) -> Floats:
+        return self.predict_risk(df, horizon).to_numpy(float)
 
     def check_rows(self, df: pd.DataFrame, waived: Waivers) -> list[Note]:
         """Refuse predictors that the model was not made for, and return notes on the rest."""

@@ -108,7 +108,7 @@ def find_outliers(
     return outliers, notes
 
 
-def refuse_other_scales(df: pd.DataFrame, ranges: Mapping[str, Range]) -> None:
+def refuse_other_scales(df: pd.DataFrame, ranges: Mapping[str, Range], way_out: str | None = None) -> None:
     """Refuse the predictors that, as a whole, are in other units or codes than their ranges."""
     excluded = [
         f"{name} runs from {values.min():g} to {values.max():g}, with median {np.median(values):g}, "
@@ -119,7 +119,7 @@ def refuse_other_scales(df: pd.DataFrame, ranges: Mapping[str, Range]) -> None:
     if excluded:
         raise InputError(
             f"Here {'; and '.join(excluded)}. Check the units and codes. "
-            f"If the model is meant for these people all the same, give {option.extrapolate:True}."
+            f"If the model is meant for these people all the same, {way_out or f'give {option.extrapolate:True}'}."
         )
 
 

@@ -10,6 +10,7 @@ class Waiver(StrEnum):
     """`--extrapolate`, and the words that `--allow` takes."""
 
     RANGES = "extrapolate"  # predictors far outside those that the model was made for
+    POPULATION = "population"  # people whom an equation's `where` rules out; `--extrapolate` takes them too
     LEVELS = "levels"  # levels or codes that do not seem to be the model's
     HORIZON = "horizon"  # a fitted model of a binary outcome, which does not say by when
     UNITS = "units"  # follow-up that seems to be in another unit of time

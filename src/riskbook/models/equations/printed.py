@@ -7,13 +7,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from riskbook.arrays import Floats
 from riskbook.cohort import Cohort
 from riskbook.columns import refuse_rows
 from riskbook.errors import InputError, option
 from riskbook.models.equations.conversions import Conversion, Survival
 from riskbook.models.equations.score import Score
 from riskbook.models.fixed import FixedModel
-from riskbook.models.ranges import Range
+from riskbook.models.ranges import Range, refuse_other_scales
 from riskbook.models.screening import Screening
 from riskbook.models.units import matching
 from riskbook.models.waivers import Waivers
@@ -100,8 +101,12 @@ class PrintedModel(FixedModel):
     def predict_risk(self, df: pd.DataFrame, horizon: float | None = None) -> pd.Series:
         """Each row's risk by one of the equation's horizons, which may be left out if it has only one.
 
-        It is NaN for a row that is in no group.
+        It is NaN for a row that is in no group. Predictors in other units than its `ranges` are refused.
         """
+        refuse_other_scales(df, self.stated_ranges, "call riskbook.predict with extrapolate=True")
+        return pd.Series(self._risk_by(df, horizon), df.index, name="risk")
+
+    def _risk_by(self, df: pd.DataFrame, horizon: float | None) -> Floats:
         if self.horizons:
             horizon = matching(horizon, self.horizons, self.time_unit, "The equation")
         elif horizon is not None:
@@ -116,7 +121,7 @@ class PrintedModel(FixedModel):
             'the table is meant to cover them, widen a line of it, as in ">=21" or 5 to <10'
         )
         refuse_rows(df, np.isnan(risk) & ~np.isnan(scores), problem, scores)
-        return pd.Series(risk, df.index, name="risk")
+        return risk
 
     def __repr__(self) -> str:
         return "\n".join([self.name, *(f"{label}: {text}" for label, text in self.written())])

@@ -115,7 +115,7 @@ class Score:
             refuse_other_scales(df, {name: each for name, each in self.ranges.items() if name in tested})
         table, excluded = self._checked(df), dict[str, Bools]()
         name = self.typed.get("name", "the equation")
-        if self.where and Waiver.RANGES not in waived:
+        if self.where and waived.isdisjoint({Waiver.RANGES, Waiver.POPULATION}):
             reason = f"outside the population of {name} ({self.where.text}). "
             reason += f"To score them all the same, give {option.extrapolate:True}."
             excluded[reason] = groups.holds(self.where, table) == 0
