@@ -318,7 +318,7 @@ def test_a_new_measure_needs_only_its_line(df, monkeypatch, tmp_path):
         result.get("idi")[["estimate", "lower", "corrected"]].tolist(), abs=1e-4
     )
     result.to_html(tmp_path / "report.html")
-    assert "Yates slope" in repr(result)
+    assert "Yates slope" in result.full()
     assert "Yates slope" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
@@ -347,7 +347,8 @@ def test_a_files_words_for_the_outcome_and_the_groups_reach_the_report(df, tmp_p
     result = riskbook.validate(
         riskbook.read_table(tmp_path / "cohort.dta"), risk="new", horizon=5, by="z", bootstrap=0, **OUTCOME
     )
-    assert all(text in " ".join(repr(result).split()) for text in ("relapse", "Menopausal status: after"))
+    assert all(text in " ".join(repr(result).split()) for text in ("relapse", "“Menopausal status”"))
+    assert "after" in result.full()
 
 
 def test_intervals_stay_sensible_at_and_near_a_bound():

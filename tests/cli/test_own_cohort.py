@@ -63,7 +63,7 @@ def test_a_model_is_fitted_in_one_file_and_validated_in_another_format(run):
     code, out, _ = run(f"fit gbsg.csv {OUTCOME} --formula hormon --out model.json")
     assert code == 0
     assert all(number in out for number in ("0.695", "0.544", "0.888"))  # as R's coxph gives
-    code, out, _ = run(f"validate other.dta {OUTCOME} --horizon 1800 --model model.json --bootstrap 0")
+    code, out, _ = run(f"validate other.dta {OUTCOME} --horizon 1800 --model model.json --bootstrap 0 --full")
     assert code == 0
     assert "0.543" in out  # its concordance
 
@@ -110,7 +110,7 @@ def test_windows_file_and_windows_stream(tmp_path):
     GBSG.assign(site=GBSG.meno.map({0: "Köln", 1: "Zürich"})).to_csv(
         path, encoding="cp1252", lineterminator="\r\n"
     )
-    line = shlex.split(f"{COMPARE}+site --bootstrap 0")
+    line = shlex.split(f"{COMPARE}+site --bootstrap 0 --full")
     line[1] = str(path)
     done = subprocess.run(
         [sys.executable, "-m", "riskbook", *line],

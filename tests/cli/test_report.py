@@ -60,6 +60,16 @@ def test_tables_and_figures_are_written_and_any_terminal_can_show_the_answer(run
     assert {"measures.csv", "figure-01-roc.pdf"} <= {path.name for path in (tmp_path / "out").iterdir()}
 
 
+def test_the_first_screen_loads_nothing_that_it_does_not_show(run, tmp_path, draw_cohort):
+    draw_cohort(1).to_csv(tmp_path / "cohort.csv", index=False)
+    arguments = ["validate", "cohort.csv", *OUTCOME, "--risk", "new", "--bootstrap", "0"]
+    command = [sys.executable, "-X", "importtime", "-m", "riskbook", *arguments]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert "--full shows the other tables" in done.stdout and "Sensitivity" not in done.stdout
+    assert not [name for name in ("matplotlib", "docx", "pybtex", "report.paper") if name in done.stderr]
+    assert "Sensitivity" in run(*arguments, "--full").stdout
+
+
 def test_bad_input_gives_the_usual_message_and_keeps_the_earlier_report(run, tmp_path, draw_cohort):
     draw_cohort(1).to_csv(tmp_path / "cohort.csv", index=False)
     (tmp_path / "report.html").write_text("earlier", encoding="utf-8")
@@ -80,6 +90,7 @@ def test_bad_input_gives_the_usual_message_and_keeps_the_earlier_report(run, tmp
         (["--tables", "cohort.csv"], "is a file"),
         (["--figures", "out", "--figure-format", "gif"], "svg, pdf, png, tiff"),
         (["--curves"], "needs --json"),
+        (["--full", "--json"], "not both"),
     ],
 )
 def test_an_impossible_output_is_refused_before_the_analysis(run, tmp_path, options, message):

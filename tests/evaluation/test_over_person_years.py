@@ -160,7 +160,7 @@ def test_two_models_are_compared_on_the_same_draws(teachers):
 
 def test_a_handful_of_people_get_no_deciles_and_no_small_group_is_judged(model, men):
     result = riskbook.validate(men.head(45), **OUTCOME, model=model(), periods=[0.2])
-    assert result.deciles.empty and "under 50 people" in str(result)
+    assert result.deciles.empty and "under 50 people" in result.full()
     assert "follow_up=0-0.2" not in set(result.measures["group"])
 
 

@@ -41,6 +41,13 @@ def with_rare_level(df):
     return df.assign(g=df["g"].mask(df.index.isin(rare), "d"))
 
 
+def in_centres(df, centres=36):
+    """Fixed risks that are right in the first centres, and far too low in the last."""
+    site = np.arange(len(df)) % centres
+    names = [f"{LONG} {number:02d}" for number in site]
+    return df.assign(site=names, p=df["new"] * np.linspace(1.0, 0.3, centres)[site])
+
+
 def with_estimator(df, **options):
     models = {"old": "x", "new": (LogisticRegression(), ["x", "z"])}
     return riskbook.compare(df, event="event", **models, **options, bootstrap=10)
@@ -111,6 +118,41 @@ DESIGNS = {
         model="gail",
         landmark=2,
         cluster="family",
+    ),
+    "four models": lambda df: riskbook.compare(
+        df,
+        **TIMED,
+        models={"a": "u", "b": "u + x", "c": "u + x + z", "d": "u + x + g"},
+        by="z:g",
+        bootstrap=10,
+    ),
+    "each term, mixed": lambda df: riskbook.compare(
+        df, event="event", each_term="rcs(x, 3) + g + z * u", by="z", bootstrap=10
+    ),
+    "centres": lambda df: riskbook.validate(
+        in_centres(
+            pd.concat([df] * 3, ignore_index=True).assign(time=lambda rows: rows["time"] + rows.index / 1e4)
+        ),
+        **TIMED,
+        risk="p",
+        by="site",
+        label={"site": f"{LONG}, and then some more"},
+        bootstrap=0,
+    ),
+    "internal-external": lambda df: riskbook.compare(
+        in_centres(df, 5), **TIMED, old="x", new="x + z", folds="site", by="site", bootstrap=10
+    ),
+    "survey": lambda df: riskbook.compare(
+        families(df).assign(region=np.arange(len(df)) // 100),
+        **TIMED,
+        **PAIR,
+        weights="w",
+        cluster="family",
+        sampling_strata="region",
+        by="g",
+    ),
+    "offset": lambda df: riskbook.compare(
+        df, **TIMED, old="risk(old)", new="offset(x) + scale(u)", bootstrap=10
     ),
     "awkward": awkward,
 }

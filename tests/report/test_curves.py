@@ -31,7 +31,7 @@ def test_the_area_under_the_drawn_roc_curve_is_the_auc(result):
 def test_treating_everyone_follows_its_formula(result):
     threshold, benefit = line(curves.decision_plot(result).axes[0], "Treat all").T
     risk = result.participants.observed_risk
-    np.testing.assert_allclose(benefit, 100 * (risk - (1 - risk) * threshold / (1 - threshold)))
+    np.testing.assert_allclose(benefit, 1000 * (risk - (1 - risk) * threshold / (1 - threshold)))
 
 
 def test_reclassification_draws_the_large_cells_off_the_diagonal(result):
@@ -85,7 +85,8 @@ def test_the_forest_plot_and_the_plot_against_horizon_draw_the_tables_numbers(an
     rows = result.measures.query("measure == 'auc' and model == 'b'")
     forest = curves.subgroup_plot(result, horizon=3).axes[0]
     np.testing.assert_allclose(line(forest, "b")[:, 0], rows.query("horizon == 3")["estimate"])
-    assert [label.get_text() for label in forest.get_yticklabels()] == ["Everyone", "g: a", "g: b", "g: c"]
+    assert [label.get_text() for label in forest.get_yticklabels()] == ["Everyone", "a", "b", "c"]
+    assert [text.get_text() for text in forest.texts] == ["g"]
     trend = line(curves.horizon_plot(result, models=["b"]).axes[0], "b")
     np.testing.assert_allclose(trend, rows.query("group == 'all'")[["horizon", "estimate"]])
     with pytest.raises(InputError, match=r"no horizon 4\. It has 3, 5"):

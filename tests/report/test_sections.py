@@ -7,7 +7,7 @@ import pytest
 
 import riskbook
 from riskbook.measures.catalogue import MEASURES, PERSON_YEARS, Measure
-from riskbook.report import contents, digits, exports
+from riskbook.report import contents, digits, paper
 from riskbook.report.document import Grid, Plot
 from riskbook.report.formats.terminal import plain_text
 
@@ -22,14 +22,14 @@ WORDING = {
             "no clear error in calibration-in-the-large or the calibration slope",
             "inverse-probability-of-censoring weights",
             "averaged over 10 splits",
-            "uncertain in a small group. Risks are held out, in one split.",
+            "risks are too low. Risks are held out, in one split.",
             "Kaplan–Meier method",
             "Efron",
-            "people in 1,000",
+            "per cent of people changed category",
             "the second was widened by the spread between splits",
             "ranked by their place among the risks",
             "a variance that allows for censoring",
-            "Their P values ignore that the models were fitted",
+            "under the old model and the new model",
         ],
         ["Rubin", "Sampling", "competing", "time 5", "made elsewhere", "ause-specific"],
     ),
@@ -60,26 +60,25 @@ WORDING = {
         [
             "Every estimate is weighted",
             "robust Wald test",
-            "Counts are unweighted",
+            "Counts and times are unweighted",
             "sandwich",
-            "times are unweighted",
         ],
         ["likelihood-ratio"],
     ),
     "imputed": (
         [
             "x (10.0%) were imputed 2 times",
-            "with x imputed 50 10.0%",
+            "We imputed x in 50.",
             "Rubin's rules",
             "within each fold by itself",
             "Each imputation had one split of its own",
             "held out, in one split of each imputation",
             "gave no correction for optimism",
         ],
-        ["Left out for", "widened", "averaged over", "average over", "Corrected", "complete-case"],
+        ["had a missing value", "widened", "averaged over", "average over", "Corrected", "complete-case"],
     ),
     "complete rows": (
-        ["Left out for a missing value 50", "Left out (n = 50)", "leaving 450 for a complete-case analysis"],
+        ["50 had a missing value (x in 50), leaving 450", "Left out (n = 50)", "in a complete-case analysis"],
         ["Rubin"],
     ),
     "binary, weights, imputed": (
@@ -97,9 +96,12 @@ WORDING = {
     ),
     "constant": (["The AUC was 0.500"], ["calibration slope was", "spline"]),
     "score": (["discrimination alone"], ["Calibration.", "Decisions.", "Net benefit"]),
-    "each term": (["All 4 models", "“full” was compared with each", "P<0.001 against “without x”"], ["Both"]),
+    "each term": (
+        ["All 4 models", "full model was compared with each", "to all the others gave P<0.001 for x"],
+        ["Both", "without x", "People by their risk"],
+    ),
     "horizons, subgroups": (
-        ["also give results within 3 years", "subgroups by “g”", "g: b", "whatever the horizon"],
+        ["also gives results within 3 years", "subgroups by “g”", "g: b − a", "whatever the horizon"],
         ["g=b"],
     ),
     "update": (
@@ -123,10 +125,10 @@ WORDING = {
     "estimator, apparent": (["did not refit the new model", "are not given"], ["held-out"]),
     "estimator, cuts": (
         [
-            "Values for the new model, or from a reclassification table with such a model, are from held-out risks",
-            "From held-out risks, in one split. These follow that paper's methods",
+            "Tests that involve the new model use held-out risks, in one split",
+            "A formula's tests and measures of fit describe the fit to everyone",
         ],
-        ["not cross-validated. These follow", "Risks are from the fit to everyone"],
+        ["Risks are from the fit to everyone"],
     ),
     "clusters": (
         [
@@ -161,6 +163,24 @@ WORDING = {
         ],
         ["assumed to be independent of risk", "probability-of-censoring"],
     ),
+    "internal-external": (
+        [
+            "estimated by internal–external cross-validation",
+            "(REML), a Hartung–Knapp",
+            "O/E on the log scale",
+        ],
+        ["stratified by outcome"],
+    ),
+    "survey": (
+        [
+            "125 clusters",
+            "5 sampling strata of “region”",
+            "Rao and Wu's",
+            "120 degrees of freedom",
+            "Cochran's Q",
+        ],
+        ["no allowance for clusters", "REML", "prediction interval", "internal–external"],
+    ),
     "rare level": (
         ["in a resample or in the training folds, that fit had a weak ridge"],
         ["not be refitted"],
@@ -174,20 +194,22 @@ WORDING = {
 
 def read(result, notes=True):
     """The whole report as one line. The notes are the engine's."""
-    document = contents.full(result)
-    sections = [section for section in document.sections if notes or section.title != "Notes"]
+    document = paper.report(result)
+    supplement = [section for section in document.supplement if notes or section.title != "Notes"]
     captions = [block.caption for block in document.blocks if isinstance(block, Plot)]
     columns = [column for block in document.blocks for column in getattr(block, "columns", ())]
     captions += [text for column in columns for text in (*column.over, column.heading)]  # which may wrap
     return " ".join(
-        " ".join([document.title, plain_text(document._replace(sections=sections), 999), *captions]).split()
+        " ".join(
+            [document.title, plain_text(document._replace(supplement=supplement), 999), *captions]
+        ).split()
     )
 
 
 def table(result, caption):
     """The cells of a table, by the row's label and the column's heading."""
     (grid,) = (
-        b for b in contents.full(result).blocks if isinstance(b, Grid) and b.caption.startswith(caption)
+        b for b in paper.report(result).blocks if isinstance(b, Grid) and b.caption.startswith(caption)
     )
     rows = [[text.replace("−", "-") for text in row.cells] for row in grid.rows]
     return pd.DataFrame(rows, [row.label for row in grid.rows], [column.heading for column in grid.columns])
@@ -202,17 +224,18 @@ def test_the_wording_is_true_for_the_design(analysed, design):
 
 
 def test_every_measure_is_shown_by_its_label_and_none_by_its_code(any_result):
-    text, brief = read(any_result), " ".join(exports.text(any_result).split())
+    text, brief = read(any_result), " ".join(str(any_result).split())
     catalogue = MEASURES if any_result.deciles is None else PERSON_YEARS
-    assert not re.search(r"\b(nan|None|inf)\b", text)
+    assert not re.search(r"\b(nan|None(?! \(full)|inf)\b", text)
     assert not [name for name in MEASURES | PERSON_YEARS if "_" in name and name in text + brief]
-    for name in set(any_result.measures["measure"]):
-        assert catalogue[name].label.removesuffix(" (2009 paper)") in text
+    names = set(any_result.measures["measure"])
+    for name in names - {"nri_km"} if "nri" in names else names:
+        assert (catalogue[name].label in read(any_result, notes=False)) == (catalogue[name].topic != "paper")
 
 
 def test_references_are_numbered_as_they_are_cited(any_result):
     cited = list(dict.fromkeys(map(int, re.findall(r" \[(\d+)\]", read(any_result)))))
-    (references,) = dict(contents.full(any_result).sections)["References"]
+    (references,) = dict(paper.report(any_result).sections)["References"]
     assert cited == list(range(1, len(references.items) + 1))
 
 
@@ -222,8 +245,8 @@ def test_a_new_measure_needs_nothing_of_the_report(analysed, monkeypatch):
     monkeypatch.setitem(MEASURES, "gini", measure)
     row = result.measures.iloc[[0]].assign(measure="gini", estimate=0.4321)
     result = replace(result, measures=pd.concat([result.measures, row]))
-    assert "Gini index 0.432" in " ".join(exports.text(result).split())
-    assert "We also estimated the Gini index [" in read(result)
+    assert "Gini index 0.432" in " ".join(result.full().split())
+    assert " and the Gini index [" in read(result)
 
 
 @pytest.mark.parametrize(
@@ -291,10 +314,10 @@ def test_a_measure_that_is_lost_at_one_threshold_is_not_said_to_be_left_out_of_a
     assert note([0.1, 0.4]).endswith(": Negative predictive value, in some places.")
 
 
-def test_a_large_intercept_needs_no_column_of_steps(cohort):
+def test_a_large_intercept_needs_no_step(cohort):
     model = riskbook.fit(cohort.assign(x=cohort["x"] + 100), "x", event="event")
     assert abs(model.summary["coef"].iloc[0]) > 10
-    assert "Per" not in [column.heading for column in contents.model_document(model).blocks[1].columns]
+    assert " per " not in plain_text(contents.model_document(model))
 
 
 def test_a_saved_model_is_validated_externally_unless_it_was_fitted_here(cohort, draw_cohort, tmp_path):
@@ -339,7 +362,7 @@ def test_predictors_go_by_their_labels_and_a_yes_is_named(cohort):
     result = riskbook.validate(df, **TIMED, model="x + smoker + year", bootstrap=0, label={"x": "Marker, mg"})
     assert list(table(result, "Model: coefficients").index) == ["Marker, mg", "smoker", "year"]
     assert "smoker is 1 for “Yes”" in read(result)
-    assert table(result, "Characteristics that are measured").loc["year"].iloc[0] == "1986"
+    assert table(result, "Characteristics").loc["year"].iloc[0].startswith("1986 (")
 
 
 def test_the_flow_accounts_for_everyone():
@@ -347,27 +370,24 @@ def test_the_flow_accounts_for_everyone():
     df["p"] = [0.5, 0.1, 0.2, 0.4, 0.1, 0.3, 0.2, np.nan]
     options = TIMED | {"event": "cause", "event_code": 1, "competing_code": 2}
     with pytest.warns(UserWarning):
-        flow = table(riskbook.validate(df, risk="p", bootstrap=0, **options), "Participants")
-    assert flow.sum(axis=1).to_dict() == {
-        "People in the data": "8",
-        "Left out for a missing value": "1",
-        "missing p": "1",
-        "People analysed": "7",
-        "Events over all follow-up": "3",
-        "Cases, with the event": "2",
-        "Controls, with a competing event first": "1",
-        "Controls, still free of either event": "3",
-        "Censored earlier": "1",
-        "Observed risk": "31.4%",  # 1/7 + (6/7)(4/5)(1/4)
-    }
+        text = read(riskbook.validate(df, risk="p", bootstrap=0, **options))
+    assert "Of 8 people, 1 had a missing value (p in 1), leaving 7." in text
+    assert (
+        "there were 2 with the event (cases), 1 with a competing event first (controls), 3 still free of either "
+        "event (controls) and 1 censored earlier; the observed risk was 31.4%."  # 1/7 + (6/7)(4/5)(1/4)
+    ) in text
 
 
 @pytest.mark.parametrize("design", ["censored", "imputed", "complete rows", "weights"])
 def test_totals_agree_between_tables(analysed, design):
-    totals = table(analysed(design), "People by their predicted risk")["Total"]
-    flow = table(analysed(design), "Participants")["Number"]
-    assert totals["People"].astype(float).sum() == float(flow["People analysed"])
-    assert totals["Cases"].astype(float).sum() == float(flow["Cases, with the event"])
+    result = analysed(design)
+    totals = table(result, "People by their risk")["Total"]
+    people, cases = (totals[name].astype(float).sum() for name in ("People", "Cases"))
+    assert list(table(result, "Characteristics"))[:2] == [
+        f"Analysed (n = {people:g})",
+        f"Cases (n = {cases:g})",
+    ]
+    assert f"there were {cases:g} with the event" in read(result)
 
 
 def test_follow_up_is_counted_from_entry(analysed, cohort):
@@ -407,11 +427,9 @@ def test_nothing_singles_out_a_rare_level_or_stratum(cohort, tmp_path):
         folds=0,
         bootstrap=30,
     )
-    exports.write_tables(result, tmp_path)
-    text = (
-        read(result) + exports.text(result) + "".join(path.read_text("utf-8") for path in tmp_path.iterdir())
-    )
-    assert "site: north" in text
+    result.save_tables(tmp_path)
+    text = read(result) + result.full() + "".join(path.read_text("utf-8") for path in tmp_path.iterdir())
+    assert "north" in text
     assert not re.search(r"astronaut|lighthouse|4\.32", text)
     terms = table(result, "New model: coefficients")
     assert terms.loc[terms.index.str.startswith("g["), "Centre"].to_dict() == {"g[b]": "0", "g[c]": "0"}
@@ -437,14 +455,13 @@ def test_a_hazard_ratio_is_readable_on_any_scale(scale, step):
     model = riskbook.fit(gbsg.assign(x=gbsg["hormon"] * scale), "x", time="rfstime", event="status")
     grid = contents.model_document(model).blocks[1]
     cells = dict(zip((column.heading for column in grid.columns), grid.rows[0].cells, strict=True))
-    assert (cells["Hazard ratio"], cells["95% CI"]) == ("0.695", "0.544 to 0.888")
-    assert cells.get("Per", "").replace("−", "-") == (step or "")
+    assert cells["Hazard ratio (95% CI)"] == "0.695 (0.544 to 0.888)" + (f" per {step}" if step else "")
 
 
 def test_a_logistic_model_has_odds_ratios_but_none_for_its_intercept(cohort):
     (a, b), (c, d) = pd.crosstab(cohort["z"], cohort["event"]).to_numpy()
     intercept, z = contents.model_document(riskbook.fit(cohort, "z", event="event")).blocks[1].rows
-    assert (intercept.cells[2], z.cells[2]) == ("", f"{a * d / (b * c):.3f}")
+    assert (intercept.cells[3], z.cells[3].parts[0]) == ("", f"{a * d / (b * c):.3f}")
 
 
 def test_a_model_with_competing_events_prints_both_causes(cohort):

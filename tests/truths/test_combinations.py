@@ -301,7 +301,7 @@ def test_a_rare_level_costs_no_interval_and_its_column_is_named(people):
     assert result.resampling[2:4] == (60, 0)
     assert result.get("auc").lower < result.get("auc").estimate < result.get("auc").upper
     assert "Annex" not in text(result)
-    assert "a rare level of ward" in text(result)
+    assert "a rare level of ward" in result.full()
 
 
 @pytest.mark.parametrize("named", [{"cluster": "who"}, {"cluster": "site", "id": "who"}], ids=str)

@@ -13,6 +13,7 @@ from riskbook.errors import InputError
 from riskbook.evaluation.curves import Curves
 from riskbook.evaluation.findings import Findings
 from riskbook.evaluation.scores import DIFFERENCE, EVERYONE, Key
+from riskbook.io.output import write_files
 
 
 class NoSingleRow(InputError, KeyError):
@@ -135,39 +136,53 @@ class Result(Findings):
 
     # The views are imported when first used: a simulation should not wait for matplotlib.
 
+    def full(self) -> str:
+        """The summary, every table of the report, and the notes: ``print(result.full())``.
+
+        As the last line of a notebook's cell, it shows itself as HTML.
+        """
+        from riskbook.report import paper
+        from riskbook.report.formats import markup
+
+        return markup.view(paper.tables_and_notes(self))
+
     def to_html(self, path: str | Path) -> None:
         """Write the report as one page that needs no network: ``result.to_html("study.html")``."""
         from riskbook.report import exports
 
-        exports.write_html(self, path)
+        write_files([exports.html_file(self, path)])
 
     def to_docx(self, path: str | Path) -> None:
         """Write the report for Word, with real tables: ``result.to_docx("study.docx")``."""
         from riskbook.report import exports
 
-        exports.write_docx(self, path)
+        write_files([exports.docx_file(self, path)])
 
     def save_tables(self, folder: str | Path, force: bool = False) -> None:
         """Write each of the report's tables as CSV: ``result.save_tables("tables")``."""
         from riskbook.report import exports
 
-        exports.write_tables(self, folder, force)
+        changes = exports.table_folder(self, folder, force=force)
+        write_files(changes.files, changes.obsolete)
 
     def save_figures(self, folder: str | Path, format: str = "svg", force: bool = False) -> None:
         """Write each of the report's figures as a file: ``result.save_figures("figures", "pdf")``."""
         from riskbook.report import exports
 
-        exports.write_figures(self, folder, format, force)
+        changes = exports.figure_folder(self, folder, format, force=force)
+        write_files(changes.files, changes.obsolete)
 
     def _repr_html_(self) -> str:
-        from riskbook.report import exports
+        from riskbook.report import contents
+        from riskbook.report.formats import markup
 
-        return exports.notebook(self)
+        return markup.fragment(contents.brief(self).blocks).html
 
     def __repr__(self) -> str:
-        from riskbook.report import exports
+        from riskbook.report import contents
+        from riskbook.report.formats import terminal
 
-        return exports.text(self)
+        return terminal.plain_text(contents.brief(self))
 
 
 def _present(row: dict[Any, Any]) -> dict[str, Any]:

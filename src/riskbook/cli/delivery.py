@@ -21,7 +21,18 @@ if TYPE_CHECKING:
 
 _REPORTS = (".html", ".htm", ".docx")
 _ASCII = str.maketrans(
-    {"≥": ">=", "–": "-", "χ": "X", "²": "2", "“": '"', "”": '"', "·": "-", "∞": "inf", "₀": "0"}
+    {
+        "≥": ">=",
+        "–": "-",
+        "χ": "X",
+        "²": "2",
+        "“": '"',
+        "”": '"',
+        "·": "-",
+        "∞": "inf",
+        "₀": "0",
+        "α": "alpha",
+    }
 )
 
 
@@ -30,6 +41,9 @@ class Output:
     """The options that say where a result goes."""
 
     json: Json = False
+    full: Annotated[
+        bool, typer.Option("--full", help="Print every table and note, not just the main table.")
+    ] = False
     curves: Annotated[
         bool, typer.Option("--curves", help="With --json, add the calibration, ROC and decision curves.")
     ] = False
@@ -51,6 +65,8 @@ class Output:
         from riskbook.report.formats.folders import check_folder
         from riskbook.report.formats.pictures import check_format
 
+        if self.full and self.json:
+            raise InputError("Give --json or --full, not both. The JSON has everything.")
         if self.curves and not self.json:
             raise InputError("--curves adds data to the JSON, so it needs --json. For figures, use --report.")
         for path in self.report or ():
@@ -73,10 +89,17 @@ class Output:
         from riskbook.report import contents
 
         result = replace(result, **self._data)
-        self._write(result, others)
+        if self.report or self.tables or self.figures:
+            self._write(result, others)
+        else:
+            write_files(others)
         if self.json:
             print(json.dumps(result.to_dict(self.curves), indent=2, allow_nan=False))
             print_notes(result.remarks)
+        elif self.full:
+            from riskbook.report import paper
+
+            _print(paper.tables_and_notes(result))
         else:
             _print(contents.brief(result))
         for path in dict.fromkeys(filter(None, [*(self.report or ()), self.tables, self.figures])):

@@ -1,12 +1,25 @@
-"""How many digits a number gets, in a sentence or a table."""
+"""The unit and the digits that a number gets, alike in a sentence, a table and a figure."""
 
 import math
 from collections.abc import Iterable
 from typing import Any
 
+from riskbook.report.document import Estimate
 from riskbook.report.tables import SMALLEST_P, format_p, format_value
 
 MOST_DECIMALS = 6
+PER = 1000  # people, in net benefit
+# By measure: what its value is multiplied by, its fewest decimals, and what follows its label.
+_UNITS = {
+    **dict.fromkeys(("net_benefit", "benefit_over_all"), (PER, 1, f", per {PER:,} people")),
+    **dict.fromkeys(("reclassified", "sensitivity", "specificity", "ppv", "npv"), (100, 1, ", %")),
+    **dict.fromkeys(("oe_ratio", "calibration_slope"), (1, 2, "")),
+    "bic": (1, 1, ""),
+}
+
+
+def unit(measure: str) -> tuple[int, int, str]:
+    return _UNITS.get(measure, (1, 3, ""))
 
 
 def decimals_for(values: Iterable[float | None], digits: int = 2, least: int = 3) -> int:
@@ -24,21 +37,44 @@ def fixed(value: float | None, decimals: int) -> str:
     return format_value(value, ".3g" if value is not None and abs(value) >= 1e9 else f",.{decimals}f")
 
 
-def interval(row: Any, decimals: int, scale: float = 1) -> str:
-    """A row's interval, or nothing."""
-    if row.lower is None or row.upper is None:
-        return ""
-    return f"{fixed(scale * row.lower, decimals)} to {fixed(scale * row.upper, decimals)}"
+def in_unit(measure: str, *values: float | None) -> list[str]:
+    """Some values of a measure, with the same decimals; nothing for one that is missing."""
+    scale, least, _ = unit(measure)
+    decimals = decimals_for((scale * value for value in values if value is not None), 2, least)
+    return ["" if value is None else fixed(scale * value, decimals) for value in values]
 
 
-def estimate(row: Any, least: int = 3, scale: float = 1) -> str:
-    """A row's estimate for a sentence, with its interval in parentheses."""
-    decimals = decimals_for(
-        (scale * x for x in (row.estimate, row.lower, row.upper) if x is not None), 2, least
+def with_limits(value: str, lower: str = "", upper: str = "") -> Estimate:
+    if not (lower and upper):
+        return Estimate([value], {"": value})
+    return Estimate([value, f"({lower} to {upper})"], {"": value, "lower": lower, "upper": upper})
+
+
+def estimate(row: Any) -> Estimate:
+    """A row's estimate, with any interval in parentheses."""
+    return with_limits(*in_unit(row.measure, row.estimate, row.lower, row.upper))
+
+
+def chi_squared(statistic: float, df: float, p: float | None) -> Estimate:
+    value = fixed(statistic, 1)
+    return _with_p(Estimate([f"{value} ({df:g})"], {"": value, "df": f"{df:g}"}), p)
+
+
+def cell(row: Any) -> Estimate:
+    """All that a table shows of a row."""
+    return _with_p(estimate(row), row.p) if row.df is None else chi_squared(row.estimate, row.df, row.p)
+
+
+def starred(value: Estimate) -> Estimate:
+    return Estimate([*value.parts[:-1], f"{value.parts[-1]}*"], {**value.fields, "note": "*"})
+
+
+def _with_p(value: Estimate, p: float | None) -> Estimate:
+    if p is None:
+        return value
+    return Estimate(
+        [*value.parts[:-1], f"{value.parts[-1]},", p_equals(p)], {**value.fields, "P": format_p(p)}
     )
-    ends = interval(row, decimals, scale)
-    value = fixed(scale * row.estimate, decimals)
-    return f"{value} ({ends})" if ends else value
 
 
 def p_equals(p: float) -> str:

@@ -1,5 +1,6 @@
 """A report described apart from any format. All of its text is plain, and no format may read it as markup."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -8,8 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# Widths are in digits of a table's print. The numbers may take so many, which leaves a page room for the labels.
-PAGE_WIDTH, GAP = 86, 1.6
+Draw = Callable[[], "Figure"]
 
 
 class Paragraph(NamedTuple):
@@ -26,15 +26,27 @@ class Items(NamedTuple):
     numbered: bool = False
 
 
-class Column(NamedTuple):
-    """A column of one quantity: a `number`, an `interval` ("1 to 2") or `text`.
+class Estimate(str):
+    """A number with what qualifies it: "0.82 (0.80 to 0.84)".
 
-    Neighbours share the headings `over` them, outermost first.
+    A narrow column breaks it only between its `parts`. A CSV file gives each of its `fields` a column.
     """
+
+    parts: list[str]
+    fields: Mapping[str, str]
+
+    def __new__(cls, parts: list[str], fields: Mapping[str, str]) -> Self:
+        text = super().__new__(cls, " ".join(parts))
+        text.parts, text.fields = parts, fields
+        return text
+
+
+class Column(NamedTuple):
+    """A column of numbers, or of `text`. Neighbours share the headings `over` them, outermost first."""
 
     heading: str
     over: tuple[str, ...] = ()
-    kind: str = "number"
+    text: bool = False
 
 
 class Row(NamedTuple):
@@ -43,7 +55,6 @@ class Row(NamedTuple):
     label: str
     cells: Sequence[str]
     marks: Mapping[int, str] = {}
-    indented: bool = False
 
 
 class Band(NamedTuple):
@@ -63,6 +74,8 @@ class Grid:
         The heading of the rows' labels.
     beside : str
         If given, the bands' headings stand in a column with this heading, and not above their rows.
+    label : str
+        Such as "Table 1.", once the document is numbered.
     """
 
     caption: str
@@ -71,18 +84,27 @@ class Grid:
     bands: Sequence[Band]
     note: str = ""
     beside: str = ""
+    label: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} {self.caption}" if self.label else self.caption
 
     @property
     def rows(self) -> list[Row]:
         return [row for band in self.bands for row in band.rows]
 
     @property
+    def stubs(self) -> list[str]:
+        return [self.beside, self.stub] if self.beside else [self.stub]
+
+    @property
     def headed(self) -> bool:
         """Whether it has a row of headings, as a list of facts does not."""
         return any(column.heading for column in self.columns)
 
-    def is_inset(self, band: Band, row: Row) -> bool:
-        return row.indented or bool(band.heading and not self.beside)
+    def is_flush_left(self, at: int) -> bool:
+        return self.columns[at].text or any(isinstance(row.cells[at], Estimate) for row in self.rows)
 
     def spans(self) -> Iterator[list[tuple[str, int]]]:
         """Yield each row of shared headings, as a text and the number of columns that it covers."""
@@ -91,64 +113,29 @@ class Grid:
         for level in range(1, depth + 1):
             yield [(path[-1], len(list(run))) for path, run in groupby(each[:level] for each in padded)]
 
-    def without_empty_columns(self) -> Self:
-        return self._keeping(
-            [at for at in range(len(self.columns)) if any(row.cells[at] for row in self.rows)]
-        )
-
-    def width(self, at: int) -> float:
-        """What a column needs, in digits, if its heading may wrap and its cells may not."""
-        bold = (1.1 * printed_width(word) for word in self.columns[at].heading.split())
-        return GAP + max([*bold, *(printed_width(row.cells[at]) for row in self.rows)])
-
-    def pieces(self) -> list[Self]:
-        """The table, or if it is too wide for a printed page, parts that continue one another."""
-        widths = [0 if c.kind == "text" else self.width(at) for at, c in enumerate(self.columns)]
-        parts: list[list[int]] = [[]]
-        for _, run in groupby(range(len(widths)), lambda at: self.columns[at].over):
-            together = list(run)
-            fits = sum(widths[at] for at in together) <= PAGE_WIDTH
-            for unit in [together] if fits else [[at] for at in together]:
-                if parts[-1] and sum(widths[at] for at in parts[-1] + unit) > PAGE_WIDTH:
-                    parts.append([])
-                parts[-1] += unit
-        if len(parts) == 1:
-            return [self]
-        captions = [self.caption] + [f"{self.caption}, continued"] * len(parts)
-        notes = [""] * (len(parts) - 1) + [self.note]
-        return [
-            replace(self._keeping(p), caption=c, note=n)
-            for p, c, n in zip(parts, captions, notes, strict=False)
-        ]
-
-    def _keeping(self, columns: list[int]) -> Self:
-        """Only these columns, and the rows that have something in them."""
-
-        def narrowed(row: Row) -> Row:
-            marks = {to: row.marks[at] for to, at in enumerate(columns) if at in row.marks}
-            return row._replace(cells=[row.cells[at] for at in columns], marks=marks)
-
-        bands = (
-            Band(heading, [r for r in map(narrowed, rows) if any(r.cells)]) for heading, rows in self.bands
-        )
-        return replace(self, columns=[self.columns[at] for at in columns], bands=[b for b in bands if b.rows])
-
 
 @dataclass(frozen=True)
 class Plot:
     """A figure of one or more panels, each narrow enough for a phone or a journal's column.
 
     `panels` has, by a description of each, the function that draws it. A format that shows none draws none.
-    `label` is such as "Figure 1.", once the document is numbered.
+    If there is a `whole`, it draws them side by side, for print and for a wide screen.
     """
 
     name: str
     caption: str
-    panels: Mapping[str, Callable[[], "Figure"]] = field(repr=False)
+    panels: Mapping[str, Draw] = field(repr=False)
+    whole: Draw | None = field(default=None, repr=False)
     label: str = ""
+
+    @property
+    def printed(self) -> Mapping[str, Draw]:
+        return {"; ".join(self.panels): self.whole} if self.whole else self.panels
 
 
 Block = Paragraph | Items | Grid | Plot
+Parts = Mapping[str, Iterable[Block]]
+Entry = tuple[str, str, Column, str]  # a cell's band, row, column and text
 
 
 class Section(NamedTuple):
@@ -159,44 +146,59 @@ class Section(NamedTuple):
 class Document(NamedTuple):
     title: str
     sections: Sequence[Section]
+    supplement: Sequence[Section] = ()
 
     def numbered(self) -> Self:
-        """Return it with "Table 1." and "Figure 1." before the captions."""
-        counts = {"Table": 0, "Figure": 0}
+        """Return it with "Table 1." and "Figure 1." before the captions, or "Table S1." in the supplement."""
+        counts: Counter[str] = Counter()
 
-        def number(block: Block) -> Block:
-            if not isinstance(block, Grid | Plot) or not block.caption:
+        def number(block: Block, series: str) -> Block:
+            if not isinstance(block, Grid | Plot):
                 return block
-            kind = "Table" if isinstance(block, Grid) else "Figure"
+            kind = f"{'Table' if isinstance(block, Grid) else 'Figure'} {series}"
             counts[kind] += 1
-            label = f"{kind} {counts[kind]}."
-            if isinstance(block, Plot):
-                return replace(block, label=label)
-            return replace(block, caption=f"{label} {block.caption}")
+            return replace(block, label=f"{kind}{counts[kind]}.")
 
-        return self._replace(sections=[Section(title, list(map(number, b))) for title, b in self.sections])
+        def each(sections: Sequence[Section], series: str) -> list[Section]:
+            return [Section(title, [number(block, series) for block in blocks]) for title, blocks in sections]
+
+        return self._replace(sections=each(self.sections, ""), supplement=each(self.supplement, "S"))
 
     @property
     def blocks(self) -> list[Block]:
-        return [block for section in self.sections for block in section.blocks]
+        return [block for section in (*self.sections, *self.supplement) for block in section.blocks]
 
 
-def assembled(title: str, parts: Mapping[str, Iterable[Block]]) -> Document:
-    """Return a document of the `parts` that hold something, by their headings, with no table too wide to print."""
-    sections = [Section(heading, within_page(blocks)) for heading, blocks in parts.items()]
-    return Document(title, [section for section in sections if section.blocks])
+def assembled(title: str, parts: Parts, supplement: Parts | None = None) -> Document:
+    """Return a document of the parts that hold something, by their headings."""
+
+    def filled(parts: Parts) -> list[Section]:
+        return [Section(heading, blocks) for heading, each in parts.items() if (blocks := list(each))]
+
+    return Document(title, filled(parts), filled(supplement or {}))
 
 
-def within_page(blocks: Iterable[Block]) -> list[Block]:
-    return [piece for block in blocks for piece in (block.pieces() if isinstance(block, Grid) else [block])]
+def pivot(
+    caption: str, stub: str, entries: Iterable[Entry], note: str = "", order: Sequence[Column] = ()
+) -> Iterator[Grid]:
+    """Yield the table of some cells, if there are any. All come as first met, unless the columns have an `order`."""
+    filled = [entry for entry in entries if entry[-1]]
+    bands: dict[str, dict[str, dict[Column, str]]] = {}
+    for band, label, column, text in filled:
+        bands.setdefault(band, {}).setdefault(label, {})[column] = text
+    used = dict.fromkeys(column for _, _, column, _ in filled)
+    columns = [column for column in dict.fromkeys([*order, *used]) if column in used]
+    laid_out = [
+        Band(
+            band, [Row(label, [cells.get(column, "") for column in columns]) for label, cells in rows.items()]
+        )
+        for band, rows in bands.items()
+    ]
+    if laid_out:
+        yield Grid(caption, stub, columns, laid_out, note)
 
 
 def facts(caption: str, pairs: Mapping[str, str], note: str = "") -> Grid:
     """Return a table of names and their texts."""
     rows = [Row(name, [text]) for name, text in pairs.items()]
-    return Grid(caption, "", [Column("", kind="text")], [Band("", rows)], note)
-
-
-def printed_width(text: str) -> float:
-    """About how many digits wide a text is, in a proportional font."""
-    return sum(0.5 if letter in " .,ijlt" else 1.5 if letter in "%mMW" else 1.05 for letter in text)
+    return Grid(caption, "", [Column("", text=True)], [Band("", rows)], note)

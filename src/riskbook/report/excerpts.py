@@ -5,13 +5,17 @@ from dataclasses import replace
 
 from riskbook.errors import InputError
 from riskbook.evaluation.findings import Findings
-from riskbook.report import contents
-from riskbook.report.document import Block, Paragraph, within_page
+from riskbook.report import paper
+from riskbook.report.document import Block, Paragraph
 from riskbook.report.formats.markup import Fragment, fragment
-from riskbook.report.sections.measure_tables import measure_tables, rows_of
-from riskbook.report.sections.movement import movement_tables
-from riskbook.report.sections.subgroups import subgroup_tables
+from riskbook.report.sections.counts import movement_tables
+from riskbook.report.sections.measure_tables import everyones_rows, measure_table
+from riskbook.report.sections.subgroups import subgroup_table
 from riskbook.report.wording import Words
+
+# Sections of the reports of release 0.2.0, which a teacher's copy of a chapter may name.
+_MERGED = dict.fromkeys(("Discrimination", "Overall accuracy", "Calibration", "Net benefit"), "Performance")
+_MERGED["Classification"] = "Other measures"
 
 
 def show_measures(
@@ -26,9 +30,8 @@ def show_measures(
         raise InputError(
             f"There is no measure {unknown[0]!r}. The measures are {', '.join(words.catalogue)}."
         )
-    if subgroups:
-        return fragment(within_page(subgroup_tables(words, measures, caption)))
-    return fragment(within_page(measure_tables(words, caption, rows_of(words, measures))))
+    by_group = subgroup_table(words, f"{caption}, by subgroup", measures, words.horizons) if subgroups else ()
+    return fragment([*measure_table(words, caption, everyones_rows(words, measures)), *by_group])
 
 
 def show_reclassification(result: Findings, caption: str | None = None) -> Fragment:
@@ -37,12 +40,16 @@ def show_reclassification(result: Findings, caption: str | None = None) -> Fragm
 
 
 def show_section(result: Findings, *titles: str) -> Fragment:
-    """Show the parts of the report that have these headings, such as "Summary" or "Methods"."""
-    sections = dict(contents.full(result).sections)
+    """Show the parts of the report or its supplement that have these headings, such as "Summary" or "Methods"."""
+    whole = paper.report(result)
+    sections = dict([*whole.sections, *whole.supplement])
     blocks: list[Block] = []
-    for title in filter(sections.__contains__, titles):
+    for title in filter(sections.__contains__, dict.fromkeys(_MERGED.get(each, each) for each in titles)):
         if len(titles) > 1:
             blocks.append(Paragraph("", title))
         blocks += sections[title]
     absent = " or ".join(f"“{title}”" for title in titles)
-    return fragment(blocks or [Paragraph(f"The report on this analysis has no section {absent}.")])
+    known = ", ".join(sections)
+    return fragment(
+        blocks or [Paragraph(f"The report on this analysis has no section {absent}. It has: {known}.")]
+    )

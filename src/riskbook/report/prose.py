@@ -1,6 +1,6 @@
 """Words for computed results, so that a sentence reads well whatever they are."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 _NUMBERS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -18,9 +18,9 @@ def category_labels(cuts: Sequence[float]) -> list[str]:
     return [f"<{edges[0]}%", *(f"{lower} to <{upper}%" for lower, upper in pairwise(edges)), f"≥{edges[-1]}%"]
 
 
-def listing(words: Sequence[str]) -> str:
+def listing(words: Sequence[str], last: str = "and") -> str:
     """Join words as in a sentence: "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -31,6 +31,11 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def percent(risk: float) -> str:
     """Write a chosen risk, such as a cut-point, with the digits that it was given."""
     return f"{100 * risk:.6g}%"
+
+
+def those_true(sentences: Mapping[str, object]) -> str:
+    """Join the sentences whose conditions hold."""
+    return " ".join(text for text, holds in sentences.items() if holds)
 
 
 def capital(text: str) -> str:

@@ -27,7 +27,7 @@ table-layout:auto;font-size:.86rem;line-height:1.3;font-variant-numeric:tabular-
 padding:.3em 0}
 .rb-table table.dataframe :is(thead,tbody,tr,th,td){background:none!important;border:0!important}
 .rb-table table.dataframe :is(th,td){padding:.25em .55em;text-align:right;vertical-align:top}
-.rb-table table.dataframe td{white-space:nowrap}
+.rb-table table.dataframe :where(td,td span){white-space:nowrap}
 .rb-table table.dataframe thead th{vertical-align:bottom;font-weight:600}
 .rb-table table.dataframe thead{border-bottom:2px solid #8889!important}
 .rb-table table.dataframe tbody{border-bottom:1px solid #8886!important}
@@ -42,6 +42,8 @@ padding:.3em 0}
 .rb-table table.dataframe .down{background:#56b4e940!important}
 .rb-figure{margin:1.6em 0}
 .rb-figure div{display:flex;flex-wrap:wrap;justify-content:center;align-items:start}
+@media screen and (max-width:700px){.rb-figure .whole{display:none}}
+@media print,(min-width:701px){.rb-figure .whole+div{display:none}}
 .rb-figure img{max-width:100%}
 .rb-figure figcaption,.rb-table p{font-size:.82rem;margin:.4em 0 0}
 </style>"""
@@ -59,12 +61,13 @@ class Table:
 
 
 def cell(tag: str, text: object, kind: str = "", **attributes: object) -> str:
-    """Return a `th` or `td` element of class `kind` that holds `text`, escaped."""
+    """Return a `th` or `td` element of class `kind` that holds `text`, escaped. No item of a list is wrapped."""
     if tag == "th" and len(str(text)) <= SHORT_LABEL:
         kind = f"{kind} short".strip()
     pairs = {"class": kind, **attributes}.items()
     opening = "".join(f' {name}="{escape(str(value))}"' for name, value in pairs if value)
-    return f"<{tag}{opening}>{escape(str(text))}</{tag}>"
+    inner = " ".join(cell("span", part) for part in text) if isinstance(text, list) else escape(str(text))
+    return f"<{tag}{opening}>{inner}</{tag}>"
 
 
 def assemble(

@@ -1,16 +1,18 @@
 """A result in its user's words: the outcome, the times, the models and the groups, each spelt one way."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from riskbook import columns
-from riskbook.evaluation.findings import Contrast, Findings, Group
-from riskbook.evaluation.naming import BANDS, USUAL_NAMES, is_band, name_model, name_subgroup
+from riskbook.evaluation.findings import Findings, Group
+from riskbook.evaluation.naming import BANDS, USUAL_NAMES, is_band, name_model
 from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
 from riskbook.measures.catalogue import MEASURES, PERSON_YEARS
 from riskbook.models.units import convert
+from riskbook.report.digits import unit
 from riskbook.report.prose import capital, listing
 
 UNNAMED = "the event"
@@ -55,6 +57,11 @@ class Words:
             g.name == EVERYONE and g.horizon and g.people < self.people.analysed for g in findings.groups
         )
         self.cross_validated = bool(self.refitted and findings.resampling.folds)
+        # With each term left out in turn, a report is about the full model, and the others only measure its terms.
+        self.each_term = len(findings.contrasts) > 1 and len({pair.of for pair in findings.contrasts}) == 1
+        self.featured = self.models[:1] if self.each_term else self.models
+        self.pairs = [] if self.each_term else findings.contrasts
+        self.internal_external = self.cross_validated and self.plan.folds in self.plan.by
 
     @property
     def averages_splits(self) -> bool:
@@ -75,9 +82,39 @@ class Words:
 
     @cached_property
     def rows(self) -> list[Any]:
-        """The rows of `measures` as named tuples, with None for what does not apply."""
-        measures = self.findings.measures
-        return list(measures.astype(object).where(pd.notna(measures), None).itertuples(index=False))
+        return _records(self.findings.measures)
+
+    @cached_property
+    def heterogeneity(self) -> list[Any]:
+        return _records(self.findings.heterogeneity)
+
+    @cached_property
+    def measures(self) -> list[str]:
+        """Those that a report shows, in the catalogue's order. It has one version of each, unless more were chosen."""
+        found = {row.measure for row in self.rows}
+        seconds = {name for name, measure in self.catalogue.items() if measure.topic == "paper"}
+        if "nri" in found:
+            seconds.add("nri_km")
+        return [name for name in self.catalogue if name in found - seconds.difference(self.plan.measures)]
+
+    @cached_property
+    def leading(self) -> list[str]:
+        """The measures by which subgroups and horizons are compared."""
+        return [
+            name for name in (self.discrimination, "oe_ratio", "calibration_slope") if name and self.has(name)
+        ]
+
+    def label(self, measure: str) -> str:
+        """A measure at the head of a row, a column or an axis, with its unit."""
+        label = self.catalogue[measure].label
+        return f"{label} (df)" if label.endswith("χ²") else label + unit(measure)[-1]
+
+    def is_apparent(self, row: Any) -> bool:
+        """Whether a row evaluates a model in the people that it was fitted to."""
+        return any(
+            not self.cross_validated if name in self.refitted else self.made_here
+            for name in {row.model, row.of, row.against} & set(self.models)
+        )
 
     @cached_property
     def _by_key(self) -> dict[tuple, Any]:
@@ -86,17 +123,21 @@ class Words:
     def row(
         self,
         measure: str,
-        about: str | Contrast,
+        about: str | tuple,
         horizon: float | None,
         group: str = EVERYONE,
         threshold: float | None = None,
     ) -> Any:
         """Return the row of a model or of a difference, or None."""
-        key = about if isinstance(about, str) else (about.of, about.against)
+        key = about if isinstance(about, str) else about[:2]
         return self._by_key.get((measure, key, group, horizon, threshold))
 
     def has(self, measure: str) -> bool:
-        return any(row.measure == measure for row in self.rows)
+        return measure in self.measures
+
+    def rows_of(self, measure: str, about: Iterable[Any]) -> dict[Any, Any]:
+        """Everyone's rows by the last horizon, for those of some models or contrasts that have one."""
+        return {each: row for each in about if (row := self.row(measure, each, self.last))}
 
     @cached_property
     def discrimination(self) -> str | None:
@@ -118,21 +159,25 @@ class Words:
 
     def grouping(self, by: str) -> str:
         """What a set of subgroups divides people by."""
-        return (
-            capital(", and ".join(BANDS[part][0] for part in by.split(", ")))
-            if is_band(self.findings, by)
-            else self.title(by)
-        )
+        if is_band(self.findings, by):
+            return capital(", and ".join(BANDS[part][0] for part in by.split(", ")))
+        return self.findings.titles.get(by, ":".join(map(self.title, by.split(":"))))
 
-    def group(self, group: Group) -> str:
-        if group.by is None:
-            return "Everyone"
-        name = name_subgroup(self.findings, group)
-        return capital(name) if is_band(self.findings, group.by) else name
+    def groupings(self, horizon: float | None) -> dict[str, list[Group]]:
+        found: dict[str, list[Group]] = {}
+        for group in self.groups(horizon)[1:]:
+            found.setdefault(group.by or "", []).append(group)
+        return found
 
     def model(self, name: str) -> str:
         """A model within a sentence."""
-        return name_model(self.findings, name)
+        return (
+            "the full model" if self.each_term and name in self.featured else name_model(self.findings, name)
+        )
+
+    def short(self, name: str) -> str:
+        """The same in a list of several."""
+        return self.model(name) if name in USUAL_NAMES or self.each_term else f"“{name}”"
 
     @cached_property
     def reference(self) -> str:
@@ -153,7 +198,7 @@ class Words:
             of, against = (USUAL_NAMES.get(name, name) for name in about[:2])
             return f"{capital(of) if about[0] in USUAL_NAMES else of} − {against}"
         if about not in USUAL_NAMES:
-            return about
+            return "Full model" if self.each_term and about in self.featured else about
         return "Model" if self.models == ["new"] else f"{capital(USUAL_NAMES[about])} model"
 
     @cached_property
@@ -201,6 +246,11 @@ class Words:
         years = self.in_years and _whole_years(time)
         count, unit = (years, "years") if years else (time, self.options.unit or self.unit)
         return f"{count:.10g} {unit.removesuffix('s') if count == 1 else unit}"
+
+
+def _records(table: pd.DataFrame) -> list[Any]:
+    """A table's rows as named tuples, with None for what does not apply."""
+    return list(table.astype(object).where(pd.notna(table), None).itertuples(index=False))
 
 
 def _whole_years(days: float) -> int:

@@ -6,7 +6,7 @@ them, and `horizon` is by default the last.
 
 from riskbook.report.curves.agreement import calibration_plot, draw_calibration
 from riskbook.report.curves.decisions import decision_plot, draw_decision, reclassification_plot, roc_plot
-from riskbook.report.curves.estimates import horizon_plot, subgroup_plot
+from riskbook.report.curves.forest import horizon_plot, subgroup_plot, term_plot
 
 __all__ = [
     "calibration_plot",
@@ -17,4 +17,5 @@ __all__ = [
     "reclassification_plot",
     "roc_plot",
     "subgroup_plot",
+    "term_plot",
 ]

@@ -74,13 +74,15 @@ class Choice:
         if horizon is not None and horizon not in words.horizons:
             known = ", ".join(f"{each:g}" for each in words.horizons if each is not None) or "none"
             raise InputError(f"The result has no horizon {horizon!r}. It has {known}.")
+        # The first looks old, and the second new, as a full model should
+        self.order = [*words.models[1::-1], *words.models[2:]] if words.each_term else words.models
         self.horizon = words.last if horizon is None else horizon
         self.names = {
             m: wrapped((names or {}).get(m, words.heading(m)), width) for m in models or words.models
         }
 
     def look(self, model: str) -> Look:
-        return look(model, self.words.models)
+        return look(model, self.order)
 
     def curve(self, name: str) -> pd.DataFrame:
         """One of the result's curves, by the chosen horizon."""

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from riskbook.errors import InputError, Undefined
 from riskbook.evaluation.findings import Contrast, Findings
 from riskbook.report.curves.choice import Choice, Look, Models, Names, legend, look, of
+from riskbook.report.digits import PER
 from riskbook.report.prose import category_labels
 from riskbook.report.style import BLACK, GREY, new_figure, percent_axis
 
@@ -51,11 +52,11 @@ def decision_plot(
     pair = next((pair for pair in result.contrasts if set(pair[:2]) == set(titles)), None)
     if pair is None:
         figure, ax = new_figure(height=3.8, layout="constrained")
-        draw_decision(ax, curve, titles, words.models)
+        draw_decision(ax, curve, titles, choice.order)
         return figure
 
     figure, (ax, below) = new_figure(2, height=4.8, sharex=True, height_ratios=[5, 2], layout="constrained")
-    draw_decision(ax, curve, titles, words.models)
+    draw_decision(ax, curve, titles, choice.order)
     _draw_gain(below, choice, curve, pair)
     below.set_xlabel(ax.get_xlabel())
     ax.set_xlabel("")
@@ -69,13 +70,13 @@ def draw_decision(
     """Draw the models in `names` from `Curves.decision`, with treating everyone and treating no one."""
     for model, name in names.items():
         curve = of(decision, model)
-        _line(ax, curve["threshold"], 100 * curve["net_benefit"], look(model, among or list(names)), name)
-    everyone, top = of(decision, "treat all"), max(100 * decision["net_benefit"].max(), 0.01)
+        _line(ax, curve["threshold"], PER * curve["net_benefit"], look(model, among or list(names)), name)
+    everyone, top = of(decision, "treat all"), max(PER * decision["net_benefit"].max(), 0.1)
     ax.plot(
-        everyone["threshold"], 100 * everyone["net_benefit"], color=GREY, linewidth=1.1, label="Treat all"
+        everyone["threshold"], PER * everyone["net_benefit"], color=GREY, linewidth=1.1, label="Treat all"
     )
     ax.axhline(0, color=BLACK, linewidth=1.1, linestyle=":", label="Treat none")
-    ax.set(xlabel="Risk threshold", ylabel="Net benefit per 100 people")
+    ax.set(xlabel="Risk threshold", ylabel=f"Net benefit per {PER:,} people")
     ax.set(xlim=(0, 1.02 * everyone["threshold"].max()), ylim=(-0.2 * top, 1.08 * top))
     percent_axis(ax.xaxis)
     legend(ax, "upper right")
@@ -115,12 +116,12 @@ def reclassification_plot(
 def _draw_gain(ax: Axes, choice: Choice, curve: pd.DataFrame, pair: Contrast) -> None:
     new, old = (of(curve, model).set_index("threshold")["net_benefit"] for model in pair[:2])
     ax.axhline(0, color=GREY, linewidth=0.9)
-    ax.plot(new.index, 100 * (new - old), color=BLACK, linewidth=1.1)
+    ax.plot(new.index, PER * (new - old), color=BLACK, linewidth=1.1)
     for threshold in choice.words.plan.thresholds:
         if row := choice.words.row("net_benefit", pair, choice.horizon, threshold=threshold):
-            ax.plot(threshold, 100 * row.estimate, "o", color=BLACK, clip_on=False)
+            ax.plot(threshold, PER * row.estimate, "o", color=BLACK, clip_on=False)
             if row.lower is not None:
-                ax.vlines(threshold, 100 * row.lower, 100 * row.upper, color=BLACK)
+                ax.vlines(threshold, PER * row.lower, PER * row.upper, color=BLACK)
     ax.set_ylabel("New − old" if pair[:2] == ("new", "old") else "Difference")
 
 

@@ -7,16 +7,16 @@ import pandas as pd
 
 from riskbook.errors import printable
 from riskbook.io.spreadsheet import without_formulas
-from riskbook.report.document import Document, Grid, Plot
+from riskbook.report.document import Document, Estimate, Grid, Plot
 from riskbook.report.formats.pictures import picture
 from riskbook.report.tables import MISSING
 
 
 def table_files(document: Document) -> Iterator[tuple[str, bytes]]:
-    """Yield each table with a file's name. Numbers are as printed, but an interval takes two columns."""
+    """Yield each table with a file's name. Numbers are as printed, but each limit of an interval has a column."""
     for grid in document.blocks:
-        if isinstance(grid, Grid) and grid.caption:
-            yield f"{_stem(grid.caption)}.csv", csv(_frame(grid))
+        if isinstance(grid, Grid):
+            yield f"{_stem(grid.title)}.csv", csv(_frame(grid))
 
 
 def figure_files(document: Document, format: str) -> Iterator[tuple[str, bytes]]:
@@ -24,9 +24,9 @@ def figure_files(document: Document, format: str) -> Iterator[tuple[str, bytes]]
     for plot in document.blocks:
         if isinstance(plot, Plot):
             stem = _stem(f"{plot.label} {plot.name}")
-            for number, draw in enumerate(plot.panels.values(), start=1):
-                name = f"{stem}-{number}" if len(plot.panels) > 1 else stem
-                yield f"{name}.{format}", picture(draw, format).data
+            for number, draw in enumerate(plot.printed.values(), start=1):
+                name = f"{stem}-{number}" if len(plot.printed) > 1 else stem
+                yield f"{name}.{format}", picture(draw, format, is_whole=draw is plot.whole).data
 
 
 def csv(table: pd.DataFrame) -> bytes:
@@ -36,7 +36,8 @@ def csv(table: pd.DataFrame) -> bytes:
 
 def _stem(caption: str) -> str:
     kind, number, *words = re.findall(r"[a-z0-9]+", caption.lower())
-    return "-".join([kind, number.zfill(2), *words[:5]])[:60]
+    padded = re.sub(r"\d+", lambda found: found[0].zfill(2), number)
+    return "-".join([kind, padded, *words[:5]])[:60]
 
 
 def _frame(grid: Grid) -> pd.DataFrame:
@@ -44,16 +45,11 @@ def _frame(grid: Grid) -> pd.DataFrame:
     if any(band.heading for band in grid.bands):
         columns.insert(0, (grid.beside or "Part", [band.heading for band in grid.bands for _ in band.rows]))
     for at, column in enumerate(grid.columns):
-        name, cells = (
-            ", ".join([*column.over, column.heading or "Value"]),
-            [row.cells[at] for row in grid.rows],
-        )
-        if column.kind != "text":
-            cells = ["" if text == MISSING else text.replace("−", "-").replace(",", "") for text in cells]
-        if column.kind == "interval":
-            lower, _, upper = zip(*(text.partition(" to ") for text in cells), strict=True)
-            columns += [(f"{name}, lower", list(lower)), (f"{name}, upper", list(upper))]
-        else:
-            columns.append((name, cells))
+        cells = [c.fields if isinstance(c := row.cells[at], Estimate) else {"": c} for row in grid.rows]
+        for field in dict.fromkeys(field for cell in cells for field in cell):
+            texts = [cell.get(field, "") for cell in cells]
+            if not column.text:
+                texts = ["" if text == MISSING else text.replace("−", "-").replace(",", "") for text in texts]
+            columns.append((", ".join(filter(None, [*column.over, column.heading or "Value", field])), texts))
     rows = zip(*(map(printable, cells) for _, cells in columns), strict=True)
     return pd.DataFrame(rows, columns=[printable(name) for name, _ in columns])

@@ -46,5 +46,5 @@ def prepare_folder(
 
 
 def _named_like_output(folder: Path, suffix: str) -> list[Path]:
-    name = re.compile(r"(table|figure)-\d{2,}-[a-z0-9-]*|measures")
+    name = re.compile(r"(table|figure)-s?\d{2,}-[a-z0-9-]*|measures|heterogeneity")
     return [path for path in sorted(folder.glob(f"*.{suffix}")) if name.fullmatch(path.stem)]

@@ -1,13 +1,15 @@
 """A document's blocks as HTML, for a notebook or a page."""
 
 import base64
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from html import escape
 
 from riskbook.errors import printable
-from riskbook.report.document import Block, Column, Grid, Items, Paragraph, Plot, Row
+from riskbook.report.document import Block, Document, Draw, Estimate, Grid, Items, Paragraph, Plot, Row
+from riskbook.report.formats.layout import PAGE
 from riskbook.report.formats.pictures import picture
+from riskbook.report.formats.terminal import plain_text
 from riskbook.report.tables import CSS, Table, assemble, cell
 
 _TEXT = "rb-text tex2jax_ignore mathjax_ignore"  # a user's $ starts no formula
@@ -23,6 +25,27 @@ class Fragment:
         return self.html
 
 
+class View(str):
+    """A document as text, which a notebook shows as HTML."""
+
+    html: str
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
+def view(document: Document) -> View:
+    shown = View(plain_text(document))
+    parts = (
+        (heading(title, 4) if title else "") + fragment(blocks).html for title, blocks in document.sections
+    )
+    shown.html = "\n".join(parts)
+    return shown
+
+
 def fragment(blocks: Iterable[Block]) -> Fragment:
     """Show blocks one after another."""
     return Fragment("\n".join(map(_block, blocks)))
@@ -34,7 +57,7 @@ def heading(title: str, level: int, anchor: str = "") -> str:
 
 def table(grid: Grid) -> Table:
     """Show a table. Each cell carries its headings, so that a narrow page can restack the row."""
-    stubs = [grid.beside, grid.stub] if grid.beside else [grid.stub]
+    stubs, sides = grid.stubs, ["text" if grid.is_flush_left(at) else "" for at in range(len(grid.columns))]
     head = [
         [cell("td", "")] * len(stubs)
         + [
@@ -45,26 +68,22 @@ def table(grid: Grid) -> Table:
     ]
     head.append(
         [cell("th", text, "text", scope="col") if text else cell("td", "") for text in stubs]
-        + [cell("th", c.heading, _alignment(c), scope="col") for c in grid.columns]
+        + [cell("th", c.heading, side, scope="col") for c, side in zip(grid.columns, sides, strict=True)]
     )
     groups = []
-    for band in grid.bands:
-        title, rows = band
-        lines = [_row(grid, row, grid.is_inset(band, row)) for row in rows]
+    for title, rows in grid.bands:
+        lines = [_row(grid, row, sides, bool(title and not grid.beside)) for row in rows]
         if grid.beside:
-            lines[0].insert(0, cell("th", title, "band", scope="rowgroup", rowspan=len(rows)))
+            place = {"scope": "rowgroup", "rowspan": len(rows), "data-heading": grid.beside}
+            lines[0].insert(0, cell("th", title, "band", **place))
         elif title:
             lines.insert(0, [cell("th", title, "band", scope="rowgroup", colspan=1 + len(grid.columns))])
         groups.append(lines)
-    shown = assemble(head if grid.headed else [], groups, grid.caption, grid.note)
-    return Table(shown.caption, "\n".join(map(printable, shown.html.split("\n"))))
+    shown = assemble(head if grid.headed else [], groups, grid.title, grid.note)
+    return Table(shown.caption, CSS + printable(shown.html.removeprefix(CSS)))
 
 
-def _alignment(column: Column) -> str:
-    return "text" if column.kind == "text" else ""
-
-
-def _row(grid: Grid, row: Row, inset: bool) -> list[str]:
+def _row(grid: Grid, row: Row, sides: list[str], inset: bool) -> list[str]:
     cells, last = [cell("th", row.label, "indented" if inset else "", scope="row")], None
     for at, (column, text) in enumerate(zip(grid.columns, row.cells, strict=True)):
         opens = bool(text) and column.over != last
@@ -73,7 +92,8 @@ def _row(grid: Grid, row: Row, inset: bool) -> list[str]:
             "data-over": ", ".join(column.over) if opens else "",
             "data-heading": column.heading if text else "",
         }
-        cells.append(cell("td", text, row.marks.get(at, _alignment(column)), **labels))
+        unbroken = text.parts if isinstance(text, Estimate) else text
+        cells.append(cell("td", unbroken, row.marks.get(at, sides[at]), **labels))
     return cells
 
 
@@ -86,16 +106,22 @@ def _block(block: Block) -> str:
             lines = "".join(f"<li>{_sentences(item)}</li>" for item in items)
             return f'<{tag} class="{_TEXT}">{lines}</{tag}>'
         case Grid():
-            return table(block).html
+            return "\n".join(table(piece).html for piece in PAGE.pieces(block))
         case Plot():
-            images = "".join(
-                f'<img alt="{escape(printable(alt))}" src="data:image/svg+xml;base64,'
-                f'{base64.b64encode(picture(draw, "svg").data).decode("ascii")}">'
-                for alt, draw in block.panels.items()
-            )
+            whole = f'<div class="whole">{_images(block.printed, True)}</div>' if block.whole else ""
             text = f"{block.label} {block.caption}".strip()
             caption = f'<figcaption class="{_TEXT}">{escape(printable(text))}</figcaption>'
-            return f'{CSS}<figure class="rb-figure"><div>{images}</div>{caption}</figure>'
+            return (
+                f'{CSS}<figure class="rb-figure">{whole}<div>{_images(block.panels)}</div>{caption}</figure>'
+            )
+
+
+def _images(panels: Mapping[str, Draw], is_whole: bool = False) -> str:
+    return "".join(
+        f'<img alt="{escape(printable(alt))}" src="data:image/svg+xml;base64,'
+        f'{base64.b64encode(picture(draw, "svg", is_whole).data).decode("ascii")}">'
+        for alt, draw in panels.items()
+    )
 
 
 def _sentences(paragraph: Paragraph) -> str:

@@ -14,12 +14,17 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 def page(document: Document) -> str:
     title = escape(printable(document.title))
-    anchors = {name: re.sub(r"\W+", "-", name.lower()) for name, _ in document.sections}
-    links = "".join(f'<li><a href="#{anchor}">{escape(name)}</a></li>' for name, anchor in anchors.items())
+    names = [name for name, _ in document.sections] + (["Supplement"] if document.supplement else [])
+    links = "".join(f'<li><a href="#{_anchor(name)}">{escape(name)}</a></li>' for name in names)
     body = "\n".join(
-        f"<section>{heading(name, 2, anchors[name])}\n{fragment(blocks).html}</section>"
+        f"<section>{heading(name, 2, _anchor(name))}\n{fragment(blocks).html}</section>"
         for name, blocks in document.sections
     )
+    if folded := "\n".join(
+        f"<details><summary>{heading(name, 3)}</summary>\n{fragment(blocks).html}</details>"
+        for name, blocks in document.supplement
+    ):
+        body += f"\n<section>{heading('Supplement', 2, 'supplement')}\n{folded}</section>"
     css = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"><meta name="generator" content="riskbook">'
@@ -29,3 +34,7 @@ def page(document: Document) -> str:
         f'<body><main><h1>{title}</h1><nav aria-label="Contents"><ul>{links}</ul></nav>\n'
         f"{body.replace(CSS, '')}\n</main></body></html>\n"
     )
+
+
+def _anchor(name: str) -> str:
+    return re.sub(r"\W+", "-", name.lower())

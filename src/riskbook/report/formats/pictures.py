@@ -1,17 +1,25 @@
 """A figure's panel as the bytes of an image, the same on every run."""
 
 import io
+import sys
 import warnings
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
-from riskbook.errors import InputError
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from riskbook.errors import InputError, InputWarning, on_command_line
+from riskbook.report.document import Draw
 
 PANEL_WIDTH = 4.4  # inches: its labels can still be read on a phone, or in one column of a journal
 DOTS = 400  # per inch
+# For the scripts that matplotlib's own font lacks: those of Linux, Windows and macOS.
+_FALLBACKS = (
+    "Noto Sans CJK",
+    "Source Han Sans",
+    "WenQuanYi",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+    "Arial Unicode",
+)
 _UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}, "png": {}, "tiff": None}
 
 
@@ -25,8 +33,8 @@ def check_format(format: str) -> None:
         raise InputError(f"The format of figures must be one of {', '.join(_UNDATED)}, not {format!r}.")
 
 
-def picture(draw: Callable[[], "Figure"], format: str) -> Picture:
-    """Draw a panel in the book's style, whatever the session's own."""
+def picture(draw: Draw, format: str, is_whole: bool = False) -> Picture:
+    """Draw a panel, or a whole figure, in the book's style, whatever the session's own."""
     import matplotlib as mpl
 
     from riskbook.report.style import STYLE
@@ -37,12 +45,36 @@ def picture(draw: Callable[[], "Figure"], format: str) -> Picture:
         "svg.hashsalt": "riskbook",
         "pdf.fonttype": 42,
         "text.usetex": False,
+        "font.family": ["sans-serif", *_fallbacks()],
     }
-    with mpl.rc_context(STYLE | editable), warnings.catch_warnings():
-        if format == "svg":  # its viewer's fonts draw the text
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+    with mpl.rc_context(STYLE | editable), warnings.catch_warnings(record=True) as lacking:
+        warnings.simplefilter("ignore")
+        warnings.filterwarnings("always", "Glyph .* missing from font")
         figure = draw()
-        figure.set_figwidth(min(figure.get_figwidth(), PANEL_WIDTH))
+        if not is_whole:
+            figure.set_figwidth(min(figure.get_figwidth(), PANEL_WIDTH))
         options: dict[str, Any] = {"pil_kwargs": {"compression": "tiff_lzw"}} if format == "tiff" else {}
         figure.savefig(file, format=format, dpi=DOTS, metadata=_UNDATED[format], **options)
+    if lacking and format != "svg":  # whose viewer's fonts draw the text
+        _warn_once()
     return Picture(file.getvalue(), figure.get_figwidth())
+
+
+def _fallbacks() -> list[str]:
+    from matplotlib.font_manager import fontManager
+
+    return sorted({font.name for font in fontManager.ttflist if font.name.startswith(_FALLBACKS)})
+
+
+@cache
+def _warn_once() -> None:
+    import matplotlib as mpl
+
+    text = (
+        "No installed font has some characters of the labels, so figures show boxes for them, except in HTML and "
+        f"SVG. For Chinese, Japanese or Korean, install Noto Sans CJK and delete the folder {mpl.get_cachedir()}."
+    )
+    if on_command_line():
+        print(f"Warning: {text}", file=sys.stderr)
+    else:
+        warnings.warn(text, InputWarning, stacklevel=1)

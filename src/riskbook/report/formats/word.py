@@ -14,16 +14,24 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Inches, Length, Pt, RGBColor
 
 from riskbook.errors import printable
-from riskbook.report.document import GAP, Document, Grid, Items, Paragraph, Plot, printed_width
+from riskbook.report.document import Document, Estimate, Grid, Items, Paragraph, Plot, Section
+from riskbook.report.formats.layout import PAGE
 from riskbook.report.formats.pictures import picture
 
-PAGE, MARGIN = (Cm(21), Cm(29.7)), Cm(2)  # A4, with a text that fits US Letter too
-TEXT_WIDTH = Length(PAGE[0] - 2 * MARGIN)
+PAPER, MARGIN = (Cm(21), Cm(29.7)), Cm(2)  # A4, with a text that fits US Letter too
+TEXT_WIDTH = Length(PAPER[0] - 2 * MARGIN)
 _FONT = "Arial"
-_POINTS = {"Normal": 10, "Title": 17, "Heading 1": 13, "Caption": 9, "Table Text": 8, "Table Note": 8}
-_DIGIT, _PADDING = 89, 60  # twentieths of a point: a digit of a table, and each side of its cell
-_SLACK = 1.25  # for a reader who lacks the font, and gets a wider one
-_NARROWEST, _WIDEST = 18, 40  # digits, of a column of labels
+_POINTS = {
+    "Normal": 10,
+    "Title": 17,
+    "Heading 1": 13,
+    "Heading 2": 11,
+    "Caption": 9,
+    "Table Text": 8,
+    "Table Note": 8,
+}
+_PADDING = 60  # twentieths of a point, on each side of a cell
+_PAGE_NUMBER = f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
 _MOST_KEPT = 30  # rows: a longer table may run over a page
 _TINTS = {"up": "F8E1CF", "down": "D5ECFA"}
 
@@ -31,28 +39,39 @@ _TINTS = {"up": "F8E1CF", "down": "D5ECFA"}
 def word_file(document: Document) -> bytes:
     file = docx.Document()
     _set_up(file, printable(document.title))
-    for title, blocks in document.sections:
-        file.add_heading(printable(title), 1)
-        for block in blocks:
-            match block:
-                case Paragraph():
-                    _paragraph(file, block).paragraph_format.keep_with_next = block is blocks[0] or None
-                case Items(items, numbered):
-                    for item in items:
-                        _paragraph(file, item, "List Number" if numbered else "List Bullet")
-                case Grid():
-                    _grid(file, block)
-                case Plot():
-                    _plot(file, block)
+    _sections(file, document.sections, 1)
+    if document.supplement:
+        file.add_heading("Supplement", 1).paragraph_format.page_break_before = True
+        _sections(file, document.supplement, 2)
     saved = io.BytesIO()
     file.save(saved)
     return saved.getvalue()
 
 
+def _sections(file: Any, sections: Sequence[Section], level: int) -> None:
+    for title, blocks in sections:
+        file.add_heading(printable(title), level)
+        for block in blocks:
+            match block:
+                case Paragraph():
+                    _paragraph(file, block)
+                case Items(items, numbered):
+                    for item in items:
+                        _paragraph(file, item, "List Number" if numbered else "List Bullet")
+                case Grid():
+                    for piece in PAGE.pieces(block):
+                        _grid(file, piece)
+                case Plot():
+                    _plot(file, block)
+
+
 def _set_up(file: Any, title: str) -> None:
     page, about = file.sections[0], file.core_properties
-    page.page_width, page.page_height = PAGE
+    page.page_width, page.page_height = PAPER
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = MARGIN
+    footer = page.footer.paragraphs[0]
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer._p.append(parse_xml(_PAGE_NUMBER))
     about.title, about.author, about.comments = title[:255], "riskbook", ""
     about.created = about.modified = datetime.now(UTC)
     for name in ("Table Text", "Table Note"):
@@ -78,9 +97,10 @@ def _paragraph(file: Any, paragraph: Paragraph, style: str | None = None) -> Any
 def _plot(file: Any, plot: Plot) -> None:
     holder = file.add_paragraph()
     holder.alignment, holder.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
-    for alt, draw in plot.panels.items():
-        data, inches = picture(draw, "png")
-        width = Inches(inches) if len(plot.panels) == 1 else int(0.45 * TEXT_WIDTH)
+    across = 1 if len(plot.printed) == 1 else 2 if len(plot.printed) <= 4 else 3
+    for alt, draw in plot.printed.items():
+        data, inches = picture(draw, "png", is_whole=draw is plot.whole)
+        width = min(Inches(inches), int(TEXT_WIDTH / across - Cm(0.75)))
         holder.add_run().add_picture(io.BytesIO(data), width)._inline.docPr.set("descr", printable(alt))
     _paragraph(file, Paragraph(plot.caption, plot.label), "Table Note")
 
@@ -88,9 +108,11 @@ def _plot(file: Any, plot: Plot) -> None:
 def _grid(file: Any, grid: Grid) -> None:
     """Write the table's XML whole: python-docx takes time that grows with the square of the cells."""
     if grid.caption:
-        _paragraph(file, Paragraph(grid.caption), "Caption").paragraph_format.keep_with_next = True
-    stubs = [grid.beside, grid.stub] if grid.beside else [grid.stub]
-    sides = ["left"] * len(stubs) + ["left" if c.kind == "text" else "right" for c in grid.columns]
+        _paragraph(file, Paragraph(grid.title), "Caption").paragraph_format.keep_with_next = True
+    stubs = grid.stubs
+    sides = ["left"] * len(stubs) + [
+        "left" if grid.is_flush_left(at) else "right" for at in range(len(grid.columns))
+    ]
     keep = len(grid.rows) <= _MOST_KEPT
 
     rows = []
@@ -110,7 +132,7 @@ def _grid(file: Any, grid: Grid) -> None:
             cells = (
                 [_cell(title if row is band.rows[0] else "", "left", keep, bold=True)] if grid.beside else []
             )
-            cells.append(_cell(row.label, "left", keep, inset=grid.is_inset(band, row)))
+            cells.append(_cell(row.label, "left", keep, inset=bool(title and not grid.beside)))
             for at, text in enumerate(row.cells):
                 mark = row.marks.get(at, "")
                 cells.append(
@@ -120,7 +142,8 @@ def _grid(file: Any, grid: Grid) -> None:
 
     rules = "".join(f'<w:{edge} w:val="single" w:sz="8"/>' for edge in ("top", "bottom"))
     padding = "".join(f'<w:{edge} w:w="{_PADDING}" w:type="dxa"/>' for edge in ("left", "right"))
-    widths = _widths(grid)
+    digits = [width + PAGE.gap for width in PAGE.widths(grid)]
+    widths = [int(TEXT_WIDTH.twips * width / sum(digits)) for width in digits]
     columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     table = (
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:tblBorders>{rules}'
@@ -128,24 +151,6 @@ def _grid(file: Any, grid: Grid) -> None:
         f"<w:tblGrid>{columns}</w:tblGrid>{''.join(rows)}</w:tbl>"
     )
     _paragraph(file, Paragraph(grid.note), "Table Note")._p.addprevious(parse_xml(table))
-
-
-def _widths(grid: Grid) -> list[int]:
-    """Give numbers the width that they need, and share the rest of the page among the columns that wrap."""
-
-    def needed(labels: Sequence[str]) -> float:
-        return GAP + min(_WIDEST, max(printed_width(f"    {label}") for label in labels))
-
-    wraps = [True] * (1 + bool(grid.beside)) + [column.kind == "text" for column in grid.columns]
-    digits = [needed([grid.beside, *(band.heading for band in grid.bands)])] if grid.beside else []
-    digits.append(needed([grid.stub, *(row.label for row in grid.rows)]))
-    digits += [min(grid.width(at), 2 * _WIDEST) for at in range(len(grid.columns))]
-    flexible = sum(each for each, wrap in zip(digits, wraps, strict=True) if wrap)
-    page, numbers = TEXT_WIDTH.twips / _DIGIT, sum(digits) - flexible
-    slack = min(_SLACK, (page - _NARROWEST) / (numbers or 1))
-    shrink = min(_SLACK, (page - slack * numbers) / flexible)
-    widths = [each * (shrink if wrap else slack) for each, wrap in zip(digits, wraps, strict=True)]
-    return [int(width * TEXT_WIDTH.twips / sum(widths)) for width in widths]
 
 
 def _row(cells: Sequence[str], header: bool = False) -> str:
@@ -176,6 +181,8 @@ def _cell(
         form += "<w:keepNext/>"
     if inset:
         form += '<w:ind w:left="160"/>'
+    if isinstance(text, Estimate):
+        text = " ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in text.parts)
     font = "<w:rPr><w:b/></w:rPr>" if bold else ""
     run = f'<w:r>{font}<w:t xml:space="preserve">{escape(printable(text))}</w:t></w:r>'
     return f'<w:tc><w:tcPr>{box}</w:tcPr><w:p><w:pPr>{form}<w:jc w:val="{side}"/></w:pPr>{run}</w:p></w:tc>'

@@ -1,12 +1,12 @@
 """What the author must still write, and what is needed to repeat the run."""
 
 import platform
-from collections.abc import Iterator
 from dataclasses import asdict
 from importlib import metadata
 from typing import Any
 
 from riskbook.report.document import Block, Grid, Items, Paragraph, facts
+from riskbook.report.prose import those_true
 from riskbook.report.references import Citations
 from riskbook.report.wording import Words
 
@@ -18,7 +18,7 @@ def checklist(words: Words, cite: Citations) -> list[Block]:
         Paragraph(
             f"The TRIPOD+AI statement{cite('collins2024')} asks for these too, and the data cannot supply them."
         ),
-        Items([Paragraph(text, lead) for lead, text in _items(words)]),
+        Items([Paragraph(text, lead) for (lead, text), holds in _items(words).items() if holds]),
         Paragraph(
             "This report holds no row of data and no point for any one person. Its tables may still hold small "
             "counts, so check them against your rules on disclosure before you share it."
@@ -26,56 +26,52 @@ def checklist(words: Words, cite: Citations) -> list[Block]:
     ]
 
 
-def _items(words: Words) -> Iterator[tuple[str, str]]:
-    yield (
-        "Source.",
-        "The study's design, setting, dates and eligibility criteria, and the treatments received.",
-    )
-    definitions = "Their definitions and units, when they were measured, and any blinding."
-    if words.timed:
-        definitions += " What starts the clock."
-    if words.last is not None:
-        definitions += " Why this horizon was chosen."
-    if words.timed and not words.unit:
-        definitions += " The unit of time."
-    yield "Outcome and predictors.", definitions
-    yield "Size.", "Why the numbers of people and events are enough."
-    if words.weighted:
-        yield "Sampling.", "How people were sampled, and how their weights were found."
+def _items(words: Words) -> dict[tuple[str, str], object]:
+    """Each item, and whether it applies."""
+    definitions = {
+        "Their definitions and units, when they were measured, and any blinding.": True,
+        "What starts the clock.": words.timed,
+        "Why this horizon was chosen.": words.last,
+        "The unit of time.": words.timed and not words.unit,
+    }
     if words.options.imputation is not None:
-        yield "Missing values.", "Which were missing, how many and why, and how they were imputed."
-    elif words.imputed:
-        yield "Missing values.", "Why they are missing, and why they may be taken as missing at random."
-    elif words.people.given > words.people.analysed:
-        yield "Missing values.", "Why they are missing, and why a complete-case analysis is acceptable."
-    if words.refitted:
-        yield (
-            "Development.",
-            "How predictors and their forms were chosen, and checks of the assumptions. Internal validation covers "
-            "the fitting alone, not any earlier selection, and is no substitute for external validation.",
-        )
-    if len(words.refitted) < len(words.models):
-        yield (
-            "Origin.",
-            "Where each fixed model was developed, how these people differ from those, and any overlap.",
-        )
-    if any(row.threshold is not None for row in words.rows):
-        yield "Thresholds.", "The clinical reason for each, and whether it was fixed in advance."
-    if len(words.groups(words.last)) > 1:
-        yield (
-            "Subgroups and fairness.",
-            "Whether the subgroups were chosen in advance, and what their results mean.",
-        )
+        gaps = "Which were missing, how many and why, and how they were imputed."
     else:
-        yield "Subgroups and fairness.", "Performance in key groups and centres."
-    yield (
-        "Interpretation.",
-        "Intended use and users, limitations, and how the results compare with other studies.",
+        why = (
+            "they may be taken as missing at random"
+            if words.imputed
+            else "a complete-case analysis is acceptable"
+        )
+        gaps = f"Why they are missing, and why {why}."
+    development = (
+        "How predictors and their forms were chosen, and checks of the assumptions. Internal validation covers the "
+        "fitting alone, not any earlier selection, and is no substitute for external validation."
     )
-    yield (
-        "Openness.",
-        "Funding, interests, ethical approval, protocol, registration, patient involvement, data and code.",
+    origin = "Where each fixed model was developed, how these people differ from those, and any overlap."
+    openness = (
+        "Funding, interests, ethical approval, protocol, registration, patient involvement, data and code."
     )
+    return {
+        (
+            "Source.",
+            "The study's design, setting, dates and eligibility criteria, and the treatments received.",
+        ): True,
+        ("Outcome and predictors.", those_true(definitions)): True,
+        ("Size.", "Why the numbers of people and events are enough."): True,
+        ("Sampling.", "How people were sampled, and how their weights were found."): words.weighted,
+        ("Missing values.", gaps): words.imputed or words.people.given > words.people.analysed,
+        ("Development.", development): words.refitted,
+        ("Origin.", origin): len(words.refitted) < len(words.models),
+        ("Thresholds.", "The clinical reason for each, and whether it was fixed in advance."): words.has(
+            "net_benefit"
+        ),
+        (
+            "Fairness.",
+            "Performance in key groups and centres, and whether they were chosen in advance.",
+        ): True,
+        ("Interpretation.", "Intended use and users, limitations, and how other studies compare."): True,
+        ("Openness.", openness): True,
+    }
 
 
 def settings_table(words: Words) -> Grid:
@@ -100,7 +96,8 @@ def settings_table(words: Words) -> Grid:
     }
     versions = ", ".join(f"{package} {metadata.version(package)}" for package in _PACKAGES)
     return facts(
-        "Options and versions", rows | {"Software": f"{versions}, Python {platform.python_version()}"}
+        "What is needed to repeat the analysis",
+        rows | {"Software": f"{versions}, Python {platform.python_version()}"},
     )
 
 

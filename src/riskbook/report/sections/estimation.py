@@ -119,6 +119,30 @@ def censoring(words: Words) -> Iterator[str]:
         yield f"Censoring was {done} separately in each subgroup."
 
 
+def subgroups(words: Words, cite: Citations) -> Iterator[str]:
+    if groupings := [f"“{words.grouping(by)}”" for by in words.groupings(words.last)]:
+        risks = "The whole cohort's held-out risks" if words.cross_validated else "The same risks"
+        yield f"{risks}, with no refitting, were evaluated in subgroups by {listing(groupings)}."
+    if not words.heterogeneity:
+        return
+    scales = {
+        "the AUC or C on the logit scale": words.discrimination,
+        "O/E on the log scale": words.has("oe_ratio"),
+    }
+    which = listing(
+        [*(text for text, holds in scales.items() if holds), "any slopes and differences as they are"]
+    )
+    yield f"Cochran's Q tested whether the groups differed, taking {which}."
+    if words.findings.groups[0].design_df:
+        yield "It allowed for any clusters or strata that the groups share."
+    if any(row.i2 is not None for row in words.heterogeneity):
+        yield (
+            "Five or more groups were pooled on those scales by random effects, with the variance between them "
+            "estimated by restricted maximum likelihood (REML), a Hartung–Knapp confidence interval, and a prediction "
+            f"interval from the t distribution on two degrees of freedom fewer than the groups{cite('debray2017')}."
+        )
+
+
 def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
     yield from _cross_validation(words)
     yield from _errors_of_fitted(words, cite)
@@ -129,7 +153,7 @@ def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
             "Between nested models, differences in performance have no valid test, "
             f"and so no P value{cite('pepe2013')}."
         )
-    if words.options.cluster and words.has("wald_chisq"):
+    if words.findings.groups[0].design_df and words.has("wald_chisq"):
         yield "The robust Wald test was Korn and Graubard's F test, shown as the χ² that has the same P value."
     done = words.findings.resampling
     is_random = done.used or done.folds or words.options.impute or words.drawn
@@ -146,7 +170,8 @@ def _cross_validation(words: Words) -> Iterator[str]:
         return
     if isinstance(words.plan.folds, str):
         yield (
-            f"{performance} was cross-validated by leaving out each of the {done.folds} groups of "
+            f"{performance} was estimated by {'internal–external ' if words.internal_external else ''}"
+            f"cross-validation, leaving out each of the {done.folds} groups of "
             f"{words.column(words.plan.folds)} in turn."
         )
     else:
@@ -219,12 +244,22 @@ def _intervals(words: Words) -> Iterator[str]:
     findings = words.findings
     if any(row.lower is not None for row in words.rows):
         yield "Intervals are 95% Wald intervals, formed so as to stay within each measure's range."
-        if cluster := words.options.cluster:
+        options, everyone = words.options, findings.groups[0]
+        if options.cluster:
             yield (
-                f"They allow for the {findings.groups[0].clusters:,} clusters of {words.column(cluster)}, which went "
+                f"They allow for the {everyone.clusters:,} clusters of {words.column(options.cluster)}, which went "
                 "whole into any folds and resamples."
             )
-            yield "They use the t distribution, with one degree of freedom fewer than there are clusters."
+        if options.sampling_strata:
+            yield (
+                f"They allow for the {everyone.sampling_strata:,} sampling strata of "
+                f"{words.column(options.sampling_strata)}, within which any resamples were drawn, by Rao and Wu's "
+                "rescaled bootstrap."
+            )
+        if everyone.design_df:
+            units = "clusters" if options.cluster else "people"
+            less = "the strata" if options.sampling_strata else "one"
+            yield f"They use the t distribution, on {everyone.design_df:,} degrees of freedom: the {units} less {less}."
         elif words.weighted:
             yield "They take people as sampled one by one, with no allowance for clusters or strata of the sampling."
     if findings.curves.calibration["lower"].notna().any():

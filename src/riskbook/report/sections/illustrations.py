@@ -1,20 +1,17 @@
-"""Which figures a report has, and their captions. Nothing is drawn, or even imported, until a format asks."""
+"""A report's figures and their captions. Nothing is drawn, or even imported, until a format asks."""
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any
 
 import pandas as pd
 
 from riskbook.cohort import FEWEST
-from riskbook.report.document import Plot
-from riskbook.report.prose import capital
-from riskbook.report.sections.subgroups import leading_measures
+from riskbook.report.document import Draw, Plot
+from riskbook.report.prose import those_true
 from riskbook.report.wording import Words
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-MOST_MODELS, MOST_GROUPS = 6, 40  # in one figure
+MOST_MODELS = 6  # in one figure
 
 
 def roc_figure(words: Words) -> Iterator[Plot]:
@@ -25,30 +22,39 @@ def roc_figure(words: Words) -> Iterator[Plot]:
         yield Plot("roc", caption + _basis(words, models), panels)
 
 
-def calibration_figures(words: Words) -> Iterator[Plot]:
-    curves = words.findings.curves
-    if words.findings.deciles is not None:
-        models = words.models[:MOST_MODELS]
-        caption = "Observed against expected rates, by decile of risk. Above the dotted line, the rates are too low."
-        yield Plot("calibration", caption + _basis(words, models), _calibration_panels(words, models, None))
-        return
-    for horizon in words.horizons if len(words.horizons) * len(words.models) <= MOST_MODELS else [words.last]:
-        if not (models := _drawn(words, horizon, curves.deciles, curves.calibration)):
-            continue
-        caption = (
-            f"Observed against predicted risk of {words.outcome(horizon)}. "
-            "Above the dotted line, risks are too low."
+def calibration_figure(words: Words, horizon: float | None) -> Iterator[Plot]:
+    curves, deciles = words.findings.curves, words.findings.deciles
+    if deciles is not None:
+        models = _drawn(words, None, deciles)
+        caption = f"Observed against expected rates of {words.event}, by decile of risk."
+    else:
+        models = _drawn(words, horizon, curves.deciles, curves.calibration)
+        band = ", with a pointwise 95% band" if curves.calibration["lower"].notna().any() else ""
+        caption = those_true(
+            {
+                f"Observed against predicted risk of {words.outcome(horizon)}.": True,
+                f"The curve runs from the 1st to the 99th percentile of risk{band}.": len(curves.calibration),
+                f"Points are deciles of risk, where those hold at least {FEWEST} people.": True,
+                "Bars show where people's risks lie.": True,
+            }
         )
-        if not curves.calibration.empty:
-            band = ", with a pointwise 95% band" if curves.calibration["lower"].notna().any() else ""
-            caption += f" The curve runs from the 1st to the 99th percentile of risk{band}."
-        caption += (
-            f" Points are deciles of risk, where those hold at least {FEWEST} people. "
-            "Bars show where people's risks lie."
+    if panels := {
+        f"Calibration of {words.model(model)}": _later(
+            words, "calibration_plot", models=[model], horizon=horizon
         )
+        for model in models
+    }:
         yield Plot(
-            "calibration", caption + _basis(words, models), _calibration_panels(words, models, horizon)
+            "calibration",
+            f"{caption} Above the dotted line, risks are too low.{_basis(words, models)}",
+            panels,
         )
+
+
+def earlier_calibration(words: Words) -> Iterator[Plot]:
+    if len(words.horizons) * len(words.featured) <= MOST_MODELS:
+        for horizon in words.horizons[:-1]:
+            yield from calibration_figure(words, horizon)
 
 
 def decision_figure(words: Words) -> Iterator[Plot]:
@@ -57,7 +63,7 @@ def decision_figure(words: Words) -> Iterator[Plot]:
             f"Decision curves for {words.outcome(words.last)}. A model is useful at the thresholds where it lies "
             "above both treating all and treating none."
         )
-        if any(set(pair[:2]) == set(models) for pair in words.findings.contrasts):
+        if any(set(pair[:2]) == set(models) for pair in words.pairs):
             caption += (
                 " Below is the difference, with the table's estimates and any intervals as points and bars."
             )
@@ -65,61 +71,56 @@ def decision_figure(words: Words) -> Iterator[Plot]:
         yield Plot("decision", caption + _basis(words, models), panels)
 
 
-def movement_figure(words: Words) -> Iterator[Plot]:
-    tables = {key[:2]: table for key, table in words.findings.tables.items() if key[2] == words.last}
-    if len(tables) != 1:
-        return
-    ((pair, table),) = tables.items()
-    if (table.large & (table.direction != 0)).any():
-        caption = (
-            f"The largest groups that change category, and their risk of {words.outcome(words.last)}. The better "
-            "model's mean risk lies nearer the observed risk, which is itself uncertain in a small group."
-        )
-        caption += _basis(words, list(pair))
-        panels = {
-            "Mean predicted and observed risks of those who move": _later(words, "reclassification_plot")
-        }
-        yield Plot("reclassification", caption, panels)
-
-
 def horizon_figure(words: Words) -> Iterator[Plot]:
-    if len(words.horizons) > 1 and (panels := _by_measure(words, "horizon_plot", "against the horizon")):
+    models = words.featured[:MOST_MODELS]
+    panels = {
+        f"{words.label(name)} against the horizon": _later(words, "horizon_plot", measure=name, models=models)
+        for name in words.leading
+        if words.rows_of(name, models)
+    }
+    if len(words.horizons) > 1 and panels:
         yield Plot("horizons", f"Performance against the horizon.{_bars(words)}", panels)
 
 
 def subgroup_figure(words: Words) -> Iterator[Plot]:
-    if len(words.groups(words.last)) <= MOST_GROUPS and (
-        panels := _by_measure(words, "subgroup_plot", "by subgroup")
-    ):
-        yield Plot(
-            "subgroups", f"Performance in subgroups, for {words.outcome(words.last)}.{_bars(words)}", panels
+    models = words.featured[:MOST_MODELS]
+    caption = f"Performance in subgroups, for {words.outcome(words.last)}.{_bars(words)}"
+    if any(row.i2 is not None and row.horizon == words.last for row in words.heterogeneity):
+        caption += (
+            " A diamond spans the 95% confidence interval of the pooled value, and the thick bar under it the 95% "
+            "prediction interval for a new group."
         )
+    if words.groupings(words.last):
+        measures = [name for name in words.leading if words.rows_of(name, models)]
+        yield from _forest(words, "subgroups", caption, "subgroup_plot", measures, models=models)
 
 
-def _calibration_panels(
-    words: Words, models: list[str], horizon: float | None
-) -> dict[str, Callable[[], "Figure"]]:
-    return {
-        f"Calibration of {words.model(model)}": _later(
-            words, "calibration_plot", models=[model], horizon=horizon
-        )
-        for model in models
-    }
+def term_figure(words: Words) -> Iterator[Plot]:
+    moves = "nri" if words.has("nri") else "nri_km"
+    wanted = filter(None, (words.discrimination, "scaled_brier", moves))
+    caption = (
+        f"What each term adds to all the others, in predicting {words.outcome(words.last)}.{_bars(words)}"
+    )
+    measures = [name for name in wanted if words.rows_of(name, words.findings.contrasts)]
+    return _forest(words, "terms", caption, "term_plot", measures)
 
 
-def _by_measure(words: Words, plot: str, against: str) -> dict[str, Callable[[], "Figure"]]:
-    return {
-        f"{capital(words.catalogue[name].label)} {against}": _later(words, plot, measure=name, models=models)
-        for name in leading_measures(words)
-        if (models := [m for m in words.models[:MOST_MODELS] if words.row(name, m, words.last)])
-    }
+def _forest(
+    words: Words, name: str, caption: str, plot: str, measures: list[str], **options: Any
+) -> Iterator[Plot]:
+    if panels := {
+        f"Forest plot: {words.label(m)}": _later(words, plot, measure=m, **options) for m in measures
+    }:
+        yield Plot(name, caption, panels, _later(words, plot, measure=measures, **options))
 
 
 def _bars(words: Words) -> str:
-    text = " Bars are 95% intervals." if any(row.lower is not None for row in words.rows) else ""
-    if len(words.models) > MOST_MODELS:
-        text += f" The first {MOST_MODELS} models are drawn."
-    return text
+    bars = " Bars are 95% confidence intervals." if any(row.lower is not None for row in words.rows) else ""
+    return bars + _first(words)
+
+
+def _first(words: Words) -> str:
+    return f" At most {MOST_MODELS} models are drawn." if len(words.featured) > MOST_MODELS else ""
 
 
 def _drawn(words: Words, horizon: float | None, *curves: pd.DataFrame) -> list[str]:
@@ -127,29 +128,15 @@ def _drawn(words: Words, horizon: float | None, *curves: pd.DataFrame) -> list[s
     present = {
         m for c in curves for m in (c["model"] if horizon is None else c["model"][c["horizon"] == horizon])
     }
-    return [model for model in words.models if model in present][:MOST_MODELS]
+    return [model for model in words.featured if model in present][:MOST_MODELS]
 
 
 def _basis(words: Words, models: list[str]) -> str:
-    text = (
-        f" The first {MOST_MODELS} models are drawn."
-        if len(models) == MOST_MODELS < len(words.models)
-        else ""
-    )
-    if set(models) & set(words.refitted):
-        whose = "Risks" if set(models) <= set(words.refitted) else "The risks of models fitted here"
-        text += (
-            f" {whose} are held out{words.shown_split}."
-            if words.cross_validated
-            else f" {whose} are apparent."
-        )
-    return text
+    if not set(models) & set(words.refitted):
+        return _first(words)
+    whose = "Risks" if set(models) <= set(words.refitted) else "The risks of models fitted here"
+    return f"{_first(words)} {whose} are {f'held out{words.shown_split}' if words.cross_validated else 'apparent'}."
 
 
-def _later(words: Words, plot: str, **options: Any) -> Callable[[], "Figure"]:
-    def draw() -> "Figure":
-        from riskbook.report import curves
-
-        return getattr(curves, plot)(words.findings, **options)
-
-    return draw
+def _later(words: Words, plot: str, **options: Any) -> Draw:
+    return lambda: getattr(import_module("riskbook.report.curves"), plot)(words.findings, **options)

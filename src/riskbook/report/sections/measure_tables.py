@@ -1,199 +1,160 @@
 """Tables of measures. They are laid out from the catalogue, so a new measure needs nothing here."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
 from riskbook.report import digits
-from riskbook.report.document import Band, Column, Grid, Row
-from riskbook.report.prose import capital, percent
-from riskbook.report.tables import MISSING, format_p
+from riskbook.report.document import Column, Entry, Estimate, Grid, pivot
+from riskbook.report.prose import capital, percent, those_true
 from riskbook.report.wording import Words, subject
 
-PAPER, FIT = "paper", "likelihood"
-_TITLES = {
-    "accuracy": "Overall accuracy",
-    "utility": "Net benefit",
-    FIT: "Fit",
-    PAPER: "As in Cook and Ridker (2009)",
-}
-# The caption of their table names the paper, so its versions go by the usual labels.
-_USUAL_VERSIONS = {"hl_paper": "hl", "rc_paper": "rc", "nri_paper": "nri", "idi_paper": "idi"}
+FIT = "likelihood"
 SIDE_BY_SIDE = 2  # models; more go down the page
-_MOST_EVEN = 4  # decimals that one small row may force on the rest of its table
-Place = Callable[[Any], tuple[str, str]]  # a row's band, and its label
-
-# What a table may show of a row, from the row and the decimals.
-_QUANTITIES: dict[str, Callable[[Any, int], str]] = {
-    "Estimate": lambda row, decimals: digits.fixed(row.estimate, decimals),
-    "χ²": lambda row, _: digits.fixed(row.estimate, 1),
-    "95% CI": digits.interval,
-    "df": lambda row, _: f"{row.df:g}",
-    "P": lambda row, _: "" if row.p is None else format_p(row.p),
-    "Apparent": lambda row, decimals: digits.fixed(row.apparent, decimals),
-    "Corrected": lambda row, decimals: "" if row.corrected is None else digits.fixed(row.corrected, decimals),
-}
+FEW_HORIZONS = 4  # for each to be in the main table
+_ESTIMATE = Column("Estimate")
+_RECOMMENDED = ("oe_ratio", "calibration_slope", "scaled_brier", "lr_chisq", "wald_chisq", "net_benefit")
+MOVES = ("reclassified", "nri_events", "nri_nonevents")
 
 
-def topics(words: Words) -> list[str]:
-    """The topics that have a row, in the catalogue's order."""
-    present = {row.measure for row in words.rows}
-    return list(dict.fromkeys(measure.topic for name, measure in words.catalogue.items() if name in present))
+def main_measures(words: Words) -> list[str]:
+    """One of each kind, as the book recommends; or the user's own choice."""
+    moves = MOVES if len(words.pairs) == 1 else ()
+    chosen = () if words.is_update else words.plan.measures  # an update makes its own choice
+    wanted = (words.discrimination, *_RECOMMENDED, *moves, *chosen)
+    return [name for name in dict.fromkeys(wanted) if name and words.has(name)]
 
 
-def topic_title(topic: str) -> str:
-    return _TITLES.get(topic, capital(topic))
-
-
-def rows_of(words: Words, measures: Iterable[str], group: str = EVERYONE) -> list[Any]:
-    """The rows of some measures in one group. Those of a model's fit are the same at every horizon."""
+def everyones_rows(words: Words, measures: Iterable[str]) -> list[Any]:
+    """The whole cohort's rows of some measures, from the last horizon back. A model's fit is the same at each."""
     order = {name: at for at, name in enumerate(measures)}
-    rows = [row for row in words.rows if row.measure in order and row.group == group]
+    rows = [row for row in words.rows if row.measure in order and row.group == EVERYONE]
     rows = [row for row in rows if words.catalogue[row.measure].topic != FIT or row.horizon == words.last]
-    return sorted(rows, key=lambda row: (row.horizon or 0, row.threshold or 0, order[row.measure]))
+    return sorted(rows, key=lambda row: (-(row.horizon or 0), order[row.measure], row.threshold or 0))
 
 
-def topic_tables(words: Words, topic: str) -> Iterator[Grid]:
-    rows = rows_of(words, (name for name, measure in words.catalogue.items() if measure.topic == topic))
-    return measure_tables(words, topic_title(topic), rows)
+def featured_rows(words: Words, measures: Iterable[str]) -> list[Any]:
+    rows = everyones_rows(words, measures)
+    return [row for row in rows if row.model in words.featured and not row.of] if words.each_term else rows
 
 
-def measure_tables(
-    words: Words, caption: str, rows: Sequence[Any], place: Place | None = None
-) -> Iterator[Grid]:
-    """Show estimates in one table, and χ² tests in another."""
-    estimates, tests = ([row for row in rows if (row.df is None) == wanted] for wanted in (True, False))
-    if estimates:
-        grid = _grid(words, _with_treating_all(estimates), ("Estimate", "95% CI", "P"), place)
-        yield replace(grid, caption=caption, note=_note(words, estimates))
-    if tests:
-        grid = _grid(words, tests, ("χ²", "df", "P"), place)
-        yield replace(grid, caption=f"{caption}: tests" if estimates else caption, note=_note(words, tests))
+def main_rows(words: Words) -> list[Any]:
+    """The main measures by the last horizon, and the leading ones by a few others."""
+    earlier = words.leading if len(words.horizons) <= FEW_HORIZONS else []
+    rows = featured_rows(words, main_measures(words))
+    return [row for row in rows if row.horizon == words.last or row.measure in earlier]
+
+
+def performance_table(words: Words, rows: Sequence[Any]) -> Iterator[Grid]:
+    """The main table, which says why any of its usual measures has no value."""
+    lost: dict[str, dict[str, None]] = {}
+    for each in words.findings.omissions:
+        is_usual = each.measure in ("auc", "c_age", "oe_ratio", "calibration_slope", "net_benefit")
+        if is_usual and each.group == EVERYONE and not words.has(each.measure):
+            lost.setdefault(each.reason, {})[words.catalogue[each.measure].label] = None
+    why = [f"Left out, because {reason}: {'; '.join(names)}." for reason, names in lost.items()]
+    whose = f" of {words.model(words.featured[0])}" if words.each_term else ""
+    outcome = words.outcome(words.last) if len({row.horizon for row in rows}) == 1 else words.event
+    return measure_table(words, f"Performance{whose} in predicting {outcome}", rows, *why)
+
+
+def measure_table(words: Words, caption: str, rows: Sequence[Any], *notes: str) -> Iterator[Grid]:
+    """Show each row in a cell: its estimate and interval, or its test."""
+    note = " ".join([basis(words, rows), *notes]).strip()
+    return _table(words, caption, [(row, marked(row)) for row in rows], note)
 
 
 def optimism_table(words: Words) -> Iterator[Grid]:
-    """Show what the cross-validated measures are in the very people that the models were fitted to."""
-    rows = [
-        row for row in rows_of(words, words.catalogue) if row.apparent is not None and row.threshold is None
-    ]
-    rows = [row for row in rows if words.catalogue[row.measure].rule == "held out"]
+    """Show what the main measures are in the very people that the models were fitted to."""
+    rows = [row for row in main_rows(words) if row.apparent is not None and row.df is None]
     rows = [row for row in rows if words.cross_validated or row.corrected is not None]
-    if rows:
-        note = "Apparent values evaluate a model in the people that it was fitted to, and are optimistic."
-        if any(row.corrected is not None for row in rows):
-            note += " Corrected values subtract the optimism that the bootstrap found."
-        if words.cross_validated:
-            note += " Report the cross-validated estimates of the other tables."
-        yield replace(_grid(words, rows, ("Apparent", "Corrected")), caption="Optimism", note=note)
-
-
-def label(words: Words, row: Any) -> str:
-    if row.measure is None:
-        return "Net benefit of treating all"
-    return words.catalogue[_USUAL_VERSIONS.get(row.measure, row.measure)].label
-
-
-def _with_treating_all(rows: Iterable[Any]) -> list[Any]:
-    """Follow a model's net benefit with that of treating everyone, as a row of no measure."""
-    rows = list(rows)
-    empty = dict.fromkeys(["measure", "lower", "upper", "p", "caveat"])
-    added = [
-        row._replace(estimate=row.treat_all, **empty)
-        for row in rows
-        if row.treat_all is not None and row.model != DIFFERENCE
-    ]
-    return rows + added
-
-
-def _grid(words: Words, rows: Sequence[Any], quantities: Sequence[str], place: Place | None = None) -> Grid:
-    """Up to two models stand side by side, as they do where `place` lays out the rows. More go down the page."""
-    down = place is None and len(words.models) > SIDE_BY_SIDE
-    dated = len({row.horizon for row in rows}) > 1
-    order = [*words.models, *(pair[:2] for pair in words.findings.contrasts)]
-
-    def position(row: Any) -> tuple[str, str, str]:
-        """A row's band, its label, and the heading over its columns."""
-        when = [words.within(row.horizon)] if dated else []
-        when += [f"at a threshold of {percent(row.threshold)}"] if row.threshold is not None else []
-        band, name = place(row) if place else (capital(", ".join(when)), label(words, row))
-        who = words.heading(subject(row))
-        if row.model != DIFFERENCE and row.of and len(words.models) > SIDE_BY_SIDE:  # in a pair's table
-            who += f", crossed with {words.heading(row.against if row.model == row.of else row.of)}"
-        if down:
-            return band, who, name
-        return band, name, who if len(words.models) > 1 else ""
-
-    lines: dict[str, dict[str, dict[str, Any]]] = {}
-    for row in sorted(rows, key=lambda row: order.index(subject(row))) if down else rows:
-        band, name, over = position(row)
-        lines.setdefault(band, {}).setdefault(name, {})[over] = row
-    across = rows if down else sorted(rows, key=lambda row: order.index(subject(row)))
-    overs = list(dict.fromkeys(position(row)[2] for row in across))
-    needs: dict[str | None, int] = {}
+    cells = []
     for row in rows:
-        needs[row.measure] = max(needs.get(row.measure, 0), _decimals(row))
-    even = min(_MOST_EVEN, max(needs.values()))
-    decimals = {measure: 1 if need == 1 else max(even, need) for measure, need in needs.items()}
-    expected = {(position(row)[2], row.model == DIFFERENCE) for row in rows}
-
-    def written(name: str, line: dict[str, Any]) -> Row:
-        cells = []
-        for over in overs:
-            if row := line.get(over):
-                cells += [_QUANTITIES[quantity](row, decimals[row.measure]) for quantity in quantities]
-            else:  # a dash where a model has no value, and a blank where none is expected
-                due = (over, False) in expected and any(each.model != DIFFERENCE for each in line.values())
-                cells += [MISSING if due else ""] + [""] * (len(quantities) - 1)
-        return Row(f"{name}*" if any(row.caveat for row in line.values()) else name, cells)
-
-    columns = [
-        Column(quantity, (over,) if over else (), "interval" if quantity == "95% CI" else "number")
-        for over in overs
-        for quantity in quantities
-    ]
-    bands = [Band(band, [written(*line) for line in named.items()]) for band, named in lines.items()]
-    return Grid(
-        "", "Model" if down else "Group" if place else "Measure", columns, bands
-    ).without_empty_columns()
+        apparent, corrected = digits.in_unit(row.measure, row.apparent, row.corrected)
+        parts = [apparent, f"({corrected})"] if corrected else [apparent]
+        cells.append(
+            (row._replace(treat_all=None), Estimate(parts, {"apparent": apparent, "corrected": corrected}))
+        )
+    note = {
+        "Apparent values evaluate a model in the people that it was fitted to, and are optimistic.": True,
+        "Corrected values, in parentheses, subtract the optimism that the bootstrap found.": any(
+            row.corrected is not None for row in rows
+        ),
+        "Report the cross-validated estimates of the other tables.": words.cross_validated,
+    }
+    return _table(words, "Apparent performance", cells, those_true(note))
 
 
-def _decimals(row: Any) -> int:
-    """Three, or more for a small value; one for such as the BIC."""
-    return 1 if abs(row.estimate or 0) >= 100 else digits.decimals_for([row.estimate, row.lower, row.upper])
+def marked(row: Any) -> str:
+    """A row's cell, with a star if a footnote has a caveat on it."""
+    return digits.starred(digits.cell(row)) if row.caveat else digits.cell(row)
 
 
-def _basis_of_tests(words: Words, rows: Sequence[Any]) -> str:
-    """Tests and the paper's versions describe a formula's full fit, but an estimator's held-out risks."""
-    held_out = [bool({row.model, row.of, row.against} & set(words.estimators)) for row in rows]
-    if not any(held_out):
-        return "From the fit to everyone, and not cross-validated."
-    if all(held_out):
-        return f"From held-out risks{words.shown_split}."
-    return (
-        f"Values for {words.several(words.estimators)}, or from a reclassification table with such a model, are "
-        f"from held-out risks{words.shown_split}. The others are from the fit to everyone."
-    )
+def _table(words: Words, caption: str, cells: Sequence[tuple[Any, str]], note: str) -> Iterator[Grid]:
+    """Up to two models stand side by side. More go down the page, each beside its difference from the reference."""
+    rows = [row for row, _ in cells]
+    is_alone = all(row.model == rows[0].model and not row.of for row in rows)
+    is_down = len(words.models) > SIDE_BY_SIDE and not is_alone
+    is_dated = len({row.horizon for row in rows}) > 1
+    entries, last = list[Entry](), list[Entry]()
+    for row, text in cells:
+        measure, topic = words.label(row.measure), words.catalogue[row.measure].topic
+        when = words.within(row.horizon) if is_dated and topic != FIT else ""
+        at = "" if row.threshold is None else f"at {percent(row.threshold)}"
+        everyone = "" if row.of else digits.in_unit(row.measure, row.treat_all)[0]
+        if is_down:
+            band, (label, column) = _joined(measure, at, when), _down_the_page(words, row)
+            entries.append((band, label, column, text))
+            last.append((band, "Treating all", column, everyone))
+        else:
+            band = _joined(measure if at else topic if topic == "reclassification" else "", when)
+            column = (
+                _ESTIMATE if is_alone and len(words.featured) == 1 else Column(words.heading(subject(row)))
+            )
+            entries += [(band, at or measure, column, text), (band, f"{at}, treating all", column, everyone)]
+    order = [_ESTIMATE, *(Column(words.heading(name)) for name in words.models)]
+    return pivot(caption, "Model" if is_down else "Measure", [*entries, *last], note, order)
 
 
-def _note(words: Words, rows: Sequence[Any]) -> str:
-    learnt = any({row.model, row.of, row.against} & set(words.refitted) for row in rows)
-    whole = {words.catalogue[row.measure].rule != "held out" for row in rows}
-    paper = all(words.catalogue[row.measure].topic == PAPER for row in rows)
+def _down_the_page(words: Words, row: Any) -> tuple[str, Column]:
+    other = row.against if words.each_term else row.of
+    if row.model == DIFFERENCE:
+        against = "Full model − this" if words.each_term else f"Against {words.short(words.reference)}"
+        return words.heading(other), Column(against)
+    crossed = f", crossed with {words.heading(other)}" if row.of and row.model != other else ""
+    return words.heading(row.model) + crossed, _ESTIMATE
+
+
+def _joined(*phrases: str) -> str:
+    return capital(", ".join(filter(None, phrases)))
+
+
+def basis(words: Words, rows: Sequence[Any]) -> str:
+    """Say which risks some rows describe. Tests are of a formula's full fit, but of an estimator's held-out risks."""
+
+    def any_of(models: list[str], rules: set[str]) -> bool:
+        ruled = (row for row in rows if words.catalogue[row.measure].rule in rules)
+        return any({row.model, row.of, row.against} & set(models) for row in ruled)
+
+    formulas = [name for name in words.refitted if name not in words.estimators]
     of = " of the models fitted here" if len(words.refitted) < len(words.models) else ""
-    key = {
-        f"Estimates{of} are cross-validated.": learnt and words.cross_validated and whole == {False},
-        f"Estimates{of} are apparent.": learnt and not words.cross_validated and whole == {False},
-        _basis_of_tests(words, rows): learnt and whole == {True},
-        "These follow that paper's methods, and are for reference only.": paper,
-        "Their P values ignore that the models were fitted to these people.": paper
-        and learnt
-        and any(row.p is not None and row.df is None for row in rows),
+    kind = "cross-validated" if words.cross_validated else "apparent"
+    whole = {"test", "paper", "likelihood"}
+    subject = "A formula's tests" if words.estimators else "Tests"
+    if any(words.catalogue[row.measure].rule in whole and row.df is None for row in rows):
+        subject += " and measures of fit"
+    note = {
+        f"Estimates{of} are {kind}.": any_of(words.refitted, {"held out"}),
+        "Parentheses hold 95% confidence intervals.": any(row.lower is not None for row in rows),
+        f"{subject} describe the fit to everyone.": any_of(formulas, whole),
+        "So do the 2009 paper's versions, whose P values ignore that.": any_of(formulas, {"paper"}),
+        f"Tests that involve {words.several(words.estimators)} use held-out risks{words.shown_split}.": (
+            words.cross_validated and any_of(words.estimators, whole)
+        ),
         "Harrell's C is over all follow-up, whatever the horizon of the risks.": len(words.horizons) > 1
         and any(row.measure == "c_harrell" for row in rows),
         "Each χ² has the P value of the pooled test, and can be 0 if the imputations disagree.": (
             (words.imputed or words.drawn) and any(row.df is not None for row in rows)
         ),
-        "* Take care: see the notes.": any(row.caveat for row in rows),
     }
-    return " ".join(text for text, holds in key.items() if holds)
+    return those_true(note | {f"* Take care: {row.caveat}.": row.caveat for row in rows})

@@ -7,19 +7,10 @@ from riskbook.io.options import Codes
 from riskbook.report.document import Paragraph
 from riskbook.report.prose import capital, counted, listing, percent
 from riskbook.report.references import Citations
-from riskbook.report.sections.estimation import censoring, estimators, link, uncertainty
-from riskbook.report.sections.measure_tables import PAPER, topics
+from riskbook.report.sections.estimation import censoring, estimators, link, subgroups, uncertainty
+from riskbook.report.sections.measure_tables import main_measures
 from riskbook.report.wording import UNNAMED, Words
 
-_OPENINGS = {
-    "discrimination": "Discrimination was measured by",
-    "accuracy": "Overall accuracy was measured by",
-    "calibration": "Calibration was assessed by",
-    "classification": "Counting a risk at or above a threshold as positive, we estimated",
-    "utility": "Clinical usefulness was assessed by",
-    "reclassification": "Reclassification was summarised by",
-    "likelihood": "Fit was assessed by",
-}
 _FIXED = {
     "risk": "read from the data",
     "survival": "one minus the survival probabilities in the data",
@@ -34,6 +25,7 @@ def methods(words: Words, cite: Citations) -> list[Paragraph]:
         "Models.": [*_models(words, cite)],
         "Measures.": [*_measures(words, cite)],
         "Estimators.": [*estimators(words, cite), *censoring(words)],
+        "Subgroups.": [*subgroups(words, cite)],
         "Uncertainty.": [*uncertainty(words, cite)],
     }
     return [Paragraph(" ".join(map(capital, part)), lead) for lead, part in parts.items() if part]
@@ -84,16 +76,13 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
     if options.where:
         conditions = [options.where] if isinstance(options.where, str) else options.where
         yield f"Only rows with {listing(conditions)} were used."
-    who = "eligible people" if words.selected else "people"
-    if left_out := people.given - people.analysed:
-        kind = "" if words.imputed else " for a complete-case analysis"
-        yield (
-            f"Of {people.given:,} {who}, {left_out:,} had a missing value and "
-            f"{'was' if left_out == 1 else 'were'} "
-            f"excluded from every analysis, leaving {people.analysed:,}{kind}."
+    if people.given > people.analysed:
+        kind = (
+            "other than those imputed were excluded"
+            if words.imputed
+            else "were excluded, in a complete-case analysis"
         )
-    else:
-        yield f"All {people.analysed:,} {who} were analysed."
+        yield f"People with missing values {kind}."
     if options.weights is not None:
         yield f"Sampling weights from {words.column(options.weights)} were applied to every estimate."
     if not words.imputed:
@@ -168,45 +157,38 @@ def _models(words: Words, cite: Citations) -> Iterator[str]:
         elif kind == "score":
             yield f"{who} gave only a score, in which higher is worse, and so {were} evaluated on discrimination alone."
         elif findings.origins[names[0]].refits:
-            yield f"{who} {were} fitted to these people by the estimator named in the table of models."
+            yield f"{who} {were} fitted to these people by {listing([findings.models[name] for name in names])}."
         else:
             came = f"{_FIXED[kind]}, and " if kind in _FIXED else ""
             yield f"The risks of {who} were {came}used with no refitting or recalibration."
         if kind == "formula" and words.weighted:
             yield "The fitting used the sampling weights."
-        if kind == "formula" and options.cluster:
-            yield "The coefficients have cluster-robust (sandwich) standard errors."
-        elif kind == "formula" and words.weighted:
-            yield "The coefficients have robust (sandwich) standard errors."
-        for name in names:
-            if file := findings.origins[name].source:
-                yield f"{words.model(name)} was read from the file “{file}”."
+        if kind == "formula" and (words.weighted or options.cluster or options.sampling_strata):
+            yield f"The coefficients have {'cluster-' if options.cluster else ''}robust (sandwich) standard errors."
     if len(words.models) > 2:
-        yield f"{words.model(words.reference)} was compared with each of the others."
+        others = "each model that lacks one of its terms" if words.each_term else "each of the others"
+        yield f"{words.model(words.reference)} was compared with {others}."
 
 
 def _measures(words: Words, cite: Citations) -> Iterator[str]:
-    plan = words.plan
-    for topic in topics(words):
-        found = [m for name, m in words.catalogue.items() if m.topic == topic and words.has(name)]
-        if topic == PAPER:
-            yield f"The versions used by Cook and Ridker{cite('cook2009')} are given for reference only."
-            continue
-        phrases = [f"{measure.phrase or measure.label}{cite(measure.citation)}" for measure in found]
-        yield f"{_OPENINGS.get(topic, 'We also estimated')} {listing(phrases)}."
-        if topic == "discrimination" and words.has("c_harrell") and words.enter_late:
-            yield "Harrell's C was among those who had entered by the horizon, so it differs between horizons."
-        if topic == "discrimination" and plan.within:
-            yield f"These compared only people with the same {words.title(plan.within)}."
+    plan, main = words.plan, main_measures(words)
+
+    def phrases(names: Iterable[str]) -> str:
+        measures = (words.catalogue[name] for name in names)
+        return listing([f"{measure.phrase or measure.label}{cite(measure.citation)}" for measure in measures])
+
+    if main:
+        yield f"The main measures were {phrases(main)}."
+    if others := [name for name in words.measures if name not in main]:
+        yield f"We also give {phrases(others)}."
+    if words.has("c_harrell") and words.enter_late:
+        yield "Harrell's C was among those who had entered by the horizon, so it differs between horizons."
+    if plan.within and words.discrimination:
+        yield f"Discrimination compared only people with the same {words.title(plan.within)}."
     if words.findings.tables:
         yield f"Categories of risk were cut at {_percents(plan.cuts)}, and include their lower limit."
     if thresholds := sorted({row.threshold for row in words.rows} - {None}):
         yield f"The {'threshold was' if len(thresholds) == 1 else 'thresholds were'} {_percents(thresholds)}."
-    if groupings := list(dict.fromkeys(words.grouping(g.by) for g in words.findings.groups if g.by)):
-        yield (
-            "The same models, with no refitting, were evaluated in subgroups by "
-            f"{listing([f'“{g}”' for g in groupings])}."
-        )
 
 
 def _percents(risks: Iterable[float]) -> str:

@@ -6,14 +6,18 @@ from riskbook.report.document import Grid, facts
 from riskbook.report.prose import capital, listing
 from riskbook.report.wording import UNNAMED, Words
 
-_FEW = 3  # models, that a sentence describes one by one
+_FEW = 6  # models, that the summary describes one by one
 
 
 def title(words: Words) -> str:
     if words.is_update:
         work = "Update of a risk model"
+    elif words.each_term:
+        work = "What each term adds to a risk model"
     elif len(words.models) > 1:
         work = f"Comparison of {'two' if len(words.models) == 2 else len(words.models)} risk models"
+    elif words.internal_external:
+        work = "Internal–external cross-validation of a risk model"
     elif words.cross_validated:
         work = "Internal validation of a risk model"
     elif words.refitted or words.made_here:
@@ -42,27 +46,25 @@ def standing(words: Words) -> Iterator[str]:
         else:
             yield f"If any of these people had a part in making {them}, the results are optimistic."
     if words.refitted:
-        how = (
-            "and evaluated by cross-validation"
-            if words.cross_validated
-            else "and evaluated in the same people"
-        )
-        who = (
-            "The model was then updated for"
-            if words.is_update
-            else f"{_described(words, words.refitted)} fitted to"
-        )
-        yield f"{who} these people, {how}."
+        how = "by cross-validation" if words.cross_validated else "in the same people"
+        if words.internal_external:
+            how = "by internal–external cross-validation, leaving out one group at a time"
+        if words.is_update:
+            who = "The model was then updated for"
+        elif words.each_term:
+            each = f"the {len(words.models) - 1} models that each lack one of its terms"
+            who = f"The full model ({source(words, words.reference)}) and {each} were fitted to"
+        else:
+            who = f"{_described(words, words.refitted)} fitted to"
+        yield f"{who} these people, and evaluated {how}."
     if words.refitted and not words.cross_validated:
         yield "Such apparent performance is optimistic, so no verdict is drawn from it."
 
 
-def models_table(words: Words) -> Grid:
-    """List each model with its formula, column or file."""
-    return facts(
-        "The models" if len(words.models) > 1 else "The model",
-        {words.heading(m): source(words, m) for m in words.models},
-    )
+def models_table(words: Words) -> Iterator[Grid]:
+    """List each model with its formula, column or file, if they are too many for the summary."""
+    if len(words.featured) > _FEW:
+        yield facts("The models", {words.heading(name): source(words, name) for name in words.models})
 
 
 def source(words: Words, name: str) -> str:
@@ -74,5 +76,7 @@ def source(words: Words, name: str) -> str:
 def _described(words: Words, names: list[str]) -> str:
     if len(names) > _FEW:
         return f"{capital(words.several(names))} were"
-    each = [f"{words.model(name)} ({source(words, name)})" for name in names]
-    return f"{capital(listing(each))} {'was' if len(names) == 1 else 'were'}"
+    name = words.short if len(names) > 1 else words.model
+    each = listing([f"{name(model)} ({source(words, model)})" for model in names])
+    lead = "the models " if name(names[0]) != words.model(names[0]) else ""
+    return f"{capital(lead + each)} {'was' if len(names) == 1 else 'were'}"

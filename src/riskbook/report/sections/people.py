@@ -1,11 +1,12 @@
-"""Tables of who was analysed."""
+"""Who was analysed."""
 
 from collections.abc import Iterator
 
 from riskbook.evaluation.characteristics import Trait
+from riskbook.evaluation.findings import Group
 from riskbook.report import digits
-from riskbook.report.document import Band, Column, Grid, Paragraph, Row
-from riskbook.report.prose import capital, counted
+from riskbook.report.document import Column, Entry, Estimate, Grid, Paragraph, pivot
+from riskbook.report.prose import capital, counted, listing, those_true
 from riskbook.report.tables import MISSING
 from riskbook.report.wording import Words
 
@@ -13,71 +14,50 @@ WITHHELD = "withheld"
 WITHHELD_NOTE = "Values that describe very few people, or would reveal such a count, are withheld."
 
 
-def flow_table(words: Words) -> Grid:
+def participants(words: Words) -> Paragraph:
     """Account for every row, from the file to the cases and controls."""
-    people = words.people
-    rows = []
-    if people.given > people.analysed:
-        rows += [_count("People selected" if words.selected else "People in the data", people.given)]
-        rows += [_count("Left out for a missing value", people.given - people.analysed)]
-        rows += [_count(f"missing {words.title(name)}", n, True) for name, n in people.missing.items()]
-    rows += [_count("People analysed", people.analysed)]
-    for name, count in people.imputed.items():
-        rows += [
-            Row(
-                f"with {words.title(name)} imputed",
-                [f"{count:,}", f"{count / people.analysed:.1%}"],
-                {},
-                True,
-            )
-        ]
-    if words.timed:
-        rows += [_count("Events over all follow-up", people.all_events)]
-    bands = [Band("", rows), *(_outcomes(words, horizon) for horizon in words.horizons)]
-    note = []
-    if len(people.missing) > 1 or len(people.imputed) > 1:
-        note.append("A person may be missing several values.")
-    if words.weighted and words.over_person_years:
-        note.append("Counts are unweighted.")
-    elif words.weighted:
-        note.append("Counts are unweighted; observed risk is weighted.")
-    if words.imputed:
-        note.append("People are counted once, as in the first imputation.")
-    if clusters := words.groups(words.last)[0].clusters:
-        note.append(f"Counts are of rows, which form {counted(clusters, 'cluster')}.")
-    columns = [Column("Number"), Column("Per cent")]
-    return Grid(
-        "Participants", "", columns, [band for band in bands if band.rows], " ".join(note)
-    ).without_empty_columns()
+    outcomes = (_outcomes(words, words.groups(horizon)[0]) for horizon in words.horizons)
+    return Paragraph(" ".join([*_flow(words), *_times(words), *outcomes]))
 
 
-def _outcomes(words: Words, horizon: float | None) -> Band:
-    group = words.groups(horizon)[0]
-    if group.observed_risk is None:
-        return Band("", [_count("Person-years", group.person_years or 0)])
-    free = group.people - group.cases - group.competing - group.censored_early
-    if horizon is None:
-        heading, counts = "Outcome", {"Cases, with the event": group.cases, "Controls, without it": free}
+def _flow(words: Words) -> Iterator[str]:
+    people, who = words.people, "eligible people" if words.selected else "people"
+
+    def by_column(counts: dict[str, int]) -> str:
+        return listing([f"{words.title(name)} in {count:,}" for name, count in counts.items()])
+
+    if left_out := people.given - people.analysed:
+        yield (
+            f"Of {people.given:,} {who}, {left_out:,} had a missing value ({by_column(people.missing)}), "
+            f"leaving {people.analysed:,}."
+        )
     else:
-        heading = f"Outcome {words.within(horizon)}"
-        counts = {"Cases, with the event": group.cases}
-        counts |= {"Controls, with a competing event first": group.competing} if words.competing else {}
-        still = words.free if words.competing else "free of it"
-        counts |= {f"Controls, still {still}": free, "Censored earlier": group.censored_early}
-    if later := words.people.analysed - group.people:
-        counts["Entered later"] = later
-    rows = [_count(label, count) for label, count in counts.items()]
-    return Band(heading, [*rows, Row("Observed risk", ["", digits.risk(group.observed_risk)])])
+        yield f"All {people.analysed:,} {who} were analysed."
+    if people.imputed:
+        yield f"We imputed {by_column(people.imputed)}."
+    if words.imputed:
+        yield "Counts are those of the first imputation."
+    if clusters := words.groups(words.last)[0].clusters:
+        yield f"Counts are of rows, which form {counted(clusters, 'cluster')}."
+    if words.weighted:
+        yield "Counts and times are unweighted."
 
 
-def _count(label: str, count: float, indented: bool = False) -> Row:
-    return Row(label, [f"{count:,.0f}", ""], {}, indented)
-
-
-def follow_up(words: Words) -> Iterator[Paragraph]:
-    """Say when people entered, and for how long they were followed."""
-    if text := " ".join(_times(words)):
-        yield Paragraph(text)
+def _outcomes(words: Words, group: Group) -> str:
+    if group.observed_risk is None:
+        return f"There were {counted(words.people.all_events, 'event')} in {group.person_years or 0:,.0f} person-years."
+    free = group.people - group.cases - group.competing - group.censored_early
+    counts = {
+        "with the event (cases)": group.cases,
+        "with a competing event first (controls)": group.competing or None,
+        f"still {words.free} (controls)" if group.horizon else "without it (controls)": free,
+        "censored earlier": group.censored_early or None,
+        "who entered later": words.people.analysed - group.people or None,
+    }
+    each = listing([f"{count:,} {what}" for what, count in counts.items() if count is not None])
+    when = f"{words.within(group.horizon)}, " if group.horizon else ""
+    risk = f"the {'weighted ' if words.weighted else ''}observed risk was {digits.risk(group.observed_risk)}"
+    return capital(f"{when}there were {each}; {risk}.")
 
 
 def _times(words: Words) -> Iterator[str]:
@@ -102,61 +82,51 @@ def _times(words: Words) -> Iterator[str]:
         else:
             start = " from the landmark" if words.options.landmark else ""
         yield f"Median follow-up{start}, to {ends} or censoring, was {spread(people.follow_up_quartiles)}."
-        if words.weighted:
-            yield "These times are unweighted."
+    if words.last is not None:
+        yield f"Over all follow-up, {counted(people.all_events, 'person', 'people')} had the event."
 
 
-def characteristics_tables(words: Words) -> Iterator[Grid]:
+def characteristics_table(words: Words) -> Iterator[Grid]:
     """Show each column that a model uses: its median and quartiles, or its counts."""
     found = words.findings.characteristics
-    heads = {group: (f"{capital(group)} (n = {size:,})",) for group, size in found.sizes.items()}
-    traits: dict[tuple[str, str | None], dict[str, Trait]] = {}
-    for trait in found.traits:
-        traits.setdefault((trait.column, trait.level), {})[trait.group] = trait
-
-    def grid(caption: str, pair: tuple[Column, Column], bands: list[Band]) -> Grid:
-        note = []
-        if words.people.given > words.people.analysed:
-            note.append("Among those with a value.")
-        if words.weighted:
-            note.append("Unweighted.")
-        if words.imputed:
-            note.append("From the first imputation.")
-        if len(words.horizons) > 1 and words.last is not None:
-            note.append(f"Cases had the event {words.within(words.last)}.")
-        if any(WITHHELD in row.cells for band in bands for row in band.rows):
-            note.append(WITHHELD_NOTE)
-        columns = [column._replace(over=over) for over in heads.values() for column in pair]
-        return Grid(caption, "Characteristic", columns, bands, " ".join(note))
-
-    numbers = [
-        Row(words.title(name), _quartiles(each)) for (name, level), each in traits.items() if level is None
+    columns = {group: Column(f"{capital(group)} (n = {size:,})") for group, size in found.sizes.items()}
+    measured: dict[str, list[Trait]] = {}
+    for trait in (trait for trait in found.traits if trait.level is None):
+        measured.setdefault(trait.column, []).append(trait)
+    entries: list[Entry] = [
+        ("", words.title(name), columns[trait.group], text)
+        for name, traits in measured.items()
+        for trait, text in zip(traits, _quartiles(traits), strict=True)
     ]
-    if numbers:
-        pair = Column("Median"), Column("Quartiles", kind="interval")
-        yield grid("Characteristics that are measured", pair, [Band("", numbers)])
-    levels: dict[str, list[Row]] = {}
-    for (name, level), each in traits.items():
-        if level is not None:
-            levels.setdefault(name, []).append(
-                Row(level, [x for trait in each.values() for x in _share(trait)])
-            )
-    if levels:
-        bands = [Band(words.title(name), rows) for name, rows in levels.items()]
-        yield grid("Characteristics that are categories", (Column("Number"), Column("Per cent")), bands)
+    entries += [
+        (words.title(trait.column), trait.level, columns[trait.group], _share(trait))
+        for trait in found.traits
+        if trait.level is not None
+    ]
+    note = {
+        "Measurements are given as median (quartiles).": measured,
+        "Among those with a value.": words.people.given > words.people.analysed,
+        "Unweighted.": words.weighted,
+        "From the first imputation.": words.imputed,
+        f"Cases had the event {words.within(words.last or 0)}.": words.last,
+        WITHHELD_NOTE: any(text == WITHHELD for *_, text in entries),
+    }
+    return pivot("Characteristics of the participants", "Characteristic", entries, those_true(note))
 
 
-def _quartiles(groups: dict[str, Trait]) -> list[str]:
-    values = [value for trait in groups.values() for value in trait.quartiles or ()]
-    texts, cells = iter(digits.measurements(values) if values else []), []
-    for trait in groups.values():
+def _quartiles(traits: list[Trait]) -> Iterator[str]:
+    values = [value for trait in traits for value in trait.quartiles or ()]
+    texts = iter(digits.measurements(values) if values else [])
+    for trait in traits:
         if trait.quartiles:
             low, median, high = next(texts), next(texts), next(texts)
-            cells += [median, f"{low} to {high}"]
+            yield digits.with_limits(median, low, high)
         else:
-            cells += [WITHHELD if trait.people else MISSING, ""]
-    return cells
+            yield WITHHELD if trait.people else MISSING
 
 
-def _share(trait: Trait) -> list[str]:
-    return [WITHHELD, ""] if trait.people is None else [f"{trait.people:,}", f"{trait.share:.1%}"]
+def _share(trait: Trait) -> str:
+    if trait.people is None:
+        return WITHHELD
+    count, share = f"{trait.people:,}", f"{100 * (trait.share or 0):.1f}"
+    return Estimate([count, f"({share}%)"], {"": count, "%": share})

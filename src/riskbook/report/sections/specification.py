@@ -1,7 +1,6 @@
 """Write a model out in full, so that a reader can compute a risk."""
 
 import ast
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,8 +15,9 @@ from riskbook.models.equations.rate_equation import RateEquation
 from riskbook.models.fitted.model import GLOBAL, Model
 from riskbook.models.updated import UpdatedModel
 from riskbook.report import digits
-from riskbook.report.document import Band, Block, Column, Grid, Paragraph, Row, facts
+from riskbook.report.document import Band, Block, Column, Entry, Grid, Paragraph, Row, facts, pivot
 from riskbook.report.prose import counted, listing
+from riskbook.report.sections.ratios import ratio, ratio_name, term_label
 from riskbook.report.tables import format_p, format_value
 from riskbook.solvers.newton import INTERCEPT
 
@@ -37,6 +37,7 @@ class Context:
     titles: Mapping[str, str] = field(default_factory=dict)
     ones: Mapping[str, str] = field(default_factory=dict)
     alone: bool = True  # under its `overview`, and with no baseline
+    with_ratios: bool = True  # unless another table has them
 
 
 def specification(model: Any, context: Context) -> Iterator[Block]:
@@ -44,7 +45,7 @@ def specification(model: Any, context: Context) -> Iterator[Block]:
     if isinstance(model, Model):
         model = model.shareable
         yield from _coefficient_tables(model, context)
-        yield from _proportional_hazards(model, context)
+        yield from _proportional_hazards(model, context) if context.alone else ()
         yield from _baseline(model, context)
         if model.offset:
             yield from specification(model.offset.model, Context(f"{context.heading}, {model.offset.term}"))
@@ -80,13 +81,6 @@ def recipe(models: list[Model]) -> Iterator[Paragraph]:
 
 
 def _coefficient_tables(model: Model, context: Context) -> Iterator[Grid]:
-    ratio = (
-        "Cause-specific hazard ratio"
-        if model.has_competing
-        else "Hazard ratio"
-        if model.timed
-        else "Odds ratio"
-    )
     causes = [("coefficients", model.summary, counted(model.events, "event"))]
     if model.competing is not None:
         causes = [
@@ -98,18 +92,27 @@ def _coefficient_tables(model: Model, context: Context) -> Iterator[Grid]:
             ),
         ]
     for what, summary, events in causes:
-        if summary.empty:
-            continue
-        centre = model.centre if model.timed and not context.alone else None
-        columns = [Column("Coefficient"), Column("SE"), Column(ratio), Column("95% CI", kind="interval")]
-        columns += [Column("Per"), Column("P"), Column("Centre")]
         note = [] if context.alone else [f"Fitted to {model.n:,} people with {events}."]
-        if summary is causes[0][1]:
+        if is_first := summary is causes[0][1]:
             note += [*_coding(model, context), *_glossary(model, context)]
-        rows = list(_terms(summary, centre, context))
-        yield Grid(
-            f"{context.heading}: {what}", "Term", columns, [Band("", rows)], " ".join(note)
-        ).without_empty_columns()
+        entries = _terms(model, summary, context, context.with_ratios or not is_first)
+        yield from pivot(f"{context.heading}: {what}", "Term", entries, " ".join(note))
+
+
+def _terms(model: Model, summary: pd.DataFrame, context: Context, with_ratios: bool) -> Iterator[Entry]:
+    sizes = np.maximum(summary["coef"].abs(), summary["se"])
+    decimals = max((digits.decimals_for([size], 3, 4) for size in sizes), default=0)
+    for (name, term), size in zip(summary.iterrows(), sizes, strict=True):
+        form = f".{decimals}f" if 1e-4 <= size < 1e4 else ".3e"
+        cells = {"Coefficient": format_value(term["coef"], form), "SE": format_value(term["se"], form)}
+        cells["P"] = format_p(term["p"])
+        if with_ratios and name != INTERCEPT:
+            cells[f"{ratio_name(model).capitalize()} (95% CI)"] = ratio(term, 3)
+        if model.timed and not context.alone:
+            cells["Centre"] = format_value(model.centre[str(name)], ".10g")
+        yield from (
+            ("", term_label(str(name), context.titles), Column(head), text) for head, text in cells.items()
+        )
 
 
 def _proportional_hazards(model: Model, context: Context) -> Iterator[Grid]:
@@ -125,41 +128,6 @@ def _proportional_hazards(model: Model, context: Context) -> Iterator[Grid]:
     )
     columns = [Column("χ²"), Column("df"), Column("P")]
     yield Grid(f"{context.heading}: proportional hazards", "Term", columns, [Band("", rows)], note)
-
-
-def _terms(summary: pd.DataFrame, centre: pd.Series | None, context: Context) -> Iterator[Row]:
-    """A ratio is for a step on which it can be read: never 1.000 (1.000 to 1.000)."""
-    sizes = np.maximum(summary["coef"].abs(), summary["se"])
-    steps = [
-        1
-        if 0.002 <= size <= 10 or not size > 0 or name == INTERCEPT
-        else 10.0 ** -math.ceil(math.log10(size))
-        for name, size in sizes.items()
-    ]
-    decimals = max(digits.decimals_for([size], 3, 4) for size in sizes)
-    for (name, term), size, step in zip(summary.iterrows(), sizes, steps, strict=True):
-        form = f".{decimals}f" if 1e-4 <= size < 1e4 else ".3e"
-        middle, low, high = (_ratio(step * term[end]) for end in ("coef", "lower", "upper"))
-        effect = [middle, f"{low} to {high}", f"{step:,.10g}" if any(each != 1 for each in steps) else ""]
-        cells = [format_value(term["coef"], form), format_value(term["se"], form)]
-        cells += [""] * 3 if name == INTERCEPT else effect
-        cells += [format_p(term["p"]), "" if centre is None else format_value(centre[name], ".10g")]
-        yield Row(_term(str(name), context.titles), cells)
-
-
-def _ratio(logarithm: float) -> str:
-    value = math.exp(min(logarithm, 700))
-    return f"{value:.3f}" if 0.001 <= value < 1e4 else format_value(value, ".1e")
-
-
-def _term(name: str, titles: Mapping[str, str]) -> str:
-    """A column, or one of its levels, goes by the column's label."""
-    column, bracket, level = name.partition("[")
-    plain = not bracket or level.find("]") == len(level) - 1
-    if not (plain and column.strip("`") in titles):
-        return name
-    title = titles[column.strip("`")]
-    return f"{title} [{level}" if bracket else title
 
 
 def _glossary(model: Any, context: Context) -> Iterator[str]:

@@ -1,120 +1,106 @@
-"""The same models evaluated in each subgroup, and over person-years in each decile of risk."""
+"""Tables of the same models in each subgroup, and of whether the groups differ."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from riskbook.evaluation.characteristics import withheld
-from riskbook.evaluation.findings import Group
 from riskbook.report import digits
-from riskbook.report.document import Band, Column, Grid, Row
-from riskbook.report.prose import percent
-from riskbook.report.sections.measure_tables import (
-    FIT,
-    PAPER,
-    label,
-    measure_tables,
-    rows_of,
-    topic_title,
-    topics,
-)
+from riskbook.report.document import Column, Entry, Estimate, Grid, pivot
+from riskbook.report.prose import capital, percent, those_true
+from riskbook.report.sections.measure_tables import basis, marked
 from riskbook.report.sections.people import WITHHELD, WITHHELD_NOTE
-from riskbook.report.wording import Words
+from riskbook.report.wording import Words, subject
 
-MOST_IN_FULL = 12  # subgroups, for every measure of each to be printed
-
-
-def leading_measures(words: Words) -> list[str]:
-    """The measures by which subgroups and horizons are compared."""
-    return [
-        name for name in (words.discrimination, "oe_ratio", "calibration_slope") if name and words.has(name)
-    ]
+FEW_GROUPS = 12  # for the main table to list them, and the supplement to add more measures
 
 
-def sizes_table(words: Words) -> Grid:
-    def band(by: str | None, groups: list[Group]) -> Band:
+def sizes_table(words: Words) -> Iterator[Grid]:
+    entries: list[Entry] = []
+    for by, groups in words.groupings(words.last).items():
         people, cases = np.array([(group.people, group.cases) for group in groups]).T
-        hidden = withheld(cases, people, words.findings.fewest_rows) & (by is not None)
-        return Band(words.grouping(by) if by else "", list(map(row, groups, hidden)))
-
-    def row(group: Group, hidden: bool) -> Row:
-        years = "" if group.person_years is None else f"{group.person_years:,.0f}"
-        observed = "" if group.observed_risk is None or hidden else digits.risk(group.observed_risk)
-        cases = WITHHELD if hidden else f"{group.cases:,}"
-        return Row(group.level or "Everyone", [f"{group.people:,}", years, cases, observed])
-
-    bands = [
-        band(by, list(groups)) for by, groups in groupby(words.groups(words.last), lambda group: group.by)
-    ]
-    note = []
-    if any(WITHHELD in row.cells for each in bands for row in each.rows):
-        note.append(WITHHELD_NOTE)
-    if words.weighted:
-        note.append("Counts are unweighted.")
-    if words.imputed:
-        note.append("Counts are those of the first imputation.")
-    if words.over_person_years:
-        note.append("A person counts in each band that they pass through.")
-    columns = [Column(heading) for heading in ("People", "Person-years", "Cases", "Observed risk")]
+        for group, hidden in zip(groups, withheld(cases, people, words.findings.fewest_rows), strict=True):
+            cells = {
+                "People": f"{group.people:,}",
+                "Person-years": "" if group.person_years is None else f"{group.person_years:,.0f}",
+                "Cases": WITHHELD if hidden else f"{group.cases:,}",
+                "Observed risk": ""
+                if group.observed_risk is None or hidden
+                else digits.risk(group.observed_risk),
+            }
+            entries += [
+                (words.grouping(by), group.level or "", Column(name), text) for name, text in cells.items()
+            ]
+    note = {
+        WITHHELD_NOTE: any(text == WITHHELD for *_, text in entries),
+        "Counts are unweighted.": words.weighted,
+        "Counts are those of the first imputation.": words.imputed,
+        "A person counts in each band that they pass through.": words.over_person_years,
+    }
     when = "" if words.last is None else f", and their cases {words.within(words.last)}"
-    return Grid(f"Subgroups{when}", "Group", columns, bands, " ".join(note)).without_empty_columns()
+    return pivot(f"Subgroups{when}", "Group", entries, those_true(note))
 
 
-def subgroup_tables(
-    words: Words, measures: Sequence[str], caption: str = "Performance in subgroups"
+def subgroup_table(
+    words: Words,
+    caption: str,
+    measures: Sequence[str],
+    horizons: Sequence[float | None],
+    groups: bool = True,
+    tests: bool = True,
 ) -> Iterator[Grid]:
-    """Show some measures with the groups down the page."""
-    groups = {group.name: words.group(group) for group in words.groups(words.last)}
+    """Show the `groups` down the page and the measures across, and under them the `tests` of a difference."""
+    about = [*words.featured, *(pair[:2] for pair in words.pairs)]
+    found = {group.name: group for group in words.findings.groups if groups and group.by}
+    groupings = list(dict.fromkeys(group.by for group in words.findings.groups))
 
-    def place(row: Any) -> tuple[str, str]:
-        when = f" {words.within(row.horizon)}" if len(words.horizons) > 1 else ""
-        at = "" if row.threshold is None else f", at a threshold of {percent(row.threshold)}"
-        return f"{label(words, row)}{when}{at}", groups[row.group]
-
-    rows = [row for measure in measures for group in groups for row in rows_of(words, [measure], group)]
-    return measure_tables(words, caption, rows, place)
-
-
-def further_tables(words: Words) -> Iterator[Grid]:
-    """Show the other measures in each subgroup, if there are not too many."""
-    if not 1 < len(words.groups(words.last)) <= 1 + MOST_IN_FULL:
-        return
-    for topic in (topic for topic in topics(words) if topic not in (FIT, PAPER)):
-        names = [name for name, measure in words.catalogue.items() if measure.topic == topic]
-        others = [name for name in names if name not in leading_measures(words)]
-        yield from subgroup_tables(words, others, f"{topic_title(topic)} in subgroups")
-
-
-def decile_tables(words: Words) -> Iterator[Grid]:
-    """Show observed and expected cases by decile, as Table 7 of Rosner and colleagues (2013) does."""
-    if words.findings.deciles is None:
-        return
-    sums = ["person_years", "observed", "expected"]
-    for model, deciles in words.findings.deciles.groupby("model", sort=False):
-        decimals = 1 if (deciles["observed"] % 1).any() else 0
-        lines: list[Any] = [
-            *deciles[["decile", *sums]].itertuples(index=False),
-            ("Total", *deciles[sums].sum()),
+    def chosen(rows: Iterable[Any]) -> list[Any]:
+        return [
+            row
+            for row in rows
+            if row.measure in measures and row.horizon in horizons and subject(row) in about
         ]
-        rows = [
-            Row(
-                str(name),
-                [
-                    f"{years:,.0f}",
-                    f"{seen:,.{decimals}f}",
-                    f"{due:,.1f}",
-                    digits.fixed(seen / due if due else None, 2),
-                ],
-            )
-            for name, years, seen, due in lines
-        ]
-        columns = [
-            Column(heading) for heading in ("Person-years", "Observed", "Expected", "Observed / expected")
-        ]
-        note = ["Weighted."] if words.weighted else []
-        if words.imputed or words.drawn:
-            note.append("Means over any imputations.")
-        caption = f"Cases by decile of risk, for {words.model(str(model))}"
-        yield Grid(caption, "Decile", columns, [Band("", rows[:-1]), Band("", rows[-1:])], " ".join(note))
+
+    rows = [row for row in chosen(words.rows) if row.group in found and row.df is None]
+    tested = chosen(words.heterogeneity) if tests else []
+    cells = [(row, found[row.group].by, found[row.group].level, marked(row)) for row in rows]
+    cells += [(row, row.by, *each) for row in tested for each in _heterogeneity(row, groups).items()]
+    cells.sort(
+        key=lambda cell: (cell[0].horizon or 0, groupings.index(cell[1]), about.index(subject(cell[0])))
+    )
+
+    def band(row: Any, by: Any) -> str:
+        who = f": {words.heading(subject(row))}" if len(about) > 1 else ""
+        return words.grouping(by) + who + (f", {words.within(row.horizon)}" if len(horizons) > 1 else "")
+
+    def column(measure: str, threshold: float | None) -> Column:
+        label = words.label(measure)
+        return Column(label) if threshold is None else Column(f"at {percent(threshold)}", (label,))
+
+    order = [column(name, at) for name in measures for at in (None, *words.plan.thresholds)]
+    entries = [
+        (band(row, by), label or "", column(row.measure, getattr(row, "threshold", None)), text)
+        for row, by, label, text in cells
+    ]
+    note = {
+        basis(words, rows): rows,
+        "Cochran's Q tests whether the groups differ.": tested,
+        "I² is the share of their variation that is not chance. The pooled value, with its 95% confidence interval, "
+        "is the groups' mean by random effects. The prediction interval is for the true value in a new group like "
+        "them.": any(row.i2 is not None for row in tested),
+    }
+    outcome = words.outcome(horizons[0]) if len(horizons) == 1 else words.event
+    return pivot(
+        capital(f"{caption}, for {outcome}"), "Group" if groups else "", entries, those_true(note), order
+    )
+
+
+def _heterogeneity(row: Any, is_under_groups: bool) -> dict[str, str]:
+    cells: dict[str, str] = {} if is_under_groups else {"Groups compared": f"{row.groups}"}
+    cells["Cochran's Q (df)"] = digits.chi_squared(row.q, row.df, row.p)
+    if row.i2 is not None:
+        lower, upper = digits.in_unit(row.measure, row.prediction_lower, row.prediction_upper)
+        cells |= {"I², %": f"{100 * row.i2:.0f}", "Pooled value": digits.estimate(row)}
+        cells["95% prediction interval"] = Estimate([f"{lower} to {upper}"], {"lower": lower, "upper": upper})
+    return cells

@@ -1,0 +1,112 @@
+"""Whether each model's performance differs between groups; and from five, what to expect in a new one."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from riskbook.evaluation.findings import Group
+from riskbook.report import digits
+from riskbook.report.prose import listing
+from riskbook.report.summary.performance import IN_A_SENTENCE, LEVEL
+from riskbook.report.wording import Words, subject
+
+
+def paragraphs(words: Words) -> tuple[list[list[str]], list[list[str]]]:
+    """One for each grouping that is pooled; and one for each that is only tested, and for the rest together."""
+    pooled, others, untested = [], [], []
+    about = [*words.featured, *(pair[:2] for pair in words.pairs)]
+    for by, groups in words.groupings(words.last).items():
+        rows = [
+            r for r in words.heterogeneity if (r.by, r.horizon) == (by, words.last) and subject(r) in about
+        ]
+        rows = [row for row in rows if row.measure in words.leading and not words.is_apparent(row)]
+        if any(row.i2 is not None for row in rows):
+            pooled.append([*_tests(words, groups, rows), *_pooled(words, rows)])
+        elif rows:
+            others.append([*_tests(words, groups, rows)])
+        else:
+            untested += groups
+    return pooled, [*others, [*_ranges(words, untested)]]
+
+
+def _what(row: Any) -> str:
+    return IN_A_SENTENCE[row.measure] if row.of is None else f"the difference in {IN_A_SENTENCE[row.measure]}"
+
+
+def _whose(words: Words, about: Any) -> str:
+    if len(words.models) == 1:
+        return ""
+    return (
+        f" for {words.short(about)}"
+        if isinstance(about, str)
+        else f" for {' less '.join(map(words.short, about))}"
+    )
+
+
+def _tests(words: Words, groups: list[Group], rows: list[Any]) -> Iterator[str]:
+    """Give each model's P value where any differs, so that two near 0.05 get no opposite verdicts."""
+    compared = sorted({row.groups for row in rows})
+    some = (
+        ""
+        if compared == [len(groups)]
+        else f"{' to '.join(map(str, dict.fromkeys([compared[0], compared[-1]])))} of "
+    )
+    yield f"Cochran's Q compared {some}the {len(groups)} groups of “{words.grouping(rows[0].by)}”."
+    by_measure: dict[str, list[Any]] = {}
+    for row in sorted(rows, key=lambda row: row.of is not None):
+        by_measure.setdefault(_what(row), []).append(row)
+    alike = {what: own for what, own in by_measure.items() if min(row.p for row in own) >= LEVEL}
+    for what, own in ((what, own) for what, own in by_measure.items() if what not in alike):
+        clearest = min(own, key=lambda row: row.p)
+        each = listing([f"{digits.p_equals(row.p)}{_whose(words, subject(row))}" for row in own])
+        share = "" if clearest.i2 is None else f" (I² {clearest.i2:.0%})"
+        ends = _range(words, clearest.measure, subject(clearest), groups)
+        whose = _whose(words, subject(clearest)) if len(own) > 1 else ""
+        yield f"There was evidence that {what} differed between them ({each});{whose} it ran {ends}{share}."
+    if alike:
+        ps = [row.p for own in alike.values() for row in own]
+        whose = (
+            ""
+            if len(words.featured) == 1
+            else ", for either model"
+            if len(words.featured) == 2
+            else ", for any model"
+        )
+        least = f"{'smallest ' if len(ps) > 1 else ''}{digits.p_equals(min(ps))}"
+        yield f"They did not clearly differ in {listing([*alike], 'or')}{whose} ({least})."
+
+
+def _pooled(words: Words, rows: list[Any]) -> Iterator[str]:
+    for about in dict.fromkeys(subject(row) for row in rows if row.i2 is not None):
+        own = [row for row in rows if subject(row) == about and row.i2 is not None]
+        if isinstance(about, str) or len(words.pairs) == 1:
+            each: list[str] = []
+            for row in own:
+                limits = " to ".join(digits.in_unit(row.measure, row.prediction_lower, row.prediction_upper))
+                interval = (
+                    "prediction interval" if each else "with a 95% prediction interval for a new group of"
+                )
+                each.append(f"{_what(row)} was {digits.estimate(row)}, {interval} {limits}")
+            yield f"Pooled{_whose(words, about)}, {'; '.join(each)}."
+
+
+def _ranges(words: Words, groups: list[Group]) -> Iterator[str]:
+    """Of groups that were not compared, such as bands of follow-up."""
+    clauses = []
+    for name in filter(None, (words.discrimination, "oe_ratio")):
+        ends = {model: _range(words, name, model, groups, named=False) for model in words.featured}
+        if each := [f"{text}{_whose(words, model)}" for model, text in ends.items() if text]:
+            clauses.append(f"{IN_A_SENTENCE[name]} ran {listing(each)}")
+    if clauses:
+        bands = words.over_person_years and not any(group.by in words.plan.by for group in groups)
+        yield f"Over the {'bands of age and of follow-up' if bands else 'subgroups'}, {'; '.join(clauses)}."
+        yield "Part or all of each range may be chance."
+
+
+def _range(words: Words, measure: str, about: Any, groups: list[Group], named: bool = True) -> str:
+    rows = [(row, group) for group in groups if (row := words.row(measure, about, words.last, group.name))]
+    if len(rows) < 2:
+        return ""
+    ends = [pick(rows, key=lambda each: each[0].estimate) for pick in (min, max)]
+    texts = digits.in_unit(measure, *(row.estimate for row, _ in ends))
+    places = [f" in group “{group.level}”" if named else "" for _, group in ends]
+    return f"from {texts[0]}{places[0]} to {texts[1]}{places[1]}"

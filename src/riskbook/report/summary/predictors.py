@@ -1,0 +1,74 @@
+"""Whether the added predictors carry information, and how much."""
+
+from collections.abc import Iterator
+
+from riskbook.evaluation.findings import Contrast
+from riskbook.models.fitted.model import Model
+from riskbook.report import digits
+from riskbook.report.prose import how_many, listing
+from riskbook.report.sections import ratios
+from riskbook.report.sections.terms import term_names
+from riskbook.report.summary.performance import FEW, LEVEL, failures
+from riskbook.report.wording import Words
+
+_TESTS = {"lr_chisq": "likelihood-ratio test", "wald_chisq": "robust Wald test"}
+_CLEARLY = 0.01  # the P value under which hazards are said not to be proportional
+
+
+def sentences(words: Words) -> Iterator[str]:
+    additions = ratios.additions(words)
+    for added in additions if len(additions) <= FEW else []:
+        yield from _ratios(words, added)
+    for test, phrase in _TESTS.items():
+        if rows := words.rows_of(test, words.findings.contrasts):
+            yield _tests(words, phrase, {pair: row.p for pair, row in rows.items()})
+    if failed := failures(words, "ph_chisq", _CLEARLY):
+        yield f"The test of proportional hazards failed{failed}: some effect changes over follow-up."
+
+
+def _ratios(words: Words, added: ratios.Added) -> Iterator[str]:
+    model = ratios.fitted(words)[added.model]
+    if 0 < len(added.coefficients) <= FEW:
+        where = f"in {words.model(added.model)}, " if len(words.models) > 1 else ""
+        adjusted = "adjusted " if len(model.design.formula.terms) > 1 or model.design.formula.offsets else ""
+        each = listing([_ratio(words, model, name) for name in added.coefficients])
+        yield f"{where}the {adjusted}{ratios.ratio_name(model)} was {each}."
+
+
+def _ratio(words: Words, model: Model, name: str) -> str:
+    """A coefficient's ratio, and what it compares."""
+    ratio, found = ratios.ratio(model.summary.loc[name]), words.findings.characteristics
+    label, (factor, _, level) = ratios.term_label(name, words.findings.titles), name.partition("[")
+    if (reference := ratios.reference_levels(model).get(factor)) and level.find("]") == len(level) - 1:
+        return f"{ratio} for {words.title(factor)} “{level[:-1]}” against “{reference}”"
+    if "per" in ratio.fields:
+        return f"{ratio} of {label}"
+    if scaled := [text for text in model.design.scales if name == f"scale({text})"]:
+        return f"{ratio} per standard deviation of {words.title(scaled[0])}"
+    if name in found.ones:
+        return f"{ratio} for {label} “{found.ones[name]}”"
+    is_yes_no = {trait.level for trait in found.traits if trait.column == name} == {"0", "1"}
+    return f"{ratio} for {label} (1 against 0)" if is_yes_no else f"{ratio} per unit of {label}"
+
+
+def _tests(words: Words, phrase: str, ps: dict[Contrast, float]) -> str:
+    if len(words.models) == 2:
+        return f"The {phrase} between the models gave {digits.p_equals(*ps.values())}."
+    names = term_names(words) if words.each_term else {pair: words.short(pair.of) for pair in ps}
+    what = (
+        "of adding each term to all the others"
+        if words.each_term
+        else f"against {words.short(words.reference)}"
+    )
+    sharing: dict[str, list[str]] = {}
+    for pair in sorted(ps, key=ps.__getitem__):
+        sharing.setdefault(digits.p_equals(ps[pair]), []).append(names[pair])
+    if len(sharing) > FEW:
+        passed = [names[pair] for pair, p in ps.items() if p < LEVEL]
+        which = f": {listing(passed)}" if 0 < len(passed) < len(ps) else ""
+        return (
+            f"The {phrase} {what} gave P<{LEVEL:g} for {how_many([p < LEVEL for p in ps.values()])}{which}."
+        )
+    is_common = len(sharing) == 1 and len(ps) == len(words.findings.contrasts)
+    each = [f"{p} for {'every one' if is_common else listing(these)}" for p, these in sharing.items()]
+    return f"The {phrase} {what} gave {'; '.join(each)}."
