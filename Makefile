@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: book test lint benchmark requirements
+.PHONY: book test slow-test lint benchmark requirements
 
 book: .venv/installed
 	$(BIN)/riskbook build
 
 test: .venv/installed
-	$(BIN)/python -m pytest -n 2 -m "not browser"
+	$(BIN)/python -m pytest -n 2 -m "not slow and not browser"
+
+slow-test: .venv/installed
+	$(BIN)/python -m pytest -q -n 2 -m "slow and not browser"
 
 lint: .venv/installed
 	$(BIN)/ruff format --check src tests benchmarks scripts

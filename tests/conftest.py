@@ -1,4 +1,5 @@
 import shlex
+import signal
 import sys
 
 import numpy as np
@@ -10,6 +11,9 @@ from riskbook.cli import main
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
+signal.signal(
+    signal.SIGINT, signal.default_int_handler
+)  # a background job ignores Ctrl-C, which some tests send
 
 
 @pytest.fixture(scope="session")

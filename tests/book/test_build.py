@@ -18,7 +18,6 @@ from pypdf import PdfReader
 from riskbook.book.source import Book
 from riskbook.resources import locate
 
-pytestmark = pytest.mark.slow
 RISKBOOK = [sys.executable, "-X", "utf8", "-m", "riskbook"]
 
 
@@ -67,6 +66,7 @@ def test_a_build_holds_pages_notebooks_and_results(teachers):
     assert "Compare Fig. 1.1 and (1.1)." in notebook.cells[4].outputs[0].data["text/markdown"]
 
 
+@pytest.mark.slow
 def test_nothing_is_redone_until_something_changes(book, out):
     options = ["build", "--edition", "teacher", "--set", "sides=20"]
     riskbook(book.root, *options)
@@ -76,6 +76,7 @@ def test_nothing_is_redone_until_something_changes(book, out):
     assert json.loads((out / "results.json").read_bytes())["02-dice"]["added"] == 1
 
 
+@pytest.mark.slow
 def test_no_cache_runs_again_and_gives_the_same_files(book, out, teachers):
     assert "2 to run" in riskbook(
         book.root, "build", "--edition", "teacher", "--set", "sides=20", "--no-cache"
@@ -104,6 +105,7 @@ def test_student_edition_holds_no_solution_even_where_the_teachers_was(book, out
     ],
     ids=["cell", "reference", "citation"],
 )
+@pytest.mark.slow
 def test_a_fault_fails_every_build_and_leaves_the_last_good_book(book, out, fault, message):
     before = contents(out / "html")
     append(book, "02-dice", f"\n{fault}\n")
@@ -117,6 +119,7 @@ def text_of(page):
 
 
 @pytest.mark.parametrize("deleted", [False, True], ids=["only", "deleted"])
+@pytest.mark.slow
 def test_without_its_neighbours_a_chapter_keeps_its_number_and_names_theirs(book, out, deleted):
     append(book, "02-dice", "\n```{exercise}\n:label: ex-die\nAfter {numref}`ex-weighted`, roll.\n```\n")
     append(
@@ -140,6 +143,7 @@ def test_without_its_neighbours_a_chapter_keeps_its_number_and_names_theirs(book
         assert list(json.loads((out / "results.json").read_bytes())) == ["02-dice"]
 
 
+@pytest.mark.slow
 def test_an_added_chapter_renumbers_no_other_and_an_added_page_is_listed_or_named(book):
     pages = ["chapters/01b-extra", "chapters/_draft", "book/syllabus", "book/weeks/one", "chapters/old/first"]
     for page in pages:
@@ -154,6 +158,7 @@ def test_an_added_chapter_renumbers_no_other_and_an_added_page_is_listed_or_name
     assert titles[1:] == ["1. Tossing coins", "1b. Mine", "2. Throwing dice", "References", "Mine"]
 
 
+@pytest.mark.slow
 def test_what_a_killed_teachers_build_left_goes_though_nothing_has_changed(book):
     riskbook(book.root, "build", "--edition", "student", "--only", "02-dice")
     for left in ("teacher/01-coins/run.ipynb", "tmp1234/stage/01-coins.ipynb"):
@@ -165,6 +170,7 @@ def test_what_a_killed_teachers_build_left_goes_though_nothing_has_changed(book)
     assert holding("marmalade", book.root / "_build") == set()
 
 
+@pytest.mark.slow
 def test_a_build_from_a_subfolder_is_of_the_book_around_it(book):
     assert str(book.root) in riskbook(book.root / "chapters", "build", "--only", "02-dice")
     assert (book.root / "_build/html/chapters/02-dice.html").exists()
@@ -180,6 +186,7 @@ def test_a_build_from_a_subfolder_is_of_the_book_around_it(book):
         ["--out", "book/x"],
     ],
 )
+@pytest.mark.slow
 def test_bad_options_are_refused_before_anything_is_written(book, options):
     before = contents(book.root)
     assert riskbook(book.root, "build", *options, status=2).startswith("Error: ")
@@ -187,6 +194,7 @@ def test_bad_options_are_refused_before_anything_is_written(book, options):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+@pytest.mark.slow
 def test_ctrl_c_stops_the_build_and_its_kernels(book):
     code = "import os, time\nPath('draft').write_text(str(os.getpid()))\nos.rename('draft', 'pid')\ntime.sleep(600)"
     append(book, "01-coins", f"\n```{{code-cell}}\n{code}\n```\n")
@@ -207,6 +215,7 @@ def test_ctrl_c_stops_the_build_and_its_kernels(book):
 @pytest.mark.parametrize(
     ("name", "edition"), [("SIGTERM", "teacher"), ("SIGHUP", "reader"), ("SIGKILL", "teacher")]
 )
+@pytest.mark.slow
 def test_a_stopped_build_leaves_no_solution_in_the_students_folder(book, tmp_path, name, edition):
     riskbook(book.root, "build", "--edition", "student", "--only", "02-dice")
     before = contents(book.root / "_build")
@@ -234,6 +243,7 @@ def test_a_stopped_build_leaves_no_solution_in_the_students_folder(book, tmp_pat
         assert not outlived and list(temporary.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_finished_teachers_build_replaces_the_students(book):
     riskbook(book.root, "build", "--edition", "student", "--only", "01-coins")
     teachers = ["build", "--edition", "teacher", "--only", "01-coins"]
@@ -243,6 +253,7 @@ def test_a_finished_teachers_build_replaces_the_students(book):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@pytest.mark.slow
 def test_pdf_has_contents_with_true_page_numbers_and_bookmarks(book):
     (book.root / "book/manual").mkdir()
     for name in ("index", "input"):
@@ -262,6 +273,7 @@ def test_pdf_has_contents_with_true_page_numbers_and_bookmarks(book):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@pytest.mark.slow
 def test_pdf_holds_folded_and_wide_tables_whole_and_its_text_keeps_its_size(book):
     def printed():
         riskbook(book.root, "build", "--pdf", "--only", "02-dice")
@@ -284,6 +296,7 @@ def test_pdf_holds_folded_and_wide_tables_whole_and_its_text_keeps_its_size(book
 
 
 @pytest.mark.skipif(os.name == "nt" or not shutil.which("chromium"), reason="needs Chromium and a shell")
+@pytest.mark.slow
 def test_a_snap_browser_is_given_only_files_that_it_can_see(book, tmp_path, monkeypatch):
     """As on Ubuntu, `chromium` is a link to `snap`. This one refuses a file outside its own folder."""
     own = tmp_path / "snap/chromium/common"
@@ -307,6 +320,7 @@ def test_a_snap_browser_is_given_only_files_that_it_can_see(book, tmp_path, monk
     assert list(own.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_jupyter_book_alone_builds_the_readers_edition_even_after_its_clean(book, out):
     for arguments in (["clean", "."], ["build", "."]):
         command = [sys.executable, "-X", "utf8", "-c", "from jupyter_book.cli.main import main; main()"]
@@ -317,11 +331,13 @@ def test_jupyter_book_alone_builds_the_readers_edition_even_after_its_clean(book
     assert not (out / "answers.json").exists()
 
 
+@pytest.mark.slow
 def test_new_names_a_folder_that_cannot_be_made(tmp_path):
     (tmp_path / "file").touch()
     assert riskbook(tmp_path, "new", "file/book", status=2).startswith("Error: Cannot copy the book to file")
 
 
+@pytest.mark.slow
 def test_new_makes_a_copy_that_build_then_finds(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert Book.find().root == locate()

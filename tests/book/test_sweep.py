@@ -235,9 +235,6 @@ class TestOnThisMachine:
             "stderr": subprocess.PIPE,
             "text": True,
         }
-        options["preexec_fn"] = lambda: signal.signal(
-            signal.SIGINT, signal.SIG_DFL
-        )  # a background job ignores it
         with started(command("--jobs=1"), **options) as process:
             wait_for(lambda: gate.exists() and gate.read_bytes())
             process.send_signal(signal.SIGINT)

@@ -1,4 +1,5 @@
 import json
+import shlex
 import subprocess
 import sys
 
@@ -41,7 +42,7 @@ def test_new_cohorts_are_the_first_of_the_stored_ones(tmp_path):
         (["--cohorts=2", "--save=no such folder"], "Create it first"),
     ],
 )
-def test_options_that_cannot_work_are_refused(options, message):
-    done = scorecard(*options)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert message in done.stderr
+def test_options_that_cannot_work_are_refused(options, message, command):
+    status, output, errors = command(shlex.join(["scorecard", *options]))
+    assert (status, output) == (2, "")
+    assert message in errors

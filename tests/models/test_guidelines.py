@@ -128,3 +128,13 @@ def test_validation_by_sex_finds_the_simulated_truth():
         row = result.get("oe_ratio", "new", group=f"sex={sex}")
         assert abs(row.estimate - true[known.sex == sex].sum() / stated[known.sex == sex].sum()) < 3 * row.se
     assert pickle.loads(pickle.dumps(result)).fits["new"].description == "Pooled Cohort Equations"
+
+
+def test_scoring_other_ages_keeps_the_check_of_units():
+    df = riskbook.simulate_cvd(300).assign(age=lambda df: df.age + 5)
+    assert riskbook.predict(df, "pce", allow="population").risk.notna().all()
+    in_mmol = df.assign(tc=df.tc / 38.67)
+    with pytest.raises(ValueError, match="tc runs from"):
+        riskbook.predict(in_mmol, "pce", allow="population")
+    with pytest.raises(ValueError, match=r"tc runs from.*riskbook\.predict"):
+        riskbook.load_model("pce").predict_risk(in_mmol)

@@ -42,6 +42,7 @@ REFUSED = {
     ("lifelines", "competing"): "competing",
     ("competing", "landmark"): "landmark",  # of an equation, which cannot say who is left by then
 }
+STRIDE = 13
 ACCEPTED = [pair for pair in PAIRS if pair not in REFUSED]
 
 # These keywords choose the models, say how a file is written or what to show, or set the resampling's size.
@@ -63,7 +64,12 @@ NOT_A_DESIGN |= {"bootstrap", "seed", "jobs", "extrapolate", "allow", "external"
 
 
 def over(pairs):
-    return pytest.mark.parametrize("pair", pairs, ids=" + ".join)
+    """The quick tests take one pair in `STRIDE`, and the slow ones the rest."""
+    marked = [
+        pytest.param(pair, marks=[pytest.mark.slow] * bool(at % STRIDE), id=" + ".join(pair))
+        for at, pair in enumerate(pairs)
+    ]
+    return pytest.mark.parametrize("pair", marked)
 
 
 def without(*switches):
@@ -89,7 +95,7 @@ def test_a_new_option_must_join_the_simulation(switched_keywords):
     assert set(inspect.signature(riskbook.compare).parameters) - NOT_A_DESIGN == switched_keywords
 
 
-@over(list(REFUSED))
+@pytest.mark.parametrize("pair", REFUSED, ids=" + ".join)
 def test_a_pair_that_cannot_be_right_is_refused_by_name(simulate, pair):
     with pytest.raises(riskbook.InputError, match=REFUSED[pair]):
         validate(simulate(pair, 500))

@@ -117,7 +117,7 @@ class Score:
         name = self.typed.get("name", "the equation")
         if self.where and waived.isdisjoint({Waiver.RANGES, Waiver.POPULATION}):
             reason = f"outside the population of {name} ({self.where.text}). "
-            reason += f"To score them all the same, give {option.extrapolate:True}."
+            reason += f"To score them all the same, give {option.allow:population}."
             excluded[reason] = groups.holds(self.where, table) == 0
         if wheres := [group.where.text for group in self.groups if group.where]:
             listed = "; ".join(wheres[:8]) + "; and others" * (len(wheres) > 8)
