@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -76,7 +77,7 @@ class Expression:
     def is_spline(self) -> bool:
         return self.kind in ("rcs", "ns")
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, bool]:
         """The columns used, and for each whether it is read only as labels."""
         if self.model:
@@ -86,7 +87,7 @@ class Expression:
         read = all_columns(*({name: labels} for name, labels in arithmetic.columns_in(self.node)))
         return read | {name: False for name in self.optional if name not in read}
 
-    @property
+    @cached_property
     def optional(self) -> list[str]:
         """The columns whose gaps it allows for, with `is.na`."""
         return list(arithmetic.tested_for_gaps(self.node))

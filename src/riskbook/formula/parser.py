@@ -22,7 +22,7 @@ class Formula:
     terms: tuple[Term, ...]
     offsets: tuple[Expression, ...] = ()
 
-    @property
+    @cached_property
     def factors(self) -> list[Expression]:
         return list(dict.fromkeys(factor for term in self.terms for factor in term))
 
@@ -30,19 +30,19 @@ class Formula:
     def expressions(self) -> list[Expression]:
         return [*self.factors, *self.offsets]
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, bool]:
         """The columns in which a gap costs a row, and for each whether it is read only as labels."""
         needed = {name for each in self.expressions for name in each.columns.keys() - each.optional}
         return {name: labels for name, labels in self._all_columns.items() if name in needed}
 
-    @property
+    @cached_property
     def optional_columns(self) -> dict[str, bool]:
         """The others: every expression that reads one tests it with `is.na`."""
         needed = self.columns
         return {name: labels for name, labels in self._all_columns.items() if name not in needed}
 
-    @property
+    @cached_property
     def _all_columns(self) -> dict[str, bool]:
         read = all_columns(
             *({n: v for n, v in e.columns.items() if n not in e.optional} for e in self.expressions)

@@ -42,6 +42,8 @@ def learn_scales(formula: Formula, samples: Iterable[Sample], fewest: int) -> di
 
 def with_scales(formula: Formula, scales: Scales) -> Formula:
     """The formula in which each `scale(x)` computes `(x - centre) / sd`. Its terms keep their names."""
+    if not scales:
+        return formula
 
     def scaled(each: Expression) -> Expression:
         return replace(each, node=_written_in(each.node, scales))

@@ -53,9 +53,10 @@ class Range(NamedTuple):
 
 def learn_range(values: Floats, fewest: int = FEWEST) -> Range | None:
     """The 1st to the 99th percentile, rounded outward. At least `fewest` values lie at or beyond each end."""
-    if not len(values := values[~np.isnan(values)]):
-        return None
-    low, high = values.min(), values.max()
+    if np.isnan(low := values.min()):
+        known = values[~np.isnan(values)]
+        return learn_range(known, fewest) if len(known) else None
+    high = values.max()
     if (low, high) in ((0, 1), (1, 2)) and ((values == low) | (values == high)).all():
         return Range(float(low), float(high), strict=True)  # yes and no, which files code either way
     if len(values) < FEWEST_FOR_RANGE * fewest / FEWEST:

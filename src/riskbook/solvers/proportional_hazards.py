@@ -18,25 +18,26 @@ class ProportionalHazards:
     def __init__(self, solution: CoxSolution, outcome: Outcome) -> None:
         g, self._sampling = _kaplan_meier_scale(outcome, solution.steps.time), outcome.sampling
         g -= g[solution.steps.exit[solution.steps.failures]].mean()
-        self._score, cross = solution.score_and_information(g)
+        score, cross = solution.score_and_information(g)
         explained = cross @ solution.model_covariance  # by estimating the coefficients
         if solution.robust:
             residuals = solution.score_residuals(g) - cross @ solution.influence().T
             totals = unit_totals(residuals, outcome.sampling)
-            self._variance, self._scale = totals @ totals.T, np.linalg.norm(residuals, axis=1)
+            variance, scale = totals @ totals.T, np.linalg.norm(residuals, axis=1)
         else:
             information = solution.score_and_information(g * g)[1]
-            self._variance, self._scale = information - explained @ cross, np.sqrt(information.diagonal())
+            variance, scale = information - explained @ cross, np.sqrt(np.abs(information.diagonal()))
+        self._is_seen, scale = scale > 0, np.where(scale > 0, scale, 1)
+        self._score, self._variance = score / scale, variance / np.outer(scale, scale)
 
     def test(self, columns: Iterable[int]) -> tuple[float, int]:
         """The χ² for a drift in the coefficients of some columns, and its degrees of freedom. NaN if there is none."""
-        seen = [j for j in columns if self._scale[j] > 0]
-        scale = self._scale[seen]
-        variances, directions = np.linalg.eigh(self._variance[np.ix_(seen, seen)] / np.outer(scale, scale))
+        seen = [j for j in columns if self._is_seen[j]]
+        variances, directions = np.linalg.eigh(self._variance[seen][:, seen])
         df = int(np.count_nonzero(kept := variances > SINGULAR))
         if not df or (self._sampling is not None and self._sampling.df < len(seen)):
             return np.nan, df
-        statistic = float(((self._score[seen] / scale) @ directions[:, kept]) ** 2 @ (1 / variances[kept]))
+        statistic = float((self._score[seen] @ directions[:, kept]) ** 2 @ (1 / variances[kept]))
         return statistic if self._sampling is None else self._sampling.adjusted_wald(statistic, df), df
 
 
