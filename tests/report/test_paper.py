@@ -55,6 +55,27 @@ def test_no_estimate_is_in_two_tables_and_no_caption_is_repeated(any_result):
     assert len(set(places)) == len(places)
 
 
+def test_a_published_offset_that_two_models_share_is_printed_once():
+    models = {"old": "offset(pce)", "new": "offset(pce) + sbp"}
+    options = {
+        "time": "time",
+        "event": "event",
+        "horizon": 10,
+        "bootstrap": 0,
+        "folds": 0,
+        "measures": ["auc"],
+    }
+    text = " ".join(riskbook.compare(riskbook.simulate_cvd(500), **models, **options).full().split())
+    assert text.count("Define ln_age") == 1
+    assert text.count("offset(pce) has the fixed coefficient 1 and the centre") == 2
+
+
+def test_two_columns_with_one_label_keep_their_own_rows(analysed):
+    result = replace(analysed("each term"), titles={"x": "Marker", "u": "Marker"})
+    for caption in ("Characteristics", "Each term"):
+        assert {"Marker (x)", "Marker (u)"} <= {label for label, *_ in fields(result, caption)}
+
+
 def test_a_version_of_the_2009_paper_is_shown_when_it_is_asked_for(cohort, analysed):
     result = riskbook.validate(cohort, event="event", risk="new", measures=["hl_paper"], bootstrap=0)
     assert "(2009 paper)" in " ".join(str(result).split())

@@ -42,6 +42,7 @@ WORDING = {
             "Aalen–Johansen",
             "Cause-specific hazard ratio",
             "Fine–Gray model",
+            "covers the event and the competing event together",
             "coefficients for the competing event",
         ],
         ["Kaplan–Meier method", "Hazard ratio", "S₀", "versions above"],
@@ -94,7 +95,7 @@ WORDING = {
         ["Performance of a fixed risk model", "held fixed", "were analytic"],
         ["NRI", "IDI", "cross-valid", "Cox regression", "optimism", "random seed", "Reclassif"],
     ),
-    "constant": (["The AUC was 0.500"], ["calibration slope was", "spline"]),
+    "constant": (["The AUC was 0.500"], ["slope was", "spline"]),
     "score": (["discrimination alone"], ["Calibration.", "Decisions.", "Net benefit"]),
     "each term": (
         ["All 4 models", "full model was compared with each", "to all the others gave P<0.001 for x"],
@@ -461,14 +462,14 @@ def test_a_hazard_ratio_is_readable_on_any_scale(scale, step):
 def test_a_logistic_model_has_odds_ratios_but_none_for_its_intercept(cohort):
     (a, b), (c, d) = pd.crosstab(cohort["z"], cohort["event"]).to_numpy()
     intercept, z = contents.model_document(riskbook.fit(cohort, "z", event="event")).blocks[1].rows
-    assert (intercept.cells[3], z.cells[3].parts[0]) == ("", f"{a * d / (b * c):.3f}")
+    assert (intercept.cells[0], z.cells[0].parts[0]) == ("", f"{a * d / (b * c):.3f}")
 
 
 def test_a_model_with_competing_events_prints_both_causes(cohort):
     model = riskbook.fit(cohort, "x + u", time="time", event="cause", event_code=1, competing_code=2)
     rival = riskbook.fit(cohort.assign(other=cohort["cause"] == 2), "x + u", time="time", event="other")
     text = " ".join(plain_text(contents.model_document(model), 999).split())
-    coef, se = re.search(r"for the competing event.*? u (\S+) (\S+)", text).groups()
+    coef, se = re.search(r"for the competing event.*? u .*?\) (\S+) (\S+)", text).groups()
     assert (float(coef), float(se)) == pytest.approx((rival.coef["u"], rival.se["u"]), abs=1e-4)
     assert "(Nagelkerke's), of both causes' models together" in text
 

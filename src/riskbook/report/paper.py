@@ -1,4 +1,4 @@
-"""The whole report: a main part in the shape of a paper, and a supplement. No table's value is in another."""
+"""The whole report: a main part in the shape of a paper, and a supplement. Each measure is in one of them."""
 
 from collections.abc import Iterator
 
@@ -7,23 +7,17 @@ from riskbook.models.fitted.model import Model
 from riskbook.models.units import convert
 from riskbook.models.updated import UpdatedModel
 from riskbook.report.contents import listed
-from riskbook.report.document import Block, Document, Grid, Items, Paragraph, Parts, assembled
+from riskbook.report.document import Block, Document, Grid, Items, Paragraph, Parts, Plot, assembled
 from riskbook.report.references import Citations
-from riskbook.report.sections import (
-    counts,
-    illustrations,
-    measure_tables,
-    origins,
-    people,
-    ratios,
-    subgroups,
-    terms,
-)
+from riskbook.report.sections import counts, illustrations, measure_tables, origins, people, ratios, terms
 from riskbook.report.sections.closing import checklist, settings_table
 from riskbook.report.sections.methods import methods
 from riskbook.report.sections.specification import Context, recipe, specification
+from riskbook.report.sections.subgroups import MOST_LISTED, sizes_table, subgroup_table
 from riskbook.report.summary.answer import answer
 from riskbook.report.wording import Words
+
+_PROSE = ("Methods", "References", "What the author must add", "Options and versions")
 
 
 def report(findings: Findings) -> Document:
@@ -31,7 +25,7 @@ def report(findings: Findings) -> Document:
     words, cite = Words(findings), Citations()
     *earlier, last = words.horizons
     groups, movements = words.groups(last)[1:], [] if words.each_term else [*counts.movement_tables(words)]
-    is_listed = len(groups) * len(words.featured) <= 2 * subgroups.FEW_GROUPS
+    is_listed = len(groups) * len(words.featured) <= MOST_LISTED
     crossed = movements[-1:] if len(words.pairs) == 1 else []
     roc = [*illustrations.roc_figure(words)]
     needs_room = bool(groups or earlier or words.each_term)  # for a third figure, in place of the ROC curves
@@ -50,9 +44,7 @@ def report(findings: Findings) -> Document:
         ],
         "Reclassification": crossed,
         "Subgroups": [
-            *subgroups.subgroup_table(
-                words, "Performance by subgroup", words.leading, [last], groups=is_listed
-            ),
+            *subgroup_table(words, "Performance by subgroup", words.leading, [last], groups=is_listed),
             *illustrations.subgroup_figure(words),
         ],
         "Horizons": illustrations.horizon_figure(words),
@@ -74,18 +66,10 @@ def report(findings: Findings) -> Document:
 
 def tables_and_notes(findings: Findings) -> Document:
     """The report without its prose and figures, and with the notes last."""
-    whole, unwanted = (
-        report(findings),
-        ("Methods", "References", "What the author must add", "Options and versions"),
-    )
-    sections = {name: blocks for name, blocks in (*whole.sections, *whole.supplement) if name not in unwanted}
+    whole = report(findings)
+    sections = {name: blocks for name, blocks in (*whole.sections, *whole.supplement) if name not in _PROSE}
     notes = sections.pop("Notes", [])
-    shown = [
-        block
-        for blocks in sections.values()
-        for block in blocks
-        if isinstance(block, Paragraph | Items | Grid)
-    ]
+    shown = [block for blocks in sections.values() for block in blocks if not isinstance(block, Plot)]
     return assembled(whole.title, {"": shown, "Notes": notes})
 
 
@@ -96,18 +80,25 @@ def _terms(words: Words) -> Iterator[Block]:
 
 
 def _specifications(words: Words) -> Iterator[Block]:
-    findings, shown = words.findings, []
+    findings, shown, blocks = words.findings, [], list[Block]()
     horizons = [horizon for horizon in words.horizons if horizon is not None]
     for name in filter(findings.fits.__contains__, words.featured):
         model, heading = findings.fits[name], words.heading(name)
         while model is not None:
             times = [convert(horizon, words.options.unit, model.time_unit) for horizon in horizons]
             is_fixed = name not in words.refitted
-            context = Context(heading, times, findings.titles, findings.characteristics.ones, False, is_fixed)
-            yield from specification(model, context)
+            context = Context(heading, times, words.titles, findings.characteristics.ones, False, is_fixed)
+            blocks += specification(model, context)
             shown.append(model)
             model = model.base if isinstance(model, UpdatedModel) and is_fixed else None
             heading += ", before that update"
+    equations = []  # models may share one, as their offset
+    for block in blocks:
+        if not isinstance(block, Grid) or block.headed:
+            yield block
+        elif block.bands not in equations:
+            equations.append(block.bands)
+            yield block
     yield from recipe([model for model in shown if isinstance(model, Model)])
 
 
@@ -126,15 +117,11 @@ def _other_measures(words: Words) -> Iterator[Block]:
 
 def _each_subgroup(words: Words, is_listed: bool) -> Iterator[Grid]:
     *earlier, last = words.horizons
-    yield from subgroups.sizes_table(words)
+    yield from sizes_table(words)
     if not is_listed:
-        yield from subgroups.subgroup_table(
-            words, "Performance in each subgroup", words.leading, [last], tests=False
-        )
+        yield from subgroup_table(words, "Performance in each subgroup", words.leading, [last], tests=False)
     if earlier:
-        yield from subgroups.subgroup_table(
-            words, "Subgroups by earlier horizons", words.leading, earlier, is_listed
-        )
+        yield from subgroup_table(words, "Subgroups by earlier horizons", words.leading, earlier, is_listed)
     if is_listed:
         others = [*filter(words.has, ("scaled_brier", "net_benefit", "sensitivity", "specificity"))]
-        yield from subgroups.subgroup_table(words, "Other measures by subgroup", others, [last], tests=False)
+        yield from subgroup_table(words, "Other measures by subgroup", others, [last], tests=False)

@@ -1,5 +1,6 @@
 """A result in its user's words: the outcome, the times, the models and the groups, each spelt one way."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -39,6 +40,10 @@ class Words:
     def __init__(self, findings: Findings) -> None:
         self.findings, self.options, self.plan = findings, findings.options, findings.plan
         self.people, self.models = findings.participants, list(findings.models)
+        shared = Counter(findings.titles.values())  # a label that two columns have would merge their rows
+        self.titles = {
+            c: text if shared[text] == 1 else f"{text} ({c})" for c, text in findings.titles.items()
+        }
         self.horizons = list(dict.fromkeys(group.horizon for group in findings.groups))
         self.last = self.horizons[-1]
         self.timed = self.options.timed
@@ -61,6 +66,7 @@ class Words:
         self.each_term = len(findings.contrasts) > 1 and len({pair.of for pair in findings.contrasts}) == 1
         self.featured = self.models[:1] if self.each_term else self.models
         self.pairs = [] if self.each_term else findings.contrasts
+        self.subjects = [*self.featured, *(pair[:2] for pair in self.pairs)]
         self.internal_external = self.cross_validated and self.plan.folds in self.plan.by
 
     @property
@@ -151,7 +157,7 @@ class Words:
 
     def title(self, column: str) -> str:
         """A column's label, or else its name."""
-        return self.findings.titles.get(column, column)
+        return self.titles.get(column, column)
 
     def column(self, column: str) -> str:
         """A column's name in quotes, after its label if it has one."""
@@ -161,7 +167,7 @@ class Words:
         """What a set of subgroups divides people by."""
         if is_band(self.findings, by):
             return capital(", and ".join(BANDS[part][0] for part in by.split(", ")))
-        return self.findings.titles.get(by, ":".join(map(self.title, by.split(":"))))
+        return self.titles.get(by, ":".join(map(self.title, by.split(":"))))
 
     def groupings(self, horizon: float | None) -> dict[str, list[Group]]:
         found: dict[str, list[Group]] = {}
@@ -209,8 +215,8 @@ class Words:
         is_word = not any(map(columns.is_number, spelt.split(","))) and spelt not in columns.TRUTH
         if isinstance(code, str) and is_word and column not in self.plan.label:
             return code
-        if column in self.findings.titles:
-            return self.findings.titles[column]
+        if column in self.titles:
+            return self.titles[column]
         plain = spelt in ("1", "yes", "true") and column.replace(" ", "").isalpha() and not self.competing
         return column if plain and column.casefold() not in _VAGUE else UNNAMED
 

@@ -1,6 +1,7 @@
 """A figure's panel as the bytes of an image, the same on every run."""
 
 import io
+import logging
 import sys
 import warnings
 from functools import cache
@@ -60,9 +61,14 @@ def picture(draw: Draw, format: str, is_whole: bool = False) -> Picture:
     return Picture(file.getvalue(), figure.get_figwidth())
 
 
+@cache
 def _fallbacks() -> list[str]:
     from matplotlib.font_manager import fontManager
 
+    def is_about_another(record: logging.LogRecord) -> bool:
+        return not any(str(argument).startswith(_FALLBACKS) for argument in record.args or ())
+
+    logging.getLogger("matplotlib.font_manager").addFilter(is_about_another)  # several have no bold
     return sorted({font.name for font in fontManager.ttflist if font.name.startswith(_FALLBACKS)})
 
 

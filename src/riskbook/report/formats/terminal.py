@@ -1,6 +1,5 @@
 """A document as plain text."""
 
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 
@@ -77,14 +76,22 @@ def _lines(cells: Sequence[str], widths: list[int], left: list[bool], at_foot: b
 
 
 def _wrap(text: str, width: int, hang: bool = False) -> list[str]:
+    """Fill lines by the columns that characters take, which are two for a Chinese one."""
+    opening = " " * INDENT if text.startswith(" ") else ""
+    indent = opening + " " * INDENT if hang and not isinstance(text, Estimate) else ""
+    room = max(width - len(indent), 4)
     if isinstance(text, Estimate):
-        lines = [text.parts[0]]
-        for part in text.parts[1:]:
-            lines[-1:] = [joined] if len(joined := f"{lines[-1]} {part}") <= width else [lines[-1], part]
-        return lines
-    indent = " " * min(INDENT * (1 + text.startswith(" ")), width // 2) if hang else ""
-    lines = textwrap.wrap(printable(text), max(width, 4), subsequent_indent=indent, break_on_hyphens=False)
-    return [part for line in lines for part in chop_cells(line, max(width, 4))] or [""]
+        words = text.parts
+    else:
+        words = []
+        for word in printable(text).split():
+            is_too_long = cell_len((indent if words else opening) + word) > width
+            words += chop_cells(word, room) if is_too_long else [word]
+    lines = [opening + (words[0] if words else "")]
+    for word in words[1:]:
+        joined = f"{lines[-1]} {word}"
+        lines[-1:] = [joined] if cell_len(joined) <= width else [lines[-1], indent + word]
+    return lines
 
 
 def _pad(text: str, width: int, left: bool) -> str:

@@ -101,7 +101,7 @@ def _table(words: Words, caption: str, cells: Sequence[tuple[Any, str]], note: s
         measure, topic = words.label(row.measure), words.catalogue[row.measure].topic
         when = words.within(row.horizon) if is_dated and topic != FIT else ""
         at = "" if row.threshold is None else f"at {percent(row.threshold)}"
-        everyone = "" if row.of else digits.in_unit(row.measure, row.treat_all)[0]
+        everyone = "" if row.of else digits.in_unit(row.measure, row.treat_all, row.estimate)[0]
         if is_down:
             band, (label, column) = _joined(measure, at, when), _down_the_page(words, row)
             entries.append((band, label, column, text))

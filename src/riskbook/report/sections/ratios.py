@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from riskbook.evaluation.findings import Contrast
 from riskbook.formula.parser import Formula
@@ -14,45 +14,39 @@ from riskbook.report.wording import Words
 from riskbook.solvers.newton import INTERCEPT
 
 
-class Added(NamedTuple):
-    """What a fitted `model` adds: those of its new `coefficients` that can be read alone."""
-
-    model: str
-    coefficients: list[str]
-
-
 def fitted(words: Words) -> dict[str, Model]:
     """The regressions that were fitted here."""
     fits = words.findings.fits
     return {name: model.shareable for name in words.refitted if isinstance(model := fits.get(name), Model)}
 
 
-def added(words: Words, pair: Contrast) -> Added | None:
-    """The terms that one of a pair has beyond the other's, if it has all of those."""
+def added(words: Words, pair: Contrast) -> dict[str, list[str]]:
+    """If one of a pair has all the other's terms, its name and the coefficients of those that it adds."""
     models = fitted(words)
     for large, small in (pair[:2], pair[1::-1]):
         if pair.nested and large in models and small in models:
             ours, theirs = (models[name].design.formula for name in (large, small))
             if ours.offsets == theirs.offsets and _terms(theirs) < _terms(ours):
-                return _beyond(large, models[large], _terms(theirs))
-    return None
+                return {large: _beyond(models[large], _terms(theirs))}
+    return {}
 
 
-def additions(words: Words) -> list[Added]:
-    """What each model adds to the one that it is contrasted with, or else to its offset."""
-    found = [each for pair in words.pairs if (each := added(words, pair))]
+def additions(words: Words) -> dict[str, list[str]]:
+    """By model, what it adds to those that it is contrasted with, or else to its offset."""
+    found: dict[str, list[str]] = {}
+    for pair in words.pairs:
+        for name, coefficients in added(words, pair).items():
+            found[name] = list(dict.fromkeys(found.get(name, []) + coefficients))
     if found or words.each_term:
         return found
-    return [
-        _beyond(name, model, set()) for name, model in fitted(words).items() if model.design.formula.offsets
-    ]
+    return {name: _beyond(fit, set()) for name, fit in fitted(words).items() if fit.design.formula.offsets}
 
 
 def _terms(formula: Formula) -> set[frozenset]:
     return set(map(frozenset, formula.terms))
 
 
-def _beyond(name: str, model: Model, given: set[frozenset]) -> Added:
+def _beyond(model: Model, given: set[frozenset]) -> list[str]:
     """A spline's ratios mean nothing alone; nor do those of a term whose column is in another, as in an interaction."""
     design, coefficients = model.design, []
     reads = {term: {column for factor in term for column in factor.columns} for term in design.formula.terms}
@@ -60,7 +54,7 @@ def _beyond(name: str, model: Model, given: set[frozenset]) -> Added:
         is_shared = any(reads[term] & columns for other, columns in reads.items() if other != term)
         if not (frozenset(term) in given or is_shared or any(factor.is_spline for factor in term)):
             coefficients += [each for each in map(":".join, design.parts[term]) if each in design.names]
-    return Added(name, coefficients)
+    return coefficients
 
 
 def ratio_name(model: Model) -> str:
@@ -124,13 +118,13 @@ def ratio_table(words: Words) -> Iterator[Grid]:
     if not (models := fitted(words)):
         return
     entries = (
-        ("", term_label(str(name), words.findings.titles), Column(words.heading(model)), ratio(term))
+        ("", term_label(str(name), words.titles), Column(words.heading(model)), ratio(term))
         for model, fit in models.items()
         for name, term in fit.summary.iterrows()
         if name != INTERCEPT
     )
-    note = key(words, [*models.values()])
+    note = f"{key(words, [*models.values()])} Parentheses hold 95% confidence intervals."
     if any(fit.design.knots for fit in models.values()):
         note += " The ratio of one of a spline's terms means nothing alone."
-    caption = f"{ratio_name(next(iter(models.values()))).capitalize()}s (95% CI) for {words.event}"
+    caption = f"{ratio_name(next(iter(models.values()))).capitalize()}s for {words.event}"
     yield from pivot(caption, "Term", entries, note)

@@ -96,7 +96,13 @@ def _coefficient_tables(model: Model, context: Context) -> Iterator[Grid]:
         if is_first := summary is causes[0][1]:
             note += [*_coding(model, context), *_glossary(model, context)]
         entries = _terms(model, summary, context, context.with_ratios or not is_first)
-        yield from pivot(f"{context.heading}: {what}", "Term", entries, " ".join(note))
+        yield from pivot(
+            f"{context.heading}: {what}", "Term", entries, " ".join(note), [_ratio_column(model)]
+        )
+
+
+def _ratio_column(model: Model) -> Column:
+    return Column(f"{ratio_name(model).capitalize()} (95% CI)")
 
 
 def _terms(model: Model, summary: pd.DataFrame, context: Context, with_ratios: bool) -> Iterator[Entry]:
@@ -107,7 +113,7 @@ def _terms(model: Model, summary: pd.DataFrame, context: Context, with_ratios: b
         cells = {"Coefficient": format_value(term["coef"], form), "SE": format_value(term["se"], form)}
         cells["P"] = format_p(term["p"])
         if with_ratios and name != INTERCEPT:
-            cells[f"{ratio_name(model).capitalize()} (95% CI)"] = ratio(term, 3)
+            cells[_ratio_column(model).heading] = ratio(term, 3)
         if model.timed and not context.alone:
             cells["Centre"] = format_value(model.centre[str(name)], ".10g")
         yield from (
@@ -179,7 +185,8 @@ def _baseline(model: Model, context: Context) -> Iterator[Block]:
         )
         for s, stratum in enumerate(model.strata_levels or [""])
     ]
-    yield Grid(f"{context.heading}: baseline, at the centre", "Time", columns, bands)
+    note = " ".join(_coding(model, context)) if model.summary.empty else ""  # of an offset alone
+    yield Grid(f"{context.heading}: baseline, at the centre", "Time", columns, bands, note)
 
 
 def _recipe(model: Model) -> Iterator[str]:

@@ -13,7 +13,7 @@ from riskbook.report.sections.measure_tables import basis, marked
 from riskbook.report.sections.people import WITHHELD, WITHHELD_NOTE
 from riskbook.report.wording import Words, subject
 
-FEW_GROUPS = 12  # for the main table to list them, and the supplement to add more measures
+MOST_LISTED = 24  # groups times models, for the main table to list them and the supplement to add measures
 
 
 def sizes_table(words: Words) -> Iterator[Grid]:
@@ -51,7 +51,7 @@ def subgroup_table(
     tests: bool = True,
 ) -> Iterator[Grid]:
     """Show the `groups` down the page and the measures across, and under them the `tests` of a difference."""
-    about = [*words.featured, *(pair[:2] for pair in words.pairs)]
+    about = words.subjects
     found = {group.name: group for group in words.findings.groups if groups and group.by}
     groupings = list(dict.fromkeys(group.by for group in words.findings.groups))
 

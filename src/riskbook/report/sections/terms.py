@@ -20,7 +20,7 @@ Cells = Iterator[tuple[Column, Any]]  # a row of measures, or a text
 def term_names(words: Words) -> dict[Contrast, str]:
     """By each contrast, the term that it is about."""
     typed = ratios.fitted(words)[words.reference].design.formula.term_names
-    labels = (ratios.term_label(term, words.findings.titles) for term in typed)
+    labels = (ratios.term_label(term, words.titles) for term in typed)
     return dict(zip(words.findings.contrasts, labels, strict=True))
 
 
@@ -29,7 +29,8 @@ def gain_table(words: Words, with_fit: bool) -> Iterator[Grid]:
     full, ranking = ratios.fitted(words)[words.reference], words.discrimination or "auc"
     ratio = Column(ratios.ratio_name(full).capitalize())
     tests = {name: Column(words.label(name), _GAIN) for name in _TESTS}
-    gains = tests | {ranking: Column(f"Change in {words.label(ranking)}", _GAIN)}
+    changes = [ranking, *(name for name in words.plan.measures if words.catalogue[name].difference)]
+    gains = tests | {name: Column(f"Change in {words.label(name)}", _GAIN) for name in changes}
     fits = {name: Column(words.label(name), _WITHOUT) for name in ("r2", "bic", ranking, "hl") if with_fit}
     entries, shown, lacking = list[Entry](), [], ""
 
@@ -38,22 +39,16 @@ def gain_table(words: Words, with_fit: bool) -> Iterator[Grid]:
             if row := words.row(name, about, words.last):
                 shown.append(row)
                 is_bare = column == fits.get(ranking)  # its change has the interval
-                entries.append(
-                    (
-                        "",
-                        term,
-                        column,
-                        digits.with_limits(digits.estimate(row).parts[0]) if is_bare else marked(row),
-                    )
-                )
+                text = digits.with_limits(digits.estimate(row).parts[0]) if is_bare else marked(row)
+                entries.append(("", term, column, text))
 
     add("None (full model)", fits, words.reference)
     for pair, term in term_names(words).items():
         add(term, gains, pair)
         add(term, fits, pair.against)
-        for name in (names := found.coefficients if (found := ratios.added(words, pair)) else []):
+        for name in (names := ratios.added(words, pair).get(pair.of, [])):
             is_level = len(names) > 1 or name.partition("[")[0] in ratios.reference_levels(full)
-            label = ratios.term_label(name, words.findings.titles) if is_level else term
+            label = ratios.term_label(name, words.titles) if is_level else term
             entries.append(("", label, ratio, ratios.ratio(full.summary.loc[name])))
         if not names:
             lacking = " A spline has no one ratio, and nor has a term that shares a column with another."
@@ -95,7 +90,8 @@ def further_table(words: Words) -> Iterator[Grid]:
     """What each term adds to the measures that the paper's tables lack."""
 
     def cells(pair: Contrast) -> Cells:
-        yield Column(words.label("scaled_brier")), words.row("scaled_brier", pair, words.last)
+        if "scaled_brier" not in words.plan.measures:  # or else it is in the first table
+            yield Column(words.label("scaled_brier")), words.row("scaled_brier", pair, words.last)
         yield Column(words.label("nri_free")), words.row("nri_free", pair, words.last)
         for at in words.plan.thresholds:
             column = Column(f"at {percent(at)}", (words.label("net_benefit"),))
@@ -105,19 +101,15 @@ def further_table(words: Words) -> Iterator[Grid]:
 
 
 def _by_term(words: Words, caption: str, cells: Callable[[Contrast], Cells], note: str) -> Iterator[Grid]:
-    found = [
-        (term, column, cell)
-        for pair, term in term_names(words).items()
-        for column, cell in cells(pair)
-        if cell
-    ]
-    entries = [
-        ("", term, column, cell if isinstance(cell, str) else marked(cell)) for term, column, cell in found
-    ]
-    rows = [cell for _, _, cell in found if not isinstance(cell, str)]
-    return pivot(
-        f"{caption}, for {words.outcome(words.last)}", "Term", entries, f"{note} {basis(words, rows)}".strip()
-    )
+    entries, rows = list[Entry](), []
+    for pair, term in term_names(words).items():
+        for column, cell in cells(pair):
+            if cell and not isinstance(cell, str):
+                rows.append(cell)
+                cell = marked(cell)
+            entries.append(("", term, column, cell))
+    caption += f", for {words.outcome(words.last)}"
+    return pivot(caption, "Term", entries, f"{note} {basis(words, rows)}".strip())
 
 
 def _share(part: float, whole: float) -> str:

@@ -13,12 +13,12 @@ from riskbook.report.wording import Words, subject
 def paragraphs(words: Words) -> tuple[list[list[str]], list[list[str]]]:
     """One for each grouping that is pooled; and one for each that is only tested, and for the rest together."""
     pooled, others, untested = [], [], []
-    about = [*words.featured, *(pair[:2] for pair in words.pairs)]
+    quoted = [
+        row for row in words.heterogeneity if row.measure in words.leading and row.horizon == words.last
+    ]
+    quoted = [row for row in quoted if subject(row) in words.subjects and not words.is_apparent(row)]
     for by, groups in words.groupings(words.last).items():
-        rows = [
-            r for r in words.heterogeneity if (r.by, r.horizon) == (by, words.last) and subject(r) in about
-        ]
-        rows = [row for row in rows if row.measure in words.leading and not words.is_apparent(row)]
+        rows = [row for row in quoted if row.by == by]
         if any(row.i2 is not None for row in rows):
             pooled.append([*_tests(words, groups, rows), *_pooled(words, rows)])
         elif rows:
@@ -33,23 +33,14 @@ def _what(row: Any) -> str:
 
 
 def _whose(words: Words, about: Any) -> str:
-    if len(words.models) == 1:
-        return ""
-    return (
-        f" for {words.short(about)}"
-        if isinstance(about, str)
-        else f" for {' less '.join(map(words.short, about))}"
-    )
+    names = [about] if isinstance(about, str) else about
+    return f" for {' less '.join(map(words.short, names))}" if len(words.models) > 1 else ""
 
 
 def _tests(words: Words, groups: list[Group], rows: list[Any]) -> Iterator[str]:
     """Give each model's P value where any differs, so that two near 0.05 get no opposite verdicts."""
-    compared = sorted({row.groups for row in rows})
-    some = (
-        ""
-        if compared == [len(groups)]
-        else f"{' to '.join(map(str, dict.fromkeys([compared[0], compared[-1]])))} of "
-    )
+    fewest, most = (pick(row.groups for row in rows) for pick in (min, max))
+    some = f"{fewest} to {most} of " if fewest < most else f"{most} of " if most < len(groups) else ""
     yield f"Cochran's Q compared {some}the {len(groups)} groups of “{words.grouping(rows[0].by)}”."
     by_measure: dict[str, list[Any]] = {}
     for row in sorted(rows, key=lambda row: row.of is not None):
@@ -64,13 +55,7 @@ def _tests(words: Words, groups: list[Group], rows: list[Any]) -> Iterator[str]:
         yield f"There was evidence that {what} differed between them ({each});{whose} it ran {ends}{share}."
     if alike:
         ps = [row.p for own in alike.values() for row in own]
-        whose = (
-            ""
-            if len(words.featured) == 1
-            else ", for either model"
-            if len(words.featured) == 2
-            else ", for any model"
-        )
+        whose = ", for any model tested" if len(words.featured) > 1 else ""
         least = f"{'smallest ' if len(ps) > 1 else ''}{digits.p_equals(min(ps))}"
         yield f"They did not clearly differ in {listing([*alike], 'or')}{whose} ({least})."
 

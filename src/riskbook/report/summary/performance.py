@@ -22,6 +22,7 @@ IN_A_SENTENCE = {
 }
 _NOTHING = 1e-12  # a net gain that is only rounding
 _ASPECTS = {"oe_ratio": "calibration-in-the-large", "calibration_slope": "the calibration slope"}
+_RATIOS = IN_A_SENTENCE | {"calibration_slope": "the slope"}
 _MISCALIBRATION = {  # by measure, and the side of 1 on which its interval lies
     ("oe_ratio", 1): "too low on average",
     ("oe_ratio", -1): "too high on average",
@@ -132,7 +133,7 @@ def calibration(words: Words) -> Iterator[str]:
         is_cleared = aspects and (len(faults) <= 2 or not any(faults.values()))
         return f"there was no clear error in {' or '.join(aspects)}" if is_cleared else ""
 
-    if each := [f"{IN_A_SENTENCE[name]} {values(_of_models(words, name))}" for name in rows]:
+    if each := [f"{_RATIOS[name]} {values(_of_models(words, name))}" for name in rows]:
         first, *rest = [*_grouped(words, words.featured, verdict), f"{'; '.join(each)}. The ideal is 1."]
         yield from [f"In all groups together, {first}" if words.heterogeneity else first, *rest]
     for test, phrase in _CALIBRATION_TESTS.items():
@@ -141,7 +142,7 @@ def calibration(words: Words) -> Iterator[str]:
     # Folds by centre, say, do test calibration-in-the-large.
     has_random_folds = not isinstance(words.plan.folds, str)
     if has_random_folds and any(model in found for found in rows.values() for model in words.refitted):
-        yield "A model is nearly always right on average in the cohort that it was fitted to."
+        yield "A model is nearly always right on average where it was fitted."
 
 
 def failures(words: Words, test: str, level: float) -> str:

@@ -17,28 +17,30 @@ _CLEARLY = 0.01  # the P value under which hazards are said not to be proportion
 
 def sentences(words: Words) -> Iterator[str]:
     additions = ratios.additions(words)
-    for added in additions if len(additions) <= FEW else []:
-        yield from _ratios(words, added)
+    for name, coefficients in additions.items():
+        if len(additions) <= FEW and 0 < len(coefficients) <= FEW:
+            yield _ratios(words, name, coefficients)
     for test, phrase in _TESTS.items():
         if rows := words.rows_of(test, words.findings.contrasts):
             yield _tests(words, phrase, {pair: row.p for pair, row in rows.items()})
+            if any(model.has_competing for model in ratios.fitted(words).values()):
+                yield "That covers the event and the competing event together."
     if failed := failures(words, "ph_chisq", _CLEARLY):
         yield f"The test of proportional hazards failed{failed}: some effect changes over follow-up."
 
 
-def _ratios(words: Words, added: ratios.Added) -> Iterator[str]:
-    model = ratios.fitted(words)[added.model]
-    if 0 < len(added.coefficients) <= FEW:
-        where = f"in {words.model(added.model)}, " if len(words.models) > 1 else ""
-        adjusted = "adjusted " if len(model.design.formula.terms) > 1 or model.design.formula.offsets else ""
-        each = listing([_ratio(words, model, name) for name in added.coefficients])
-        yield f"{where}the {adjusted}{ratios.ratio_name(model)} was {each}."
+def _ratios(words: Words, name: str, coefficients: list[str]) -> str:
+    model = ratios.fitted(words)[name]
+    where = f"in {words.model(name)}, " if len(words.models) > 1 else ""
+    adjusted = "adjusted " if len(model.design.formula.terms) > 1 or model.design.formula.offsets else ""
+    each = listing([_ratio(words, model, coefficient) for coefficient in coefficients])
+    return f"{where}the {adjusted}{ratios.ratio_name(model)} was {each}."
 
 
 def _ratio(words: Words, model: Model, name: str) -> str:
     """A coefficient's ratio, and what it compares."""
     ratio, found = ratios.ratio(model.summary.loc[name]), words.findings.characteristics
-    label, (factor, _, level) = ratios.term_label(name, words.findings.titles), name.partition("[")
+    label, (factor, _, level) = ratios.term_label(name, words.titles), name.partition("[")
     if (reference := ratios.reference_levels(model).get(factor)) and level.find("]") == len(level) - 1:
         return f"{ratio} for {words.title(factor)} “{level[:-1]}” against “{reference}”"
     if "per" in ratio.fields:
