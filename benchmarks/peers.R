@@ -35,7 +35,7 @@ jobs <- list(
   },
   svycoxph = function() {
     design <- as.svrepdesign(svydesign(~unit, strata = ~stratum, weights = ~weight, data = d), "subbootstrap", replicates = replicates)
-    coef(eval(bquote(svycoxph(.(model), design))))
+    coef(eval(bquote(svycoxph(.(str2lang(deparse1(model))), design))))  # it evaluates the formula among the data
   },
   mice = function() {
     d$hazard <- nelsonaalen(d, time, event)

@@ -27,6 +27,7 @@ from riskbook.models.rosner_colditz.log_incidence import person_year_design
 from riskbook.outcome import Outcome
 from riskbook.solvers.cox import CoxSolution
 from riskbook.solvers.glm import fit_poisson
+from riskbook.vectors import argsort
 
 PERSON_YEARS = 540_617
 OUTCOME = {"time": "time", "event": "event"}
@@ -141,8 +142,9 @@ def survival(n: int) -> Iterator[list[str]]:
         return riskbook.fit_cox(df, FULL, **OUTCOME).coef
 
     def kernel() -> np.ndarray:
-        outcome = Outcome(*arrays)
-        solution = CoxSolution(x, outcome, outcome.timeline.steps(), design.names)
+        order = argsort(arrays[0])  # as `fit` does, and the peer too
+        outcome = Outcome(*(each[order] for each in arrays))
+        solution = CoxSolution(x.T.take(order, axis=1).T, outcome, outcome.timeline.steps(), design.names)
         assert solution.se.all()  # the peer computes them too
         return solution.coef
 

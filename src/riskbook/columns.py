@@ -280,6 +280,12 @@ def _quoted(value: Any) -> str:
 
 
 def _factor(series: pd.Series, codes: Ints, labels: list[str]) -> pd.Categorical:
+    if (
+        isinstance(given := series.values, pd.Categorical)
+        and not given.ordered
+        and labels == list(given.categories)
+    ):
+        return given
     factor = pd.Categorical.from_codes(codes, pd.Index(labels, dtype=object), validate=False)
     if isinstance(series.dtype, pd.CategoricalDtype):
         return factor

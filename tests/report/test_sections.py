@@ -143,7 +143,11 @@ WORDING = {
     ),
     "folds by group": (["each of the 3 groups of “g” in turn", "Risks are held out."], ["split"]),
     "drop-out": (
-        ["the estimates other than Harrell's C allow for that", "modelled separately in each subgroup"],
+        [
+            "the estimates allow for that",
+            "Harrell's C does not allow for that",
+            "modelled separately in each subgroup",
+        ],
         ["tested and modelled", "Observed risk was estimated by the Kaplan–Meier method"],
     ),
     "entry, landmark": (
@@ -153,7 +157,7 @@ WORDING = {
             "Entry and censoring were assumed to be independent of risk",
             "not weighted for delayed entry",
         ],
-        ["averaged over strata", "other than Harrell's C"],
+        ["averaged over strata", "the estimates allow for that"],
     ),
     "entry by risk, landmark": (
         [

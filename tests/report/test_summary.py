@@ -89,7 +89,7 @@ def test_a_model_that_does_harm_is_named_among_many(analysed):
     [
         ("hl", 0.04, 0.06, "Hosmer–Lemeshow test found misfit for the new model (P=0.040)"),
         ("rc", 0.04, 0.06, "reclassification calibration test found misfit for the new model (P=0.040)"),
-        ("ph_chisq", 0.004, 0.04, "proportional hazards failed for the new model (P=0.004)"),
+        ("ph_chisq", 0.004, 0.04, "Hazards were not proportional for the new model (P=0.004)"),
     ],
 )
 def test_a_failed_test_is_mentioned(analysed, test, failing, passing, said):
@@ -103,7 +103,7 @@ def test_what_is_pooled_comes_first_with_its_prediction_interval(analysed):
     row = result.heterogeneity.set_index("measure").loc["oe_ratio"]
     text, lead = answer(Words(result))[1]
     assert lead == "Across groups."
-    assert "evidence that observed / expected differed" in text and f"I² {row.i2:.0%}" in text
+    assert "evidence that observed / expected differed" in text and f"I² of {row.i2:.0%}" in text
     assert (
         f"observed / expected was {row.estimate:.2f} ({row.lower:.2f} to {row.upper:.2f}), "
         f"prediction interval {row.prediction_lower:.2f} to {row.prediction_upper:.2f}"
@@ -115,7 +115,7 @@ def test_subgroups_cover_every_model(analysed):
     text = summary(result, "Across groups.")
     for row in result.heterogeneity.query("measure == 'oe_ratio'").itertuples():
         assert f"P={row.p:.3f} for “{row.model}”" in text
-        assert f"Pooled for “{row.model}”" in text
+        assert f"Pooled over the groups for “{row.model}”" in text
 
 
 def test_groups_that_are_left_out_of_the_test_are_counted(analysed):

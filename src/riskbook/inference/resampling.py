@@ -20,7 +20,7 @@ T = TypeVar("T")
 Seed = int | tuple[int, ...]
 FEWEST_ROWS = 10_000  # in a task; with fewer, threads spend longer waiting for the interpreter than they save
 MOST_THREADS = 8  # by default; each holds its own copies of the row-length arrays
-BATCH_ROWS, MOST_IN_BATCH = 2**18, 128  # enough to hide the interpreter, few enough for the processor's cache
+BATCH_ROWS, MOST_IN_BATCH = 2**18, 256  # enough to hide the interpreter, few enough for the processor's cache
 
 
 def in_batches(count: int, n: int) -> list[Ints]:

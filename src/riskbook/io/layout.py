@@ -198,10 +198,13 @@ def plain_text(cells: pa.Array, decimal: str | None) -> pa.Array:
 
 def without_empty(table: pd.DataFrame, names: Sequence[object]) -> pd.DataFrame:
     """Name the columns, and drop empty rows and the empty columns that have no name."""
-    filled = table.notna().to_numpy()
+    empty, kept = np.ones(len(table), bool), []
+    for (_, cells), name in zip(table.items(), names, strict=True):
+        if empty.any():  # seldom past the first column
+            empty &= cells.isna().to_numpy()
+        kept.append(str(name).strip() != "" or bool(cells.notna().any()))
     table.columns = pd.Index(names, dtype=object)
-    rows, columns = filled.any(axis=1), filled.any(axis=0) | [str(name).strip() != "" for name in names]
-    return table if rows.all() and columns.all() else table.loc[rows, columns]
+    return table.loc[~empty, kept] if empty.any() or not all(kept) else table
 
 
 def _like_thousands(numbers: set[str]) -> list[str]:

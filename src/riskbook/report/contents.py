@@ -26,7 +26,7 @@ def brief(findings: Findings) -> Document:
         table = measure_tables.performance_table(words, [row for row in rows if row.measure not in unasked])
     notes = sum(not note.is_warning for note in findings.remarks)
     more = "--full" if on_command_line() else "result.full()"
-    also = f" and {counted(notes, 'note')}" if notes else ""
+    also = f" and {counted(notes, 'note')} on the methods" if notes else ""
     rest = Paragraph(f"{more} shows the other tables{also}.")
     return assembled(
         origins.title(words), {"": [*answer(words), *listed(findings.remarks, True), *table, rest]}

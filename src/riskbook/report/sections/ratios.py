@@ -103,6 +103,11 @@ def key(words: Words, models: list[Model]) -> str:
     return " ".join(
         [
             "Ratios are from the fit to everyone, per unit of each term, and adjusted for any other terms.",
+            *(
+                ["A unit of log(x) is a 2.72-fold rise in x."]
+                if any("log(" in m.formula for m in models)
+                else []
+            ),
             *(f"The reference level of {words.title(name)} is “{level}”." for name, level in levels.items()),
             *(
                 f"{words.title(name)} is 1 for “{word}”, and otherwise 0."

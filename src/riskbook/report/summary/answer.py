@@ -83,8 +83,8 @@ def _dependent_censoring(words: Words, unadjusted: float) -> Iterator[str]:
     what = "Drop-out" if words.people.entry_quartiles is None else "Entry or drop-out"
     cause = "depended on risk" if words.plan.censoring == AUTO else f"was modelled on {words.plan.censoring}"
     method = "Aalen–Johansen" if words.competing else "Kaplan–Meier"
-    estimates = "the estimates other than Harrell's C" if words.has("c_harrell") else "the estimates"
-    yield f"{what} {cause}, and {estimates} allow for that."
+    but = ", but for Harrell's C" if "c_harrell" in (words.discrimination, *words.plan.measures) else ""
+    yield f"{what} {cause}, and the estimates allow for that{but}."
     yield f"The plain {method} risk, which does not, was {digits.risk(unadjusted)}."
     is_death = any(word in words.event.casefold() for word in ("death", "dead", "died", "mortality"))
     if not (words.competing or is_death) and words.groups(words.last)[0].censored_early:

@@ -49,7 +49,7 @@ def _tests(words: Words, groups: list[Group], rows: list[Any]) -> Iterator[str]:
     for what, own in ((what, own) for what, own in by_measure.items() if what not in alike):
         clearest = min(own, key=lambda row: row.p)
         each = listing([f"{digits.p_equals(row.p)}{_whose(words, subject(row))}" for row in own])
-        share = "" if clearest.i2 is None else f" (I² {clearest.i2:.0%})"
+        share = "" if clearest.i2 is None else f", with an I² of {clearest.i2:.0%}"
         ends = _range(words, clearest.measure, subject(clearest), groups)
         whose = _whose(words, subject(clearest)) if len(own) > 1 else ""
         yield f"There was evidence that {what} differed between them ({each});{whose} it ran {ends}{share}."
@@ -71,7 +71,7 @@ def _pooled(words: Words, rows: list[Any]) -> Iterator[str]:
                     "prediction interval" if each else "with a 95% prediction interval for a new group of"
                 )
                 each.append(f"{_what(row)} was {digits.estimate(row)}, {interval} {limits}")
-            yield f"Pooled{_whose(words, about)}, {'; '.join(each)}."
+            yield f"Pooled over the groups{_whose(words, about)}, {'; '.join(each)}."
 
 
 def _ranges(words: Words, groups: list[Group]) -> Iterator[str]:

@@ -29,7 +29,10 @@ _MISCALIBRATION = {  # by measure, and the side of 1 on which its interval lies
     ("calibration_slope", 1): "not extreme enough (calibration slope above 1)",
     ("calibration_slope", -1): "too extreme (calibration slope below 1)",
 }
-_CALIBRATION_TESTS = {"hl": "Hosmer–Lemeshow test", "rc": "reclassification calibration test"}
+_CALIBRATION_TESTS = {
+    "hl": "By decile of risk, the Hosmer–Lemeshow test",
+    "rc": "By pair of risk categories, the reclassification calibration test",
+}
 
 
 def _side(words: Words, row: Any, null: float = 0) -> int | None:
@@ -135,14 +138,14 @@ def calibration(words: Words) -> Iterator[str]:
 
     if each := [f"{_RATIOS[name]} {values(_of_models(words, name))}" for name in rows]:
         first, *rest = [*_grouped(words, words.featured, verdict), f"{'; '.join(each)}. The ideal is 1."]
-        yield from [f"In all groups together, {first}" if words.heterogeneity else first, *rest]
+        yield from [f"In the whole cohort, {first}" if words.heterogeneity else first, *rest]
     for test, phrase in _CALIBRATION_TESTS.items():
         if failed := failures(words, test, LEVEL):
-            yield f"The {phrase} found misfit{failed}."
+            yield f"{phrase} found misfit{failed}."
     # Folds by centre, say, do test calibration-in-the-large.
     has_random_folds = not isinstance(words.plan.folds, str)
     if has_random_folds and any(model in found for found in rows.values() for model in words.refitted):
-        yield "A model is nearly always right on average where it was fitted."
+        yield "Being right on average says little in the cohort that a model was fitted to."
 
 
 def failures(words: Words, test: str, level: float) -> str:
@@ -230,7 +233,8 @@ def decisions(words: Words) -> Iterator[str]:
     ]
     if 0 < len(each) <= FEW:
         whose = f" of {words.model(lead)}" if len(words.models) > 1 else ""
-        yield f"In cases found per {digits.PER:,} people, the net gain{whose} over {rival} was {listing(each)}."
+        unit = f"cases found per {digits.PER:,} people, net of false alarms"
+        yield f"In {unit}, the gain{whose} over {rival} was {listing(each)}."
     if len(evaluated) > 2 and not all_agree:
         yield "The table has the other models."
 
