@@ -138,3 +138,10 @@ def test_scoring_other_ages_keeps_the_check_of_units():
         riskbook.predict(in_mmol, "pce", allow="population")
     with pytest.raises(ValueError, match=r"tc runs from.*riskbook\.predict"):
         riskbook.load_model("pce").predict_risk(in_mmol)
+
+
+def test_the_first_screen_counts_those_whom_the_equation_leaves_out():
+    df = riskbook.simulate_cvd(3000).assign(age=lambda df: df.age + 5)
+    result = riskbook.validate(df, model="pce", time="time", event="event", horizon=10, bootstrap=0)
+    shown = " ".join(str(result).split())
+    assert f"{(df.age >= 80).sum()} rows were left out" in shown and "given the white equations" in shown

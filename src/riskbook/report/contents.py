@@ -14,9 +14,12 @@ from riskbook.report.sections.specification import Context, overview, specificat
 from riskbook.report.summary.answer import answer
 from riskbook.report.wording import Words
 
+# Notes on people who were left out, or scored in a doubtful way, that no option asked for and no sentence tells.
+_UNASKED = {"not_covered", "outliers", "outside_range", "of_group", "reference_level", "partly_pooled"}
+
 
 def brief(findings: Findings) -> Document:
-    """The summary, any warnings, and one table."""
+    """The summary, any warnings and surprises, and one table."""
     words = Words(findings)
     if words.each_term:
         table = terms.gain_table(words, with_fit=False)
@@ -24,7 +27,7 @@ def brief(findings: Findings) -> Document:
         rows = measure_tables.main_rows(words)
         unasked = set(measure_tables.MOVES) - set(words.plan.measures)  # which the summary gives
         table = measure_tables.performance_table(words, [row for row in rows if row.measure not in unasked])
-    notes = sum(not note.is_warning for note in findings.remarks)
+    notes = sum(not _is_prominent(note) for note in findings.remarks)
     more = "--full" if on_command_line() else "result.full()"
     also = f" and {counted(notes, 'note')} on the methods" if notes else ""
     rest = Paragraph(f"{more} shows the other tables{also}.")
@@ -44,7 +47,11 @@ def model_document(model: FixedModel) -> Document:
     )
 
 
-def listed(notes: list[Note], warnings: bool) -> Iterator[Items]:
-    """The warnings among some notes, or the others."""
-    if items := [Paragraph(str(note)) for note in notes if note.is_warning == warnings]:
+def listed(notes: list[Note], prominent: bool) -> Iterator[Items]:
+    """The notes that stand beside the summary, or the others."""
+    if items := [Paragraph(str(note)) for note in notes if _is_prominent(note) == prominent]:
         yield Items(items)
+
+
+def _is_prominent(note: Note) -> bool:
+    return note.is_warning or note.code in _UNASKED
