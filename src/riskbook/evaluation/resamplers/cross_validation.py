@@ -1,12 +1,16 @@
 """Repeated cross-validation: pool the held-out predictions of a split, score them, and average over the splits."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from riskbook.evaluation.analysis import Analysis
 from riskbook.evaluation.comparison import Comparison
+from riskbook.evaluation.sample import Sample
 from riskbook.evaluation.scores import Key, Row, Score, Table, by_key
+from riskbook.evaluation.targets import Prediction
+from riskbook.inference.resampling import in_batches
 
 FEWEST_REPEATS, MOST_REPEATS = 3, 10
 EVENTS_SEEN = 3000  # over all repeats: a split's noise falls as the events grow
@@ -24,18 +28,36 @@ def cross_validation(analysis: Analysis, table: Table) -> None:
 
     repeats = _repeats(analysis)
     scores = list(analysis.split(0).score(keys, with_se=with_se))
-    for repeat in range(1, repeats):
-        scores += analysis.split(repeat).score(keys)
+    tests = {score.key for score in scores if not math.isnan(score.df) or score.reason}
+    for batch in in_batches(repeats - 1, len(analysis.dataset.outcome)):
+        scores += _score_together([analysis.split(1 + repeat) for repeat in batch], keys, tests)
     comparison.resampling = comparison.resampling._replace(repeats=comparison.resampling.repeats + repeats)
 
     splits = by_key(scores)
     for key in keys:
         first, *_ = each = splits.get(key, [Score(key, reason="too few people are in the subgroup")])
-        values = [score.value for score in each if not score.reason]
+        values = [
+            value for score in each for value in np.ravel(score.value).tolist() if not math.isnan(value)
+        ]
         if key in estimated:
             table[key] = _combine(comparison, first, values, table[key].beside)
         elif not first.reason:
             table[key].beside["held_out"] = sum(values) / len(values)
+
+
+def _score_together(splits: list[Sample], keys: list[Key], singly: set[Key]) -> list[Score]:
+    """Score splits as one batch, which spares the interpreter. χ² tests take no batch, and go `singly`."""
+    predictions = dict(splits[0].predictions)
+    for name in (name for name, each in predictions.items() if each.ranks is not None):
+        risks, ranks = zip(
+            *((each.predictions[name].values, each.predictions[name].ranks) for each in splits), strict=True
+        )
+        predictions[name] = Prediction(list(np.stack(risks, axis=1)), list(np.stack(ranks, axis=1)))
+    with np.errstate(all="ignore"):
+        scores = list(
+            replace(splits[0], predictions=predictions).score(key for key in keys if key not in singly)
+        )
+    return scores + [score for each in splits for score in each.score(key for key in keys if key in singly)]
 
 
 def _combine(comparison: Comparison, first: Score, values: list[float], beside: dict[str, float]) -> Row:
