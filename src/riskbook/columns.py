@@ -210,6 +210,8 @@ def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
 
 def crossed(factors: Sequence[tuple[Ints, Sequence[str]]]) -> tuple[Ints, list[str]]:
     """Cross factors, each given as by `distinct`. The levels, such as `F:black`, are those that some row has."""
+    if len(factors) > 1:  # a level's own colon must not pass for a crossing
+        factors = [(own, [repr(name) if ":" in name else name for name in names]) for own, names in factors]
     codes, labels = factors[0][0].astype(np.int64), list(factors[0][1])
     for own, names in factors[1:]:
         known = (codes >= 0) & (own >= 0)

@@ -89,7 +89,7 @@ def test_a_model_that_does_harm_is_named_among_many(analysed):
     [
         ("hl", 0.04, 0.06, "Hosmer–Lemeshow test found misfit for the new model (P=0.040)"),
         ("rc", 0.04, 0.06, "reclassification calibration test found misfit for the new model (P=0.040)"),
-        ("ph_chisq", 0.004, 0.04, "Hazards were not proportional for the new model (P=0.004)"),
+        ("ph_chisq", 0.004, 0.04, "evidence against proportional hazards for the new model (P=0.004)"),
     ],
 )
 def test_a_failed_test_is_mentioned(analysed, test, failing, passing, said):

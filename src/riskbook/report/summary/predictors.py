@@ -28,7 +28,7 @@ def sentences(words: Words) -> Iterator[str]:
             if any(model.has_competing for model in ratios.fitted(words).values()):
                 yield "That covers the event and the competing event together."
     if failed := failures(words, "ph_chisq", _CLEARLY):
-        yield f"Hazards were not proportional{failed}: some effect changes over follow-up."
+        yield f"There was evidence against proportional hazards{failed}: some effect changes over follow-up."
 
 
 def _ratios(words: Words, name: str, coefficients: list[str]) -> str:
