@@ -78,7 +78,7 @@ def test_a_crossing_is_the_column_that_joins_its_parts():
     assert [g.level for g in crossed.groups[5:]] == ["F", "M", "F:0", "F:1", "M:0", "M:1"]
     assert crossed.heterogeneity.q[0] == plain.heterogeneity.q[0]
     timed = df.assign(a=np.where(df.site, "1:2", "1"), b=np.where(df.site, "3", "2:3"))
-    assert [g.level for g in riskbook.validate(timed, by="a:b", **options).groups[1:]] == [
+    assert [g.level for g in riskbook.validate(timed, by="a : b", **options).groups[1:]] == [
         "1:'2:3'",
         "'1:2':3",
     ]
