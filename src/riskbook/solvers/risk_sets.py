@@ -166,24 +166,22 @@ def _accumulate(
         tied, weight = count[b % len(count)], mass[b % len(mass)]
         t0, t1, t2, t3, t4 = terms[0, b], terms[1, b], terms[2, b], terms[3, b], terms[4, b]
         for step in range(steps):  # the first turn of every step, as vectors
-            share[step] = 1 / max(np.floor(tied[step] + 0.5) * efron, 1.0)
+            share[step] = 1 / np.floor(tied[step] + 0.5) if efron and tied[step] >= 1.5 else 1.0
             inverse = 1 / at_risk[step] if weight[step] > 0 else 0.0
             t0[step] = h = weight[step] * share[step] * inverse
             t2[step] = h * inverse
-        for step in range(steps):
-            t1[step] = t3[step] = t4[step] = 0.0
         turns = later_turns = np.uint64(0)
         for step in range(steps):  # with no branch: a step that has no turn is overwritten by the next
             left[turns], each[turns] = at_risk[step], weight[step] * share[step]
             turns += np.uint64(weight[step] > 0)
-            opens[later_turns] = step
-            later_turns += np.uint64(max(tied[step] - 0.5, 0.0) * efron)
+            opens[later_turns], t1[step], t3[step], t4[step] = step, 0.0, 0.0, 0.0
+            later_turns += np.uint64((tied[step] - 0.5) * (efron & (tied[step] >= 1.5)))
         at, f = np.uint64(0), 0.0
         for turn in range(
             later_turns
         ):  # in one flat loop, as the number of ties at a step cannot be foreseen
             is_new = opens[turn] > 0
-            at, opens[turn] = max(at, np.uint64(opens[turn])), 0
+            at, opens[turn] = np.uint64(opens[turn]) if is_new else at, 0
             f = f * (not is_new) + share[at]
             left[turns + turn] = remaining = at_risk[at] - f * failing[at]
             each[turns + turn] = w = weight[at] * share[at]

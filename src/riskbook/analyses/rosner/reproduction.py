@@ -90,25 +90,27 @@ def discrimination_values(study: Study) -> pd.Series:
     Its overall c for the NHS differs slightly between Tables 5 and 6; here one analysis stands for both.
     """
     nurses = study.years["nhs"]
-    imputed = {cohort: study.log_rates(cohort) for cohort in COHORTS}
     scores = {
-        "c_log_incidence": imputed,
+        "c_log_incidence": {cohort: study.log_rates(cohort) for cohort in COHORTS},
         "c_gail": {cohort: [gail_score(study, cohort)] for cohort in COHORTS},
-        "c_imputed_hormones": imputed,
         "c_updated_hormones": {
             "nhs": [study.updated_fit.log_rate(study.histories["nhs"], nurses.woman, nurses.year)]
         },
     }
+
+    @cache
+    def c(model: str, cohort: str, subgroup: str) -> dict[str, float]:
+        return _c(study.years[cohort], subgroup, scores[model][cohort])
+
     quoted, values = printed(PAPER)["text"].index, {}
-    for quantity, by_cohort in scores.items():
-        for cohort, subgroup in product(by_cohort, SUBGROUPS):
+    for quantity in ("c_log_incidence", "c_gail", "c_imputed_hormones", "c_updated_hormones"):
+        model = quantity.replace("imputed_hormones", "log_incidence")
+        for cohort, subgroup in product(scores[model], SUBGROUPS):
             subject = cohort if subgroup == ALL else f"{cohort} {subgroup}"
             if (quantity, subject) in quoted:
-                values["text", quantity, subject] = _c(study.years[cohort], subgroup, by_cohort[cohort])[
-                    "estimate"
-                ]
+                values["text", quantity, subject] = c(model, cohort, subgroup)["estimate"]
     for cohort in COHORTS:
-        values["text", "c_se", cohort] = _c(study.years[cohort], ALL, imputed[cohort])["se"]
+        values["text", "c_se", cohort] = c("c_log_incidence", cohort, ALL)["se"]
     return _keyed(values)
 
 
