@@ -59,18 +59,21 @@ def refuse_repeated_outcomes(
     events = np.flatnonzero(usable & (status != CENSORED))
     if follow_up.time is not None and len(events) > SAMPLE:
         events = events[time[events] <= np.partition(time[events], SAMPLE)[SAMPLE]]
-    if len(events) - len(pd.unique(time[events])) < REPEATED_SHARE * len(events) / 2:
+    moment = pd.factorize(time[events])[0]
+    if len(events) - moment.max(initial=-1) - 1 < REPEATED_SHARE * len(events) / 2:
         return
     own = {column(df, name).name for name in outcome_columns(df, options)}
     columns = [series for _, series in df.items() if series.name not in own and series.dtype.kind in "iufO"]
     for series in sorted(columns, key=lambda series: series.dtype.kind == "f"):  # an ID is the best to name
-        sample = series.iloc[events]
+        sample = series.values[events]
         if series.dtype == object and pd.api.types.infer_dtype(sample) != "string":
             continue
         codes, values = pd.factorize(sample)
-        repeats = pd.Series(codes + 1j * time[events]).duplicated().sum()
-        is_suspect = repeats >= max(0.9 * (len(events) - len(values)), REPEATED_SHARE * len(events) / 2, 1)
-        if is_suspect and len(values) > 2 and _decides_outcome(series[usable], time[usable], status[usable]):
+        shared, fewest = len(events) - len(values), max(REPEATED_SHARE * len(events) / 2, 1)
+        if shared < fewest or len(values) <= 2:
+            continue
+        is_suspect = len(events) - len(pd.unique(codes * len(events) + moment)) >= max(0.9 * shared, fewest)
+        if is_suspect and _decides_outcome(series[usable], time[usable], status[usable]):
             if series.dtype.kind == "f" and _is_resample(df[usable], series[usable]):
                 return
             raise InputError(
@@ -115,10 +118,11 @@ def _remedy(options: OutcomeOptions) -> str:
 def _decides_outcome(series: pd.Series, time: Floats, status: np.ndarray) -> bool:
     """Whether its values mark many small groups of rows that each have one outcome, and are no record of it."""
     code = pd.factorize(series)[0]
-    rows = np.flatnonzero((code >= 0) & (np.bincount(code + 1)[code + 1] > 1))
-    _, first, group, sizes = np.unique(code[rows], return_index=True, return_inverse=True, return_counts=True)
+    counts = np.bincount(code + 1)
+    rows, sizes = np.flatnonzero((code >= 0) & (counts[code + 1] > 1)), counts[1:][counts[1:] > 1]
     if len(sizes) < FEWEST_REPEATED or len(rows) < REPEATED_SHARE * len(code) or sizes.max() > len(code) / 20:
         return False
+    _, first, group = np.unique(code[rows], return_index=True, return_inverse=True)
     leader = rows[first]
     differs = np.bincount(
         group, (time[rows] != time[leader][group]) | (status[rows] != status[leader][group])
