@@ -174,3 +174,9 @@ def test_characters_that_no_font_has_give_one_plain_warning(analysed, monkeypatc
         for format in ("svg", "pdf", "pdf"):
             pictures.picture(lambda: curves.subgroup_plot(result), format)
     assert [each.category for each in caught] == [InputWarning]
+
+
+def test_a_validation_that_is_vouched_for_is_not_doubted(cohort):
+    options = {"risk": (cohort["x"].rank() / (len(cohort) + 1)), "event": "event", "bootstrap": 0}
+    doubted, vouched = (riskbook.validate(cohort, external=word, **options).full() for word in (False, True))
+    assert "optimistic" in str(doubted) and "optimistic" not in str(vouched)

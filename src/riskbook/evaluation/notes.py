@@ -130,7 +130,7 @@ def _on_design(findings: Findings) -> Iterator[Note]:
 def _on_estimates(findings: Findings) -> Iterator[Note]:
     origins, ran = findings.origins, findings.resampling
     fixed = [name for name, origin in origins.items() if not origin.refits]
-    if fixed:
+    if fixed and not findings.plan.external:
         whose = f" of {_models(findings, fixed)}" if len(fixed) < len(origins) else ""
         wording = "The risks{whose} were held fixed. If they were fitted to these people, the results are optimistic."
         yield note("fixed", wording, whose=whose)
