@@ -32,11 +32,6 @@ class Sampling:
     is_stratified: bool = False
     fraction: Floats | None = None
 
-    @classmethod
-    def of_clusters(cls, cluster: Ints) -> Self:
-        labels, unit = np.unique(cluster, return_inverse=True)
-        return cls(unit, np.zeros(len(labels), np.int64))
-
     def among(self, rows: Ints) -> Self:
         """The design of some of the rows. Units keep their numbers, so that subgroups' `totals` line up."""
         unit = self.unit[rows]
