@@ -15,8 +15,9 @@ import pandas as pd
 from riskbook.analyses.papers.published import KEY, decimals, published
 from riskbook.analyses.rosner import PAPER, Study
 from riskbook.analyses.rosner.description import BAND_STARTS, incidence_by_age
+from riskbook.analyses.rosner.imputed_model import ImputedModel
 from riskbook.analyses.rosner.nhs_cts import COHORTS, N_NHS, mechanism, read_recipe
-from riskbook.analyses.rosner.paper_c import paper_strata
+from riskbook.analyses.rosner.paper_c import ALL, c_statistics
 from riskbook.analyses.rosner.reproduction import QUOTED, coefficient_values, cohort_values, imputation_values
 from riskbook.io.output import write_csv
 from riskbook.models.life_history import read_histories, read_person_years
@@ -35,8 +36,8 @@ def analyse(recipe: pd.DataFrame, seed: int, imputations: int) -> tuple[Study, p
     """Return a study drawn from `recipe`, and its `tune` values."""
     study = Study(seed, imputations=imputations, as_printed=True, recipe=recipe)
     values = pd.concat([cohort_values(study), coefficient_values(study), imputation_values(study)])
-    strata = paper_strata(study.years["nhs"])
-    c = np.mean([strata.c(score).estimate for score in study.log_rates("nhs")])
+    model = ImputedModel(study.model, study.imputed["nhs"])
+    c = c_statistics(study.women["nhs"], model).loc[ALL, "estimate"]
     values["text", "c_log_incidence", "nhs"] = values["text", "c_imputed_hormones", "nhs"] = c
     return study, values[TARGETS.index]
 

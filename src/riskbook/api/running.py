@@ -19,6 +19,7 @@ from riskbook.evaluation.engine import evaluate, needed_columns
 from riskbook.evaluation.groups import columns_of
 from riskbook.evaluation.plan import Plan, make_plan
 from riskbook.evaluation.scores import Pair
+from riskbook.evaluation.targets import Target
 from riskbook.formula.expression import all_columns
 from riskbook.io.intake import outcome_options, read_cohort
 from riskbook.io.missing import declare_missing
@@ -38,6 +39,7 @@ def run(
     choices: Mapping[str, ModelChoice],
     keywords: Mapping[str, Any],
     pairs: Sequence[Pair] | None = None,
+    target: type[Target] | None = None,
 ) -> Result:
     """Evaluate the named models. Without `pairs`, each is contrasted with the first."""
     options = outcome_options(among(keywords, DATA_OPTIONS))
@@ -57,9 +59,8 @@ def run(
         )
     cohort = cohort_for(df, models, options, plan)
     first, *others = models
-    findings = evaluate(
-        cohort, models, [(name, first) for name in others] if pairs is None else pairs, options, plan
-    )
+    pairs = [(name, first) for name in others] if pairs is None else pairs
+    findings = evaluate(cohort, models, pairs, options, plan, target)
     warn(findings.remarks)
     return Result(**vars(findings))
 

@@ -61,9 +61,9 @@ class Displays:
                 self._tables.setdefault((of, against, target.horizon), []).append(table)
 
     def _add_deciles(self, sample: Sample, target: Target) -> None:
-        for name, prediction in (
-            sample.predictions.items() if len(target.outcome) >= FEWEST_FOR_DECILES else ()
-        ):
+        if len(target.outcome) < FEWEST_FOR_DECILES or self._comparison.plan.measures == ("c_age",):
+            return
+        for name, prediction in sample.predictions.items():
             hazards = target.select(prediction)
             self._deciles.setdefault(name, []).append(
                 deciles(target.outcome, hazards.expected, hazards.initial_rate)

@@ -38,14 +38,18 @@ def evaluate(
     pairs: Sequence[Pair],
     options: OutcomeOptions,
     plan: Plan,
+    target: type[Target] | None = None,
 ) -> Findings:
-    """Evaluate the models, and contrast the `pairs` of them, by each horizon and in each subgroup of the plan."""
-    target = PersonYears if options.timed and not plan.horizons else Horizon
+    """Evaluate the models, and contrast the `pairs` of them, by each horizon and in each subgroup of the plan.
+
+    The kind of `target` is by default the event by a horizon or, for follow-up with none, its rate over person-years.
+    """
+    target = target or (PersonYears if options.timed and not plan.horizons else Horizon)
     comparison = Comparison(cohort, models, pairs, plan, target.measures)
     comparison.notes += [*target.check(comparison, options), *cohort.notes]
     learners, fits = _bind(comparison)
 
-    tables, groups, displays = [], [], Displays(comparison, over_person_years=target is PersonYears)
+    tables, groups, displays = [], [], Displays(comparison, over_person_years=target is not Horizon)
     for analysis in _analyses(comparison, target, learners):
         table: Table = {}
         for resampler in RESAMPLERS:

@@ -124,11 +124,12 @@ def poisson_chi_square(groups: pd.DataFrame) -> Estimate:
 class AgeBands:
     """Person-years, sorted once into five-year bands of attained age for every model that ranks them.
 
-    With `within`, which numbers each person's group, years are also compared only inside a group.
+    With `within`, which numbers each person's group, years are also compared only inside a group. Ages over
+    `oldest` count as that.
     """
 
-    def __init__(self, time: PersonTime, within: Ints | None = None) -> None:
-        self._time = time
+    def __init__(self, time: PersonTime, within: Ints | None = None, oldest: int | None = None) -> None:
+        self._time, self._oldest = time, oldest
         self._members = (
             [np.arange(len(time))]
             if within is None
@@ -142,6 +143,7 @@ class AgeBands:
         for people in self._members:
             time = self._time.take(people)
             years = time.years()
+            years.age.clip(0, self._oldest, out=years.age)
             with suppress(Undefined):
                 groups.append(
                     (people, Strata(years.case, years.age // BAND_YEARS, years.person, time.weight), years)

@@ -9,6 +9,7 @@ from riskbook.analyses.rosner import (
     PAPER,
     ImputedModel,
     LogIncidence,
+    Strata,
     Study,
     Truth,
     discrimination_values,
@@ -17,7 +18,7 @@ from riskbook.analyses.rosner import (
     rosner_glynn,
 )
 from riskbook.analyses.rosner.exhibits import c_by_group
-from riskbook.analyses.rosner.paper_c import SUBGROUPS, paper_strata
+from riskbook.analyses.rosner.paper_c import c_statistics
 from riskbook.analyses.rosner.reproduction import reproduce
 
 ROWS = published(PAPER).set_index(KEY)
@@ -46,19 +47,22 @@ def test_a_subgroups_c_equals_a_count_of_its_pairs(study):
         inside = (years.year >= 5) & (years.age >= first) & (years.age <= last)
         gaps = np.subtract.outer(score[inside & (years.case == 1)], score[inside & (years.case == 0)])
         wins, cases = wins + len(gaps) * (np.sign(gaps).mean() + 1) / 2, cases + len(gaps)
-    assert paper_strata(years, "late 70-87").c(score).estimate == pytest.approx(wins / cases)
+    found = c_statistics(study.women["cts"], "gail").loc["late 70-87", "estimate"]
+    assert found == pytest.approx(wins / cases, rel=1e-9)
 
 
 def test_the_engine_agrees_with_the_papers_subgroups_and_its_variance(study):
     years, scores, gail = study.years["cts"], study.log_rates("cts"), gail_score(study, "cts")
     models = {"gail": "gail", "ours": ImputedModel(study.model, study.imputed["cts"])}
     found = c_by_group(compare(study.women["cts"], time="time", event="event", models=models))
-    assert found["cases", "ours"].tolist() == [paper_strata(years, name).cases for name in SUBGROUPS]
-    young = paper_strata(years, "early 47-69")
+    early, older, band = years.year < 5, years.age >= 70, years.age // 5
+    cells = [early & ~older, early & older, ~early & ~older, ~early & older]
+    assert found["cases", "ours"].tolist() == [years.case.sum(), *(years.case[cell].sum() for cell in cells)]
+    young = Strata(years.case, np.where(cells[0], band, -1), years.woman)
     assert found["estimate", "ours"]["Years 1–5, age 47–69"] == pytest.approx(
         np.mean([young.c(score).estimate for score in scores])
     )
-    binormal = rosner_glynn(paper_strata(years), scores, gail)
+    binormal = rosner_glynn(Strata(years.case, band, years.woman), scores, gail)
     for field, tolerance in (("estimate", 0.005), ("se", 0.003)):
         ours = found.loc["All", field][["ours", "gail", "difference"]]
         assert binormal[field].tolist() == pytest.approx(ours.tolist(), abs=tolerance)

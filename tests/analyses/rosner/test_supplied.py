@@ -3,7 +3,7 @@ import pytest
 
 from riskbook import InputError
 from riskbook.analyses.rosner import coefficient_table, supplied_model, supplied_rates
-from riskbook.analyses.rosner.calibration import seer_table
+from riskbook.models.rates.registry import seer_table
 
 
 @pytest.fixture

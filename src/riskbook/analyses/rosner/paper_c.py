@@ -1,32 +1,35 @@
-"""The c-statistics that the scorecard sets beside the paper's.
-
-As in `riskbook.compare`, the year of a diagnosis is compared with the years without one in its band of age.
-But the bands are the paper's eight, whose last runs from 80 to 87, and Gail's score is his formula of 1989.
-"""
+"""The c-statistics of the paper's Tables 5 and 6, and its test of their difference."""
 
 import numpy as np
 import pandas as pd
 
-from riskbook.analyses.rosner.description import age_band
+from riskbook.analyses.rosner.as_printed import validate_as_printed
 from riskbook.analyses.rosner.study import Study, summarise
 from riskbook.arrays import Floats
 from riskbook.inference.pooling import pool
+from riskbook.io.model_choice import ModelChoice
 from riskbook.measures.stratified import Strata
 from riskbook.models.gail import NO_BIRTHS, gail_log_odds
-from riskbook.models.life_history import PersonYears
 
-EARLY_YEARS, OLDER = 5, 70
 ALL = "all"
 SUBGROUPS = (ALL, "early 47-69", "early 70-87", "late 47-69", "late 70-87")
 
 
-def paper_strata(years: PersonYears, subgroup: str = ALL) -> Strata:
-    """Sort the person-years of one of the `SUBGROUPS` into the paper's bands. Its ages are attained ages."""
-    stratum = age_band(years.age)
-    if subgroup != ALL:
-        in_period = (years.year < EARLY_YEARS) == subgroup.startswith("early")
-        stratum[~in_period | ((years.age < OLDER) != subgroup.endswith("69"))] = -1
-    return Strata(years.case, stratum, years.woman)
+def c_statistics(women: pd.DataFrame, model: ModelChoice) -> pd.DataFrame:
+    """Return a model's `estimate` and `se` in each of the `SUBGROUPS`; NaN where cases are too few."""
+    result = validate_as_printed(women, model, "c_age")
+    names = {group.name: _subgroup(group.level) for group in result.groups}
+    return result.measures.set_index("group").rename(index=names).reindex(SUBGROUPS)[["estimate", "se"]]
+
+
+def _subgroup(level: str | None) -> str:
+    """The paper's name for a period crossed with ages, such as "5-14, 70-85"."""
+    if level is None:
+        return ALL
+    period, ages = level.split(", ")
+    return (
+        f"{'early' if period.startswith('0-') else 'late'} {'70-87' if ages.startswith('70-') else '47-69'}"
+    )
 
 
 def gail_score(study: Study, cohort: str) -> Floats:

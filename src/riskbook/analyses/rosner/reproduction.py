@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.analyses.papers.published import KEY, printed
-from riskbook.analyses.rosner.calibration import PrintedCalibration, calibrate_as_printed
+from riskbook.analyses.rosner.as_printed import PrintedCalibration, calibrate_as_printed
 from riskbook.analyses.rosner.description import (
     AGE_GROUPS,
     adjusted_log_rate_ratio,
@@ -17,12 +17,12 @@ from riskbook.analyses.rosner.description import (
 )
 from riskbook.analyses.rosner.examples import woman
 from riskbook.analyses.rosner.imputation_checks import ever_use_c
+from riskbook.analyses.rosner.imputed_model import ImputedModel
 from riskbook.analyses.rosner.nhs_cts import COHORTS, N_NHS
-from riskbook.analyses.rosner.paper_c import ALL, SUBGROUPS, gail_score, paper_strata
-from riskbook.analyses.rosner.study import IMPUTATIONS, PAPER, Study, pool_fits, pooled
-from riskbook.arrays import Floats
-from riskbook.errors import Undefined
-from riskbook.models.life_history import PersonYears
+from riskbook.analyses.rosner.paper_c import ALL, SUBGROUPS, c_statistics
+from riskbook.analyses.rosner.study import IMPUTATIONS, PAPER, Study, pool_fits
+from riskbook.io.model_choice import ModelChoice
+from riskbook.models.published.rosner_colditz_model import RosnerColditz
 from riskbook.models.rosner_colditz.log_incidence import LogIncidence, terms_at_baseline
 
 # The four terms whose coefficients the paper's text gives, and their names among the published values.
@@ -89,28 +89,25 @@ def discrimination_values(study: Study) -> pd.Series:
 
     Its overall c for the NHS differs slightly between Tables 5 and 6; here one analysis stands for both.
     """
-    nurses = study.years["nhs"]
-    scores = {
-        "c_log_incidence": {cohort: study.log_rates(cohort) for cohort in COHORTS},
-        "c_gail": {cohort: [gail_score(study, cohort)] for cohort in COHORTS},
-        "c_updated_hormones": {
-            "nhs": [study.updated_fit.log_rate(study.histories["nhs"], nurses.woman, nurses.year)]
-        },
+    models: dict[str, dict[str, ModelChoice]] = {
+        "c_log_incidence": {cohort: ImputedModel(study.model, study.imputed[cohort]) for cohort in COHORTS},
+        "c_gail": dict.fromkeys(COHORTS, "gail"),
+        "c_updated_hormones": {"nhs": RosnerColditz(study.updated_fit)},
     }
-
-    @cache
-    def c(model: str, cohort: str, subgroup: str) -> dict[str, float]:
-        return _c(study.years[cohort], subgroup, scores[model][cohort])
-
+    found = {
+        (quantity, cohort): c_statistics(study.women[cohort], model)
+        for quantity, by_cohort in models.items()
+        for cohort, model in by_cohort.items()
+    }
+    found["c_imputed_hormones", "nhs"] = found["c_log_incidence", "nhs"]
     quoted, values = printed(PAPER)["text"].index, {}
     for quantity in ("c_log_incidence", "c_gail", "c_imputed_hormones", "c_updated_hormones"):
-        model = quantity.replace("imputed_hormones", "log_incidence")
-        for cohort, subgroup in product(scores[model], SUBGROUPS):
+        for cohort, subgroup in product(COHORTS, SUBGROUPS):
             subject = cohort if subgroup == ALL else f"{cohort} {subgroup}"
             if (quantity, subject) in quoted:
-                values["text", quantity, subject] = c(model, cohort, subgroup)["estimate"]
+                values["text", quantity, subject] = found[quantity, cohort].loc[subgroup, "estimate"]
     for cohort in COHORTS:
-        values["text", "c_se", cohort] = c("c_log_incidence", cohort, ALL)["se"]
+        values["text", "c_se", cohort] = found["c_log_incidence", cohort].loc[ALL, "se"]
     return _keyed(values)
 
 
@@ -146,14 +143,6 @@ def exact_values() -> pd.Series:
         for quantity, history in examples.items():
             values["text", quantity, cohort] = LogIncidence(coef).relative_risk(history, woman()).item()
     return _keyed(values)
-
-
-def _c(years: PersonYears, subgroup: str, scores: list[Floats]) -> dict[str, float]:
-    try:
-        strata = paper_strata(years, subgroup)
-    except Undefined:
-        return {"estimate": np.nan, "se": np.nan}
-    return pooled([strata.c(score) for score in scores])
 
 
 def _keyed(values: Values) -> pd.Series:

@@ -12,7 +12,6 @@ from riskbook.arrays import Floats
 from riskbook.columns import numbers
 from riskbook.errors import InputError
 from riskbook.inference.pooling import Pooled, pool
-from riskbook.measures.estimate import Estimate
 from riskbook.models.hormone_use import UseModels, fit_use_models, impute
 from riskbook.models.life_history import Histories, read_histories, read_person_years
 from riskbook.models.rosner_colditz.log_incidence import NAMES, LogIncidence, fit_person_years
@@ -139,11 +138,6 @@ class Study:
 def pool_fits(fits: Sequence[LogIncidence]) -> pd.DataFrame:
     """Pool coefficients by Rubin's rules: estimate, se, lower, upper and p for each term."""
     return pd.DataFrame(summarise(pool([fit.coef for fit in fits], [fit.se for fit in fits])), index=NAMES)
-
-
-def pooled(estimates: Sequence[Estimate] | np.ndarray) -> dict[str, float]:
-    """Pool one measure's estimates over the imputations."""
-    return summarise(pool(*np.array([(one.estimate, one.se) for one in estimates]).T))
 
 
 def summarise(pooled: Pooled) -> dict[str, float]:

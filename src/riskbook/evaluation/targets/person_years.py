@@ -3,13 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise, product
 from typing import Self
 
 import numpy as np
 
-from riskbook.arrays import Floats, Ints
+from riskbook.arrays import Floats, Ints, lazy
 from riskbook.cohort import Dataset
 from riskbook.errors import InputError, option
 from riskbook.evaluation.comparison import Comparison
@@ -21,7 +20,8 @@ from riskbook.evaluation.targets.target import Prediction, Target
 from riskbook.io.options import OutcomeOptions
 from riskbook.measures.catalogue import PERSON_YEARS
 from riskbook.measures.person_years import AgeBands
-from riskbook.models.rates.forecast import Forecast, Projection
+from riskbook.models.rates.forecast import Forecast, Integral, Projection
+from riskbook.models.rates.registry import END_OF_LIFE
 from riskbook.notes import Note, note
 from riskbook.outcome.person_time import ALWAYS, PersonTime, Window
 
@@ -33,25 +33,38 @@ class Hazards:
     """One model's hazards over some follow-up, as the measures of person-years take them."""
 
     def __init__(self, forecast: Forecast, time: PersonTime) -> None:
-        self._forecast, self._time, self._integral = forecast, time, forecast.integral(time)
-        self.hazard, self.score, self.ranking = self._integral.hazard, forecast.score, forecast.ranking
-        self.expected = self.hazard.sum(axis=1)
+        self.forecast, self.time = forecast, time
+        self.score, self.ranking = forecast.score, forecast.ranking
 
-    @cached_property
+    @lazy
+    def _integral(self) -> Integral:
+        return self.forecast.integral(self.time)
+
+    @property
+    def hazard(self) -> Floats:
+        return self._integral.hazard
+
+    @lazy
+    def expected(self) -> Floats:
+        """Each person's expected count, which is their cumulative hazard."""
+        return self.hazard.sum(axis=1)
+
+    @lazy
     def mix_influence(self) -> Floats | None:
-        return self._forecast.mix_influence(self._integral)
+        return self.forecast.mix_influence(self._integral)
 
     @property
     def initial_rate(self) -> Floats:
         """Each person's log rate when this follow-up begins. A later one would depend on when it ends."""
-        time = self._time
-        return self._forecast.log_rate(time.rows, time.start.astype(np.int64), time.age + time.start)
+        time = self.time
+        return self.forecast.log_rate(time.rows, time.start.astype(np.int64), time.age + time.start)
 
 
 class PersonYears(Target):
     """The follow-up that a subgroup spends within some ages and some period. Its rows are in the user's order."""
 
     measures, horizon, is_timed = PERSON_YEARS, None, True
+    hazards, oldest = Hazards, END_OF_LIFE  # the c-statistic takes greater ages as `oldest`
 
     def __init__(self, subgroup: Subgroup, time: PersonTime, within: Ints | None, fewest: int) -> None:
         self.subgroup, self.outcome, self._within = subgroup, time, within
@@ -108,11 +121,12 @@ class PersonYears(Target):
     @property
     def within(self) -> AgeBands:  # type: ignore[override]
         """Made anew when asked for, as it has a row for each person-year."""
-        return AgeBands(self.outcome, None if self._within is None else self._within[self.outcome.rows])
+        within = None if self._within is None else self._within[self.outcome.rows]
+        return AgeBands(self.outcome, within, self.oldest)
 
     def select(self, prediction: Prediction) -> Hazards:
         projection: Projection = prediction.values[0]
-        return Hazards(
+        return self.hazards(
             projection.forecast, replace(self.outcome, age=projection.followed.age[self.outcome.rows])
         )
 

@@ -65,7 +65,9 @@ class Forecast:
 
     def ranking(self, rows: Ints, year: Ints, age: Floats) -> Floats:
         """Return what orders people of one age: their score or, if their baselines differ, their hazard."""
-        return self.score_in(rows, year) if self.population is None else self.log_rate(rows, year, age)
+        if self.population is None:
+            return self.score_in(rows, year)
+        return self.log_rate(rows, year, age).round(10)  # one hazard, split differently, must still tie
 
     def mix_influence(self, over: Integral) -> Floats | None:
         """Return each row of the cohort's influence, through the case mix, on ln(cases expected `over` some time)."""
