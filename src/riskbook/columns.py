@@ -19,6 +19,7 @@ _NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null"}  # how programs write the abse
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)
 _NEARLY_NUMBER = re.compile(r"[-+]?[\d.,\s]*\d\s*%?")  # 1,5 and 1,234 and 12%
 _DECORATED_NUMBER = re.compile(r"\W*\d[\d.,]*\D*")  # <0.3 and 72 kg and (1.5)
+_UNCROSSED = re.compile(r"""(?:`[^`]*`|"[^"]*"|'[^']*'|[^:])+""")
 _TYPOGRAPHY = str.maketrans("−–‘’", "--''")  # what word processors make of hyphens and apostrophes
 _FIRST_ROWS = 1_000  # enough to pass the gaps that a merge may have left in an unreadable column
 _MOST_BANDS = 20  # more such values than this are measurements, not the labels of bands
@@ -206,6 +207,11 @@ def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
     positions: dict[str, int] = {}
     merged = [positions.setdefault(label, len(positions)) if label else -1 for label in map(spell, values)]
     return np.array([*merged, -1]).take(codes), list(positions)
+
+
+def split_crossing(df: pd.DataFrame, text: str) -> list[str]:
+    """Return what the colons in `sex:race` cross. One in quotes, or in a column's own name, crosses nothing."""
+    return [text] if has_column(df, text) else [part.strip() for part in _UNCROSSED.findall(text) or [text]]
 
 
 def crossed(factors: Sequence[tuple[Ints, Sequence[str]]]) -> tuple[Ints, list[str]]:

@@ -1,11 +1,9 @@
 """A synthetic cohort of men and women, on which to try the guidelines' cardiovascular equations."""
 
-from numbers import Integral
-
 import numpy as np
 import pandas as pd
 
-from riskbook.errors import InputError
+from riskbook.analyses.simulation import check_size_and_seed
 from riskbook.io.shipped import load_shipped
 
 MOST_PEOPLE = 10_000_000
@@ -37,10 +35,7 @@ def simulate_cvd(n: int = 10_000, seed: int = 1) -> pd.DataFrame:
     >>> riskbook.simulate_cvd(n=500).shape
     (500, 12)
     """
-    if not (isinstance(n, Integral) and 1 <= n <= MOST_PEOPLE):
-        raise InputError(f"Cannot simulate n={n!r} people. Give a whole number from 1 to {MOST_PEOPLE:,}.")
-    if not (isinstance(seed, Integral) and seed >= 0):
-        raise InputError(f"Cannot use seed={seed!r}. Give a whole number, 0 or more.")
+    check_size_and_seed(n, seed, MOST_PEOPLE)
     rng = np.random.default_rng(seed)
     age, is_female = rng.integers(40, 80, n), rng.random(n) < 0.5
     people = pd.DataFrame(

@@ -1,6 +1,5 @@
 """Who belongs to which subgroup."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +17,6 @@ from riskbook.notes import Note, note
 from riskbook.outcome import Outcome
 
 MOST_GROUPS = 200
-_PART = re.compile(
-    r"""(?:`[^`]*`|"[^"]*"|'[^']*'|[^:])+"""
-)  # what lies between colons that are not in quotes
 
 
 class Subgroup(NamedTuple):
@@ -41,7 +37,7 @@ def columns_of(df: pd.DataFrame, text: str) -> dict[str, bool]:
 
 def _crossed(df: pd.DataFrame, text: str) -> list[str | Expression]:
     """The columns or expressions that a colon crosses; just one if there is none."""
-    parts = [text] if text in df.columns else [part.strip() for part in _PART.findall(text) or [text]]
+    parts = columns.split_crossing(df, text)
     return [part if part in df.columns else parse_expression(part, "grouping") for part in parts]
 
 

@@ -24,10 +24,6 @@ def embedding(small: Regression, large: Regression) -> Floats | None:
     """
     if small.x.shape[1] > large.x.shape[1]:
         return None
-    if small.offset is None and large.offset is None and set(small.names) <= set(large.names):
-        places = [large.names.index(name) for name in small.names]
-        if all(np.array_equal(own, large.x[:, at]) for own, at in zip(small.x.T, places, strict=True)):
-            return np.eye(len(large.names), len(large.names) + 1)[:, [*places, -1]]
     gap = np.zeros(len(small.x)) + _offset(small) - _offset(large)
     wanted, offered = _centred(np.vstack([small.x.T, gap]), small), _centred(large.x.T, large)
     scale = np.linalg.norm(offered, axis=1, keepdims=True)

@@ -30,11 +30,11 @@ def in_batches(count: int, n: int) -> list[Ints]:
     return np.array_split(np.arange(count), min(batches, count)) if count else []
 
 
-def sampling_units(outcome: Outcome, order: Ints | None = None) -> Ints:
-    """Number what stays whole in a split: each row's cluster, or else the row, by its place in the user's `order`."""
-    if outcome.cluster is not None:
-        return np.unique(outcome.cluster, return_inverse=True)[1]
-    return np.arange(len(outcome)) if order is None else order
+def sampling_units(outcome: Outcome) -> Ints:
+    """Number what stays whole in a split: each row's cluster, or else the row."""
+    if outcome.cluster is None:
+        return np.arange(len(outcome))
+    return np.unique(outcome.cluster, return_inverse=True)[1]
 
 
 def bootstrap_batches(

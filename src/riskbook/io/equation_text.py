@@ -1,6 +1,5 @@
 """A small YAML file, read as text alone, that knows the line on which each part of it stands."""
 
-import codecs
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,8 +22,8 @@ class EquationText:
             raise InputError(f"The equation file {path} is larger than the limit of {MOST_BYTES:,} bytes.")
         self.path, content = path, path.read_bytes()
         try:
-            is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            text = "\n".join(content.decode("utf-16" if is_wide else "utf-8-sig").splitlines())
+            text = yaml.reader.Reader(content).prefix(len(content))  # decoded as its byte-order mark says
+            text = "\n".join(text.strip("\ufeff\0").splitlines())
             self._text = _COMMENT.sub(lambda found: found[1] or "", text)
             self._root = yaml.compose(self._text, yaml.BaseLoader)
             if not isinstance(self._root, yaml.MappingNode):

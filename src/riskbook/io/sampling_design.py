@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.arrays import Bools, Floats, Ints
-from riskbook.columns import column, crossed, distinct, has_column, listed, numbers
+from riskbook.columns import column, crossed, distinct, listed, numbers, split_crossing
 from riskbook.errors import InputError, option
 from riskbook.io.options import FEWEST_CLUSTERS, OutcomeOptions
 from riskbook.notes import Note, note
@@ -67,8 +67,7 @@ class SamplingDesign:
         return replace(sampling, fraction=mean_weight.min() / mean_weight)
 
     def _read(self, df: pd.DataFrame, text: str) -> tuple[Ints, list[str]]:
-        names = [text] if has_column(df, text) else [name.strip(" `") for name in text.split(":")]
-        codes, labels = crossed([distinct(column(df, name)) for name in names])
+        codes, labels = crossed([distinct(column(df, name.strip("`"))) for name in split_crossing(df, text)])
         self.missing[text] = codes < 0
         return codes, labels
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cache
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,8 @@ from scipy.special import ndtr, ndtri
 
 from riskbook.analyses.cook_ridker import reynolds
 from riskbook.analyses.cook_ridker.protocol import TERMS, WOMEN
+from riskbook.analyses.simulation import check_size_and_seed
 from riskbook.arrays import Floats
-from riskbook.errors import InputError
 from riskbook.resources import locate
 
 MOST_WOMEN = 10_000_000
@@ -41,10 +40,7 @@ def simulate_whs(n: int = WOMEN, seed: int = 1) -> pd.DataFrame:
     >>> riskbook.simulate_whs(n=5000, seed=7).shape
     (5000, 11)
     """
-    if not (isinstance(n, Integral) and 1 <= n <= MOST_WOMEN):
-        raise InputError(f"Cannot simulate n={n!r} women. Give a whole number from 1 to {MOST_WOMEN:,}.")
-    if not (isinstance(seed, Integral) and seed >= 0):
-        raise InputError(f"Cannot use seed={seed!r}. Give a whole number, 0 or more.")
+    check_size_and_seed(n, seed, MOST_WOMEN)
     return draw(recipe(), n, np.random.default_rng(seed))
 
 

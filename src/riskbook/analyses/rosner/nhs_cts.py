@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 
 from riskbook.analyses.rosner.life_courses import draw_baseline
+from riskbook.analyses.simulation import check_size_and_seed
 from riskbook.arrays import Floats
-from riskbook.errors import InputError
 from riskbook.models.gail import death_rate
 from riskbook.models.hormone_use import UseModels, predictors
 from riskbook.models.life_history import HORMONES, Histories, PersonYears, read_histories, split_years
@@ -50,10 +50,7 @@ class Mechanism(NamedTuple):
 
     def simulate(self, n: int, seed: int) -> pd.DataFrame:
         """Draw a cohort, with each woman's true hormone use for as long as she was followed."""
-        if not (isinstance(n, int | np.integer) and 1 <= n <= MOST_WOMEN):
-            raise InputError(f"n is {n!r}. Give a whole number of women from 1 to {MOST_WOMEN:,}.")
-        if not (isinstance(seed, int | np.integer) and seed >= 0):
-            raise InputError(f"seed is {seed!r}. Give a whole number, 0 or more.")
+        check_size_and_seed(n, seed, MOST_WOMEN)
         rng = np.random.default_rng([seed, 1 + COHORTS.index(self.cohort)])
         women = draw_baseline(self.recipe, n, rng)
         blocks = [self._follow(women.iloc[start : start + BLOCK], rng) for start in range(0, n, BLOCK)]
