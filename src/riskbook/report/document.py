@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -64,6 +65,18 @@ class Band(NamedTuple):
     rows: Sequence[Row]
 
 
+class Cell(NamedTuple):
+    """A place in a table as it is laid out, `span` columns wide.
+
+    Its `role` is `span` or `heading` in the head; `band` or `indented` at a row's left; or a row's mark.
+    """
+
+    text: str
+    role: str = ""
+    side: str = "left"
+    span: int = 1
+
+
 @dataclass(frozen=True)
 class Grid:
     """A table of text.
@@ -103,15 +116,32 @@ class Grid:
         """Whether it has a row of headings, as a list of facts does not."""
         return any(column.heading for column in self.columns)
 
-    def is_flush_left(self, at: int) -> bool:
-        return self.columns[at].text or any(isinstance(row.cells[at], Estimate) for row in self.rows)
+    @cached_property
+    def sides(self) -> list[str]:
+        """Where each column is flush. Bare numbers are so on the right."""
+        left = {at for row in self.rows for at, text in enumerate(row.cells) if isinstance(text, Estimate)}
+        return ["left" if column.text or at in left else "right" for at, column in enumerate(self.columns)]
 
-    def spans(self) -> Iterator[list[tuple[str, int]]]:
-        """Yield each row of shared headings, as a text and the number of columns that it covers."""
+    def head(self) -> Iterator[list[Cell]]:
+        """Yield each row of shared headings, and then the columns' own."""
         depth = max((len(column.over) for column in self.columns), default=0)
         padded = [("",) * (depth - len(column.over)) + column.over for column in self.columns]
         for level in range(1, depth + 1):
-            yield [(path[-1], len(list(run))) for path, run in groupby(each[:level] for each in padded)]
+            runs = groupby(each[:level] for each in padded)
+            spans = [Cell(path[-1], "span", "center", len(list(run))) for path, run in runs]
+            yield [Cell("")] * len(self.stubs) + spans
+        if self.headed:
+            own = [Cell(c.heading, "heading", side) for c, side in zip(self.columns, self.sides, strict=True)]
+            yield [Cell(stub, "heading") for stub in self.stubs] + own
+
+    def lines(self, band: Band) -> Iterator[list[Cell]]:
+        """Yield a band's rows, under its heading or beside it."""
+        if is_under := bool(band.heading and not self.beside):
+            yield [Cell(band.heading, "band", span=1 + len(self.columns))]
+        for row in band.rows:
+            beside = [Cell(band.heading if row is band.rows[0] else "", "band")] if self.beside else []
+            cells = [Cell(text, row.marks.get(at, ""), self.sides[at]) for at, text in enumerate(row.cells)]
+            yield [*beside, Cell(row.label, "indented" if is_under else ""), *cells]
 
 
 @dataclass(frozen=True)

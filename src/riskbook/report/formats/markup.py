@@ -1,18 +1,30 @@
 """A document's blocks as HTML, for a notebook or a page."""
 
 import base64
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape
 
 from riskbook.errors import printable
-from riskbook.report.document import Block, Document, Draw, Estimate, Grid, Items, Paragraph, Plot, Row
+from riskbook.report.document import (
+    Band,
+    Block,
+    Cell,
+    Document,
+    Draw,
+    Estimate,
+    Grid,
+    Items,
+    Paragraph,
+    Plot,
+)
 from riskbook.report.formats.layout import PAGE
 from riskbook.report.formats.pictures import picture
 from riskbook.report.formats.terminal import plain_text
 from riskbook.report.tables import CSS, Table, assemble, cell
 
 _TEXT = "rb-text tex2jax_ignore mathjax_ignore"  # a user's $ starts no formula
+_SIDES = {"left": "text", "right": ""}  # as classes
 
 
 @dataclass(frozen=True)
@@ -57,44 +69,35 @@ def heading(title: str, level: int, anchor: str = "") -> str:
 
 def table(grid: Grid) -> Table:
     """Show a table. Each cell carries its headings, so that a narrow page can restack the row."""
-    stubs, sides = grid.stubs, ["text" if grid.is_flush_left(at) else "" for at in range(len(grid.columns))]
-    head = [
-        [cell("td", "")] * len(stubs)
-        + [
-            cell("th", text, "span", colspan=width) if text else cell("td", "", colspan=width)
-            for text, width in row
-        ]
-        for row in grid.spans()
-    ]
-    head.append(
-        [cell("th", text, "text", scope="col") if text else cell("td", "") for text in stubs]
-        + [cell("th", c.heading, side, scope="col") for c, side in zip(grid.columns, sides, strict=True)]
-    )
-    groups = []
-    for title, rows in grid.bands:
-        lines = [_row(grid, row, sides, bool(title and not grid.beside)) for row in rows]
-        if grid.beside:
-            place = {"scope": "rowgroup", "rowspan": len(rows), "data-heading": grid.beside}
-            lines[0].insert(0, cell("th", title, "band", **place))
-        elif title:
-            lines.insert(0, [cell("th", title, "band", scope="rowgroup", colspan=1 + len(grid.columns))])
-        groups.append(lines)
-    shown = assemble(head if grid.headed else [], groups, grid.title, grid.note)
+    head = [map(_heading, cells) for cells in grid.head()]
+    groups = [[_row(grid, band, cells) for cells in grid.lines(band)] for band in grid.bands]
+    shown = assemble(head, groups, grid.title, grid.note)
     return Table(shown.caption, CSS + printable(shown.html.removeprefix(CSS)))
 
 
-def _row(grid: Grid, row: Row, sides: list[str], inset: bool) -> list[str]:
-    cells, last = [cell("th", row.label, "indented" if inset else "", scope="row")], None
-    for at, (column, text) in enumerate(zip(grid.columns, row.cells, strict=True)):
-        opens = bool(text) and column.over != last
-        last = column.over if text else last
-        labels = {
-            "data-over": ", ".join(column.over) if opens else "",
-            "data-heading": column.heading if text else "",
-        }
-        unbroken = text.parts if isinstance(text, Estimate) else text
-        cells.append(cell("td", unbroken, row.marks.get(at, sides[at]), **labels))
-    return cells
+def _heading(place: Cell) -> str:
+    text, role, side, span = place
+    if role == "span":
+        return cell("th", text, "span", colspan=span) if text else cell("td", "", colspan=span)
+    return cell("th", text, _SIDES[side], scope="col") if text else cell("td", "")
+
+
+def _row(grid: Grid, band: Band, cells: list[Cell]) -> Iterator[str]:
+    if len(cells) == 1:
+        yield cell("th", band.heading, "band", scope="rowgroup", colspan=cells[0].span)
+        return
+    if grid.beside and cells[0].text:
+        place = {"scope": "rowgroup", "rowspan": len(band.rows), "data-heading": grid.beside}
+        yield cell("th", band.heading, "band", **place)
+    label, *values = cells[len(grid.stubs) - 1 :]
+    yield cell("th", label.text, label.role, scope="row")
+    last = None
+    for column, (text, mark, side, _) in zip(grid.columns, values, strict=True):
+        labels = {}
+        if text:
+            over = ", ".join(column.over) if column.over != last else ""
+            labels, last = {"data-over": over, "data-heading": column.heading}, column.over
+        yield cell("td", text.parts if isinstance(text, Estimate) else text, mark or _SIDES[side], **labels)
 
 
 def _block(block: Block) -> str:

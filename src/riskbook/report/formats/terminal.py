@@ -1,12 +1,12 @@
 """A document as plain text."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from rich.cells import cell_len, chop_cells
 
 from riskbook.errors import printable
-from riskbook.report.document import Block, Document, Estimate, Grid, Items, Paragraph
+from riskbook.report.document import Block, Cell, Document, Estimate, Grid, Items, Paragraph
 from riskbook.report.formats.layout import INDENT, Layout
 
 _GAP = "  "
@@ -38,41 +38,29 @@ def _block(block: Block, width: int, bold: Emphasis) -> Iterator[list[str]]:
 
 
 def _grid(grid: Grid, widths: list[int], width: int) -> Iterator[str]:
-    stubs = len(grid.stubs)
-    left = [True] * stubs + [grid.is_flush_left(at) for at in range(len(grid.columns))]
-    for span in grid.spans():
-        sizes, at = widths[:stubs], stubs
-        for _, covered in span:
-            sizes.append(sum(widths[at : at + covered]) + len(_GAP) * (covered - 1))
-            at += covered
-        texts = [""] * stubs + [text for text, _ in span]
-        ruled = [
-            f" {t} ".center(size, "-") if 0 < len(t) < size - 3 else t
-            for t, size in zip(texts, sizes, strict=True)
-        ]
-        yield from _lines(ruled, sizes, [True] * len(sizes), at_foot=True)
+    for cells in grid.head():
+        yield from _lines(cells, widths, at_foot=True)
     if grid.headed:
-        yield from _lines([*grid.stubs, *(c.heading for c in grid.columns)], widths, left, at_foot=True)
         yield "-" * (sum(widths) + len(_GAP) * (len(widths) - 1))
-    for title, rows in grid.bands:
-        if title and not grid.beside:
-            yield from _wrap(title, width)
-        for row in rows:
-            if grid.beside:
-                labels = [title if row is rows[0] else "", row.label]
-            else:
-                labels = [" " * INDENT + row.label if title else row.label]
-            yield from _lines([*labels, *row.cells], widths, left)
+    for band in grid.bands:
+        for cells in grid.lines(band):
+            yield from _wrap(band.heading, width) if len(cells) == 1 else _lines(cells, widths)
 
 
-def _lines(cells: Sequence[str], widths: list[int], left: list[bool], at_foot: bool = False) -> list[str]:
+def _lines(cells: Sequence[Cell], widths: list[int], at_foot: bool = False) -> list[str]:
     """One row, whose cells may take several lines."""
-    step = -1 if at_foot else 1
-    wrapped = (
-        _wrap(cell, width, hang=not at_foot)[::step] for cell, width in zip(cells, widths, strict=True)
-    )
-    lines = list(zip_longest(*wrapped, fillvalue=""))[::step]
-    return [_GAP.join(map(_pad, line, widths, left)).rstrip() for line in lines]
+    remaining, step, blanks, columns = iter(widths), -1 if at_foot else 1, [], []
+    for text, role, side, span in cells:
+        width = sum(islice(remaining, span)) + len(_GAP) * (span - 1)
+        if role == "span" and 0 < len(text) < width - 3:
+            text = f" {text} ".center(width, "-")
+        lines = _wrap(" " * INDENT + text if role == "indented" else text, width, hang=not at_foot)
+        columns.append([_pad(line, width, side) for line in lines[::step]])
+        blanks.append(" " * width)
+    rows = list(zip_longest(*columns))[::step]
+    return [
+        _GAP.join(text or blank for text, blank in zip(row, blanks, strict=True)).rstrip() for row in rows
+    ]
 
 
 def _wrap(text: str, width: int, hang: bool = False) -> list[str]:
@@ -94,6 +82,6 @@ def _wrap(text: str, width: int, hang: bool = False) -> list[str]:
     return lines
 
 
-def _pad(text: str, width: int, left: bool) -> str:
+def _pad(text: str, width: int, side: str) -> str:
     blank = " " * (width - cell_len(text))
-    return text + blank if left else blank + text
+    return blank + text if side == "right" else text + blank

@@ -14,7 +14,7 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Inches, Length, Pt, RGBColor
 
 from riskbook.errors import printable
-from riskbook.report.document import Document, Estimate, Grid, Items, Paragraph, Plot, Section
+from riskbook.report.document import Cell, Document, Estimate, Grid, Items, Paragraph, Plot, Section
 from riskbook.report.formats.layout import PAGE
 from riskbook.report.formats.pictures import picture
 
@@ -109,37 +109,9 @@ def _grid(file: Any, grid: Grid) -> None:
     """Write the table's XML whole: python-docx takes time that grows with the square of the cells."""
     if grid.caption:
         _paragraph(file, Paragraph(grid.title), "Caption").paragraph_format.keep_with_next = True
-    stubs = grid.stubs
-    sides = ["left"] * len(stubs) + [
-        "left" if grid.is_flush_left(at) else "right" for at in range(len(grid.columns))
-    ]
-    keep = len(grid.rows) <= _MOST_KEPT
-
-    rows = []
-    for span in grid.spans():
-        cells = [_cell(text, "center", True, span=width, bold=True, ruled=bool(text)) for text, width in span]
-        rows.append(_row([_cell("", "left", True)] * len(stubs) + cells, header=True))
-    if grid.headed:
-        headings = zip([*stubs, *(column.heading for column in grid.columns)], sides, strict=True)
-        rows.append(
-            _row([_cell(text, side, True, bold=True, ruled=True) for text, side in headings], header=True)
-        )
-    for band in grid.bands:
-        title = band.heading
-        if title and not grid.beside:
-            rows.append(_row([_cell(title, "left", True, span=len(sides), bold=True)]))
-        for row in band.rows:
-            cells = (
-                [_cell(title if row is band.rows[0] else "", "left", keep, bold=True)] if grid.beside else []
-            )
-            cells.append(_cell(row.label, "left", keep, inset=bool(title and not grid.beside)))
-            for at, text in enumerate(row.cells):
-                mark = row.marks.get(at, "")
-                cells.append(
-                    _cell(text, sides[len(stubs) + at], keep, bold=mark == "same", fill=_TINTS.get(mark))
-                )
-            rows.append(_row(cells))
-
+    is_short = len(grid.rows) <= _MOST_KEPT
+    rows = [_row(cells, keep=True, header=True) for cells in grid.head()]
+    rows += [_row(cells, is_short or len(cells) == 1) for band in grid.bands for cells in grid.lines(band)]
     rules = "".join(f'<w:{edge} w:val="single" w:sz="8"/>' for edge in ("top", "bottom"))
     padding = "".join(f'<w:{edge} w:w="{_PADDING}" w:type="dxa"/>' for edge in ("left", "right"))
     digits = [width + PAGE.gap for width in PAGE.widths(grid)]
@@ -153,36 +125,27 @@ def _grid(file: Any, grid: Grid) -> None:
     _paragraph(file, Paragraph(grid.note), "Table Note")._p.addprevious(parse_xml(table))
 
 
-def _row(cells: Sequence[str], header: bool = False) -> str:
+def _row(cells: Sequence[Cell], keep: bool, header: bool = False) -> str:
+    """A row; `keep` holds it on one page with the next."""
     repeats = "<w:tblHeader/>" if header else ""
-    return f"<w:tr><w:trPr><w:cantSplit/>{repeats}</w:trPr>{''.join(cells)}</w:tr>"
+    return f"<w:tr><w:trPr><w:cantSplit/>{repeats}</w:trPr>{''.join(_cell(c, keep) for c in cells)}</w:tr>"
 
 
-def _cell(
-    text: str,
-    side: str,
-    keep: bool,
-    *,
-    span: int = 1,
-    bold: bool = False,
-    ruled: bool = False,
-    inset: bool = False,
-    fill: str | None = None,
-) -> str:
-    """A cell; `keep` holds it on one page with the next row."""
+def _cell(cell: Cell, keep: bool) -> str:
+    text, role, side, span = cell
     box, form = "", '<w:pStyle w:val="TableText"/>'
     if span > 1:
         box += f'<w:gridSpan w:val="{span}"/>'
-    if ruled:
+    if role == "heading" or (role == "span" and text):
         box += '<w:tcBorders><w:bottom w:val="single" w:sz="4"/></w:tcBorders><w:vAlign w:val="bottom"/>'
-    if fill:
+    if fill := _TINTS.get(role):
         box += f'<w:shd w:val="clear" w:fill="{fill}"/>'
     if keep:
         form += "<w:keepNext/>"
-    if inset:
+    if role == "indented":
         form += '<w:ind w:left="160"/>'
     if isinstance(text, Estimate):
         text = " ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in text.parts)
-    font = "<w:rPr><w:b/></w:rPr>" if bold else ""
+    font = "<w:rPr><w:b/></w:rPr>" if role in ("span", "heading", "band", "same") else ""
     run = f'<w:r>{font}<w:t xml:space="preserve">{escape(printable(text))}</w:t></w:r>'
     return f'<w:tc><w:tcPr>{box}</w:tcPr><w:p><w:pPr>{form}<w:jc w:val="{side}"/></w:pPr>{run}</w:p></w:tc>'
