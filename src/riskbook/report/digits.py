@@ -25,9 +25,8 @@ def unit(measure: str) -> tuple[int, int, str]:
 def decimals_for(values: Iterable[float | None], digits: int = 2, least: int = 3) -> int:
     """The decimals that give the largest of `values` this many significant `digits`."""
     size = max((abs(value) for value in values if value is not None and math.isfinite(value)), default=0)
-    return (
-        max(least, min(MOST_DECIMALS, digits - 1 - math.floor(math.log10(size)))) if size > 1e-12 else least
-    )
+    needed = digits - 1 - math.floor(math.log10(size)) if size > 1e-12 else 0
+    return max(least, min(MOST_DECIMALS, needed))
 
 
 def fixed(value: float | None, decimals: int) -> str:
@@ -61,29 +60,22 @@ def chi_squared(statistic: float, df: float, p: float | None) -> Estimate:
 
 
 def cell(row: Any) -> Estimate:
-    """All that a table shows of a row."""
-    return _with_p(estimate(row), row.p) if row.df is None else chi_squared(row.estimate, row.df, row.p)
-
-
-def starred(value: Estimate) -> Estimate:
-    return Estimate([*value.parts[:-1], f"{value.parts[-1]}*"], {**value.fields, "note": "*"})
+    """All that a table shows of a row, with a star if a footnote has a caveat on it."""
+    shown = _with_p(estimate(row), row.p) if row.df is None else chi_squared(row.estimate, row.df, row.p)
+    return shown.followed("*", note="*") if row.caveat else shown
 
 
 def _with_p(value: Estimate, p: float | None) -> Estimate:
-    if p is None:
-        return value
-    return Estimate(
-        [*value.parts[:-1], f"{value.parts[-1]},", p_equals(p)], {**value.fields, "P": format_p(p)}
-    )
+    return value if p is None else value.followed(",", p_equals(p), P=format_p(p))
 
 
 def p_equals(p: float) -> str:
     return f"P{format_p(p)}" if p < SMALLEST_P else f"P={format_p(p)}"
 
 
-def risk(value: float) -> str:
-    """An estimated risk in per cent."""
-    return f"{100 * value:.{decimals_for([100 * value], 2, 1)}f}%"
+def risk(value: float | None) -> str:
+    """An estimated risk in per cent; nothing for one that is missing."""
+    return "" if value is None else f"{100 * value:.{decimals_for([100 * value], 2, 1)}f}%"
 
 
 def measurements(values: Iterable[float]) -> list[str]:

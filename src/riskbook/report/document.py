@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple, Self
+from itertools import groupby, starmap
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,6 +40,10 @@ class Estimate(str):
         text = super().__new__(cls, " ".join(parts))
         text.parts, text.fields = parts, fields
         return text
+
+    def followed(self, mark: str, *parts: str, **fields: str) -> "Estimate":
+        """Return it with a `mark`, such as a comma, and then more parts."""
+        return Estimate([*self.parts[:-1], self.parts[-1] + mark, *parts], {**self.fields, **fields})
 
 
 class Column(NamedTuple):
@@ -165,7 +169,7 @@ class Plot:
 
 Block = Paragraph | Items | Grid | Plot
 Parts = Mapping[str, Iterable[Block]]
-Entry = tuple[str, str, Column, str]  # a cell's band, row, column and text
+Entry = tuple[str, str, Mapping[Any, str]]  # a band, a row's label, and its texts by column or heading
 
 
 class Section(NamedTuple):
@@ -212,23 +216,22 @@ def pivot(
     caption: str, stub: str, entries: Iterable[Entry], note: str = "", order: Sequence[Column] = ()
 ) -> Iterator[Grid]:
     """Yield the table of some cells, if there are any. All come as first met, unless the columns have an `order`."""
-    filled = [entry for entry in entries if entry[-1]]
     bands: dict[str, dict[str, dict[Column, str]]] = {}
-    for band, label, column, text in filled:
-        bands.setdefault(band, {}).setdefault(label, {})[column] = text
-    used = dict.fromkeys(column for _, _, column, _ in filled)
+    used: dict[Column, None] = {}
+    for band, label, cells in entries:
+        if filled := {Column(c) if isinstance(c, str) else c: text for c, text in cells.items() if text}:
+            bands.setdefault(band, {}).setdefault(label, {}).update(filled)
+            used |= dict.fromkeys(filled)
     columns = [column for column in dict.fromkeys([*order, *used]) if column in used]
-    laid_out = [
-        Band(
-            band, [Row(label, [cells.get(column, "") for column in columns]) for label, cells in rows.items()]
-        )
-        for band, rows in bands.items()
-    ]
-    if laid_out:
+
+    def row(label: str, cells: Mapping[Column, str]) -> Row:
+        return Row(label, [cells.get(column, "") for column in columns])
+
+    if laid_out := [Band(band, [*starmap(row, rows.items())]) for band, rows in bands.items()]:
         yield Grid(caption, stub, columns, laid_out, note)
 
 
 def facts(caption: str, pairs: Mapping[str, str], note: str = "") -> Grid:
-    """Return a table of names and their texts."""
-    rows = [Row(name, [text]) for name, text in pairs.items()]
+    """Return a table of names and their texts, without those that have none."""
+    rows = [Row(name, [text]) for name, text in pairs.items() if text]
     return Grid(caption, "", [Column("", text=True)], [Band("", rows)], note)

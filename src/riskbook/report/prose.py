@@ -1,8 +1,11 @@
 """Words for computed results, so that a sentence reads well whatever they are."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
+from typing import TypeVar
 
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 _NUMBERS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
@@ -18,9 +21,10 @@ def category_labels(cuts: Sequence[float]) -> list[str]:
     return [f"<{edges[0]}%", *(f"{lower} to <{upper}%" for lower, upper in pairwise(edges)), f"≥{edges[-1]}%"]
 
 
-def listing(words: Sequence[str], last: str = "and") -> str:
+def listing(words: Iterable[str], last: str = "and") -> str:
     """Join words as in a sentence: "a, b and c"."""
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    each = list(words)
+    return f" {last} ".join(filter(None, [", ".join(each[:-1]), *each[-1:]]))
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -33,9 +37,26 @@ def percent(risk: float) -> str:
     return f"{100 * risk:.6g}%"
 
 
+def percents(risks: Iterable[float]) -> str:
+    return listing(map(percent, risks))
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Gather the items of which the same can be said, in the order first met."""
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def holding(texts: Mapping[str, object]) -> list[str]:
+    """The texts whose conditions hold."""
+    return [text for text, holds in texts.items() if holds]
+
+
 def those_true(sentences: Mapping[str, object]) -> str:
     """Join the sentences whose conditions hold."""
-    return " ".join(text for text, holds in sentences.items() if holds)
+    return " ".join(holding(sentences))
 
 
 def capital(text: str) -> str:

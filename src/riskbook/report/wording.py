@@ -1,6 +1,6 @@
 """A result in its user's words: the outcome, the times, the models and the groups, each spelt one way."""
 
-from collections import Counter
+from collections import Counter, namedtuple
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
 from riskbook.measures.catalogue import MEASURES, PERSON_YEARS
 from riskbook.models.units import convert
 from riskbook.report.digits import unit
-from riskbook.report.prose import capital, listing
+from riskbook.report.prose import capital, grouped, listing
 
 UNNAMED = "the event"
 _YEAR = convert(1, "years", "days")
@@ -45,16 +45,25 @@ class Words:
             c: text if shared[text] == 1 else f"{text} ({c})" for c, text in findings.titles.items()
         }
         self.horizons = list(dict.fromkeys(group.horizon for group in findings.groups))
+        self.times = [horizon for horizon in self.horizons if horizon is not None]
         self.last = self.horizons[-1]
+        self.everyone, *self.subgroups = self.groups(self.last)
+        self.rows, self.heterogeneity = _records(findings.measures), _records(findings.heterogeneity)
+        self.overall = [row for row in self.rows if (row.group, row.horizon) == (EVERYONE, self.last)]
+        self._by_key = {(r.measure, r.subject, r.group, r.horizon, r.threshold): r for r in self.rows}
+        self.has_intervals = any(row.lower is not None for row in self.rows)
         self.timed = self.options.timed
         self.over_person_years = self.timed and self.last is None
         self.catalogue = PERSON_YEARS if self.over_person_years else MEASURES
         self.competing = self.options.competing_code is not None
         self.free = "free of either event" if self.competing else "free of the event"
-        self.selected = bool(self.options.where or self.options.landmark)
+        self.method = "Aalen–Johansen" if self.competing else "Kaplan–Meier"
+        self.left_out = self.people.given - self.people.analysed
         self.weighted = self.options.weights is not None
         self.imputed = self.people.imputations > 1
         self.refitted = [name for name, origin in findings.origins.items() if origin.refits]
+        self.fixed = [name for name in self.models if name not in self.refitted]
+        self.estimators = [name for name in self.refitted if findings.origins[name].slow]  # not bootstrapped
         self.is_update = any(findings.origins[name].kind == "update" for name in self.refitted)
         self.made_here = findings.has_note("same_people")  # a fixed model, to these people
         self.drawn = findings.has_note("pooled_draws")  # a model imputed its own inputs
@@ -82,19 +91,6 @@ class Words:
         return ", in one split of each imputation" if self.imputed else ", in one split"
 
     @cached_property
-    def estimators(self) -> list[str]:
-        """The models that are fitted here, but not in the bootstrap."""
-        return [name for name in self.refitted if self.findings.origins[name].slow]
-
-    @cached_property
-    def rows(self) -> list[Any]:
-        return _records(self.findings.measures)
-
-    @cached_property
-    def heterogeneity(self) -> list[Any]:
-        return _records(self.findings.heterogeneity)
-
-    @cached_property
     def measures(self) -> list[str]:
         """Those that a report shows, in the catalogue's order. It has one version of each, unless more were chosen."""
         found = {row.measure for row in self.rows}
@@ -106,9 +102,7 @@ class Words:
     @cached_property
     def leading(self) -> list[str]:
         """The measures by which subgroups and horizons are compared."""
-        return [
-            name for name in (self.discrimination, "oe_ratio", "calibration_slope") if name and self.has(name)
-        ]
+        return self.having(self.discrimination, "oe_ratio", "calibration_slope")
 
     def label(self, measure: str) -> str:
         """A measure at the head of a row, a column or an axis, with its unit."""
@@ -121,10 +115,6 @@ class Words:
             not self.cross_validated if name in self.refitted else self.made_here
             for name in {row.model, row.of, row.against} & set(self.models)
         )
-
-    @cached_property
-    def _by_key(self) -> dict[tuple, Any]:
-        return {(row.measure, subject(row), row.group, row.horizon, row.threshold): row for row in self.rows}
 
     def row(
         self,
@@ -141,6 +131,10 @@ class Words:
     def has(self, measure: str) -> bool:
         return measure in self.measures
 
+    def having(self, *measures: str | None) -> list[str]:
+        """Those of some measures that the report shows, each once."""
+        return [name for name in dict.fromkeys(measures) if name and self.has(name)]
+
     def rows_of(self, measure: str, about: Iterable[Any]) -> dict[Any, Any]:
         """Everyone's rows by the last horizon, for those of some models or contrasts that have one."""
         return {each: row for each in about if (row := self.row(measure, each, self.last))}
@@ -148,7 +142,7 @@ class Words:
     @cached_property
     def discrimination(self) -> str | None:
         """The measure of discrimination that a summary quotes."""
-        found = {row.measure for row in self.rows if row.group == EVERYONE and row.horizon == self.last}
+        found = {row.measure for row in self.overall}
         return next((name for name in ("auc", "c_harrell", "c_uno", "c_age") if name in found), None)
 
     def groups(self, horizon: float | None) -> list[Group]:
@@ -170,16 +164,12 @@ class Words:
         return self.titles.get(by, ":".join(map(self.title, by.split(":"))))
 
     def groupings(self, horizon: float | None) -> dict[str, list[Group]]:
-        found: dict[str, list[Group]] = {}
-        for group in self.groups(horizon)[1:]:
-            found.setdefault(group.by or "", []).append(group)
-        return found
+        return grouped(self.groups(horizon)[1:], lambda group: group.by or "")
 
     def model(self, name: str) -> str:
         """A model within a sentence."""
-        return (
-            "the full model" if self.each_term and name in self.featured else name_model(self.findings, name)
-        )
+        is_full = self.each_term and name in self.featured
+        return "the full model" if is_full else name_model(self.findings, name)
 
     def short(self, name: str) -> str:
         """The same in a list of several."""
@@ -195,8 +185,8 @@ class Words:
         if names == self.models and len(names) > 1:
             return "both models" if len(names) == 2 else f"all {len(names)} models"
         if len(names) > 1 and not USUAL_NAMES.keys() & names:
-            return f"the models {listing([f'“{name}”' for name in names])}"
-        return listing([self.model(name) for name in names])
+            return f"the models {listing(f'“{name}”' for name in names)}"
+        return listing(map(self.model, names))
 
     def heading(self, about: str | tuple[str, ...]) -> str:
         """A model, or a difference between two, at the head of a column or a row."""
@@ -224,22 +214,20 @@ class Words:
         """The event with its horizon: "death within 10 years"."""
         return self.event if horizon is None else f"{self.event} {self.within(horizon)}"
 
-    def within(self, horizon: float) -> str:
+    def within(self, *horizons: float) -> str:
         from_start = self.unit and self.options.entry is None and not self.people.risk_from
-        return f"{'within' if from_start else 'by'} {self.time(horizon)}"
+        return listing(f"{'within' if from_start else 'by'} {self.time(horizon)}" for horizon in horizons)
 
     @cached_property
     def in_years(self) -> bool:
         """Whether times are in days, but every horizon is a whole number of years, as 1825 and 1826 are."""
-        horizons = [horizon for horizon in self.horizons if horizon is not None]
-        return self.options.unit == "days" and bool(horizons) and all(map(_whole_years, horizons))
+        return self.options.unit == "days" and bool(self.times) and all(map(_whole_years, self.times))
 
     @property
     def unit(self) -> str | None:
         """The unit in which times are shown."""
-        return (
-            "years" if self.in_years else self.options.unit or ("years" if self.over_person_years else None)
-        )
+        given = self.options.unit
+        return "years" if self.in_years or (self.over_person_years and not given) else given
 
     def scaled(self, time: float) -> float:
         """A time in that unit."""
@@ -255,16 +243,16 @@ class Words:
 
 
 def _records(table: pd.DataFrame) -> list[Any]:
-    """A table's rows as named tuples, with None for what does not apply."""
-    return list(table.astype(object).where(pd.notna(table), None).itertuples(index=False))
+    """A table's rows as named tuples, with None for what does not apply.
+
+    A row's `subject` is the model that it is about, or the two whose difference it is.
+    """
+    record = namedtuple("record", [*table.columns, "subject"])  # type: ignore[misc]
+    rows = table.astype(object).where(pd.notna(table), None).itertuples(index=False)
+    return [record(*row, (row.of, row.against) if row.model == DIFFERENCE else row.model) for row in rows]
 
 
 def _whole_years(days: float) -> int:
     """The years that so many days are meant for, with or without leap days; 0 if they are not whole."""
     years = round(days / _YEAR)
     return years if abs(days - years * _YEAR) <= years / 4 + 0.5 else 0
-
-
-def subject(row: Any) -> str | tuple[str, str]:
-    """The model that a row is about, or the two whose difference it is."""
-    return (row.of, row.against) if row.model == DIFFERENCE else row.model

@@ -13,7 +13,7 @@ from riskbook.evaluation.findings import Findings
 from riskbook.evaluation.scores import EVERYONE
 from riskbook.report import digits
 from riskbook.report.curves.choice import Choice, Models, Names, legend, wrapped
-from riskbook.report.sections.terms import term_names
+from riskbook.report.sections.terms import contrast_names
 from riskbook.report.style import GREY, new_figure
 
 _IDEAL = {"oe_ratio": 1, "calibration_slope": 1, "calibration_intercept": 0}
@@ -115,7 +115,7 @@ def term_plot(
         )
     lines = [
         Line(term, {(m, pair.of): words.row(m, pair, choice.horizon, threshold=threshold) for m in measures})
-        for pair, term in term_names(words).items()
+        for pair, term in contrast_names(words).items()
     ]
     known = [name for name in measures if name in words.catalogue]
     axes = {m: (("" if words.catalogue[m].pair else "Change in ") + words.label(m), 0) for m in known}

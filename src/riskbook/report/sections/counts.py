@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from riskbook.report import digits
-from riskbook.report.document import Band, Column, Grid, Row
+from riskbook.report.document import Entry, Grid, pivot
 from riskbook.report.prose import those_true
 from riskbook.report.reclassification_table import LINES, crossed
 from riskbook.report.wording import Words
@@ -35,22 +34,20 @@ def movement_tables(words: Words) -> Iterator[Grid]:
 
 def decile_table(words: Words) -> Iterator[Grid]:
     """Show observed and expected cases by decile, as Table 7 of Rosner and colleagues (2013) does."""
-    if words.findings.deciles is None or words.findings.deciles.empty:
+    if words.findings.deciles is None:
         return
-    sums, bands = ["person_years", "observed", "expected"], []
+    sums, entries = ["person_years", "observed", "expected"], list[Entry]()
     for model, deciles in words.findings.deciles.groupby("model", sort=False):
+        band = words.heading(str(model)) if len(words.models) > 1 else ""
         decimals = 1 if (deciles["observed"] % 1).any() else 0
-        lines: list[Any] = [
-            *deciles[["decile", *sums]].itertuples(index=False),
-            ("Total", *deciles[sums].sum()),
-        ]
-        rows = []
-        for name, years, seen, due in lines:
-            ratio = digits.fixed(seen / due if due else None, 2)
-            rows.append(Row(str(name), [f"{years:,.0f}", f"{seen:,.{decimals}f}", f"{due:,.1f}", ratio]))
-        bands.append(Band(words.heading(str(model)) if len(words.models) > 1 else "", rows))
-    columns = [Column(heading) for heading in ("Person-years", "Observed", "Expected", "Observed / expected")]
-    note = those_true(
-        {"Weighted.": words.weighted, "Means over any imputations.": words.imputed or words.drawn}
-    )
-    yield Grid(f"Cases of {words.event}, by decile of risk", "Decile", columns, bands, note)
+        each = deciles.set_index("decile")[sums]
+        for name, (years, seen, due) in [*each.iterrows(), ("Total", each.sum())]:
+            cells = {
+                "Person-years": f"{years:,.0f}",
+                "Observed": f"{seen:,.{decimals}f}",
+                "Expected": f"{due:,.1f}",
+                "Observed / expected": digits.fixed(seen / due if due else None, 2),
+            }
+            entries.append((band, str(name), cells))
+    note = {"Weighted.": words.weighted, "Means over any imputations.": words.imputed or words.drawn}
+    yield from pivot(f"Cases of {words.event}, by decile of risk", "Decile", entries, those_true(note))

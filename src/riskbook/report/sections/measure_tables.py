@@ -7,7 +7,7 @@ from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
 from riskbook.report import digits
 from riskbook.report.document import Column, Entry, Estimate, Grid, pivot
 from riskbook.report.prose import capital, percent, those_true
-from riskbook.report.wording import Words, subject
+from riskbook.report.wording import Words
 
 FIT = "likelihood"
 SIDE_BY_SIDE = 2  # models; more go down the page
@@ -21,8 +21,7 @@ def main_measures(words: Words) -> list[str]:
     """One of each kind, as the book recommends; or the user's own choice."""
     moves = MOVES if len(words.pairs) == 1 else ()
     chosen = () if words.is_update else words.plan.measures  # an update makes its own choice
-    wanted = (words.discrimination, *_RECOMMENDED, *moves, *chosen)
-    return [name for name in dict.fromkeys(wanted) if name and words.has(name)]
+    return words.having(words.discrimination, *_RECOMMENDED, *moves, *chosen)
 
 
 def everyones_rows(words: Words, measures: Iterable[str]) -> list[Any]:
@@ -54,14 +53,14 @@ def performance_table(words: Words, rows: Sequence[Any]) -> Iterator[Grid]:
             lost.setdefault(each.reason, {})[words.catalogue[each.measure].label] = None
     why = [f"Left out, because {reason}: {'; '.join(names)}." for reason, names in lost.items()]
     whose = f" of {words.model(words.featured[0])}" if words.each_term else ""
-    outcome = words.outcome(words.last) if len({row.horizon for row in rows}) == 1 else words.event
+    outcome = words.outcome(words.last if len({row.horizon for row in rows}) == 1 else None)
     return measure_table(words, f"Performance{whose} in predicting {outcome}", rows, *why)
 
 
 def measure_table(words: Words, caption: str, rows: Sequence[Any], *notes: str) -> Iterator[Grid]:
     """Show each row in a cell: its estimate and interval, or its test."""
     note = " ".join([basis(words, rows), *notes]).strip()
-    return _table(words, caption, [(row, marked(row)) for row in rows], note)
+    return _table(words, caption, [(row, digits.cell(row)) for row in rows], note)
 
 
 def optimism_table(words: Words) -> Iterator[Grid]:
@@ -72,22 +71,21 @@ def optimism_table(words: Words) -> Iterator[Grid]:
     for row in rows:
         apparent, corrected = digits.in_unit(row.measure, row.apparent, row.corrected)
         parts = [apparent, f"({corrected})"] if corrected else [apparent]
-        cells.append(
-            (row._replace(treat_all=None), Estimate(parts, {"apparent": apparent, "corrected": corrected}))
-        )
+        text = Estimate(parts, {"apparent": apparent, "corrected": corrected})
+        cells.append((row._replace(treat_all=None), text))
+    is_corrected = any(row.corrected is not None for row in rows)
     note = {
         "Apparent values evaluate a model in the people that it was fitted to, and are optimistic.": True,
-        "Corrected values, in parentheses, subtract the optimism that the bootstrap found.": any(
-            row.corrected is not None for row in rows
-        ),
+        "Corrected values, in parentheses, subtract the optimism that the bootstrap found.": is_corrected,
         "Report the cross-validated estimates of the other tables.": words.cross_validated,
     }
     return _table(words, "Apparent performance", cells, those_true(note))
 
 
-def marked(row: Any) -> str:
-    """A row's cell, with a star if a footnote has a caveat on it."""
-    return digits.starred(digits.cell(row)) if row.caveat else digits.cell(row)
+def measure_column(words: Words, measure: str, threshold: float | None) -> Column:
+    """For a table that has measures across the page."""
+    label = words.label(measure)
+    return Column(label) if threshold is None else Column(f"at {percent(threshold)}", (label,))
 
 
 def _table(words: Words, caption: str, cells: Sequence[tuple[Any, str]], note: str) -> Iterator[Grid]:
@@ -104,14 +102,15 @@ def _table(words: Words, caption: str, cells: Sequence[tuple[Any, str]], note: s
         everyone = "" if row.of else digits.in_unit(row.measure, row.treat_all, row.estimate)[0]
         if is_down:
             band, (label, column) = _joined(measure, at, when), _down_the_page(words, row)
-            entries.append((band, label, column, text))
-            last.append((band, "Treating all", column, everyone))
+            entries.append((band, label, {column: text}))
+            last.append((band, "Treating all", {column: everyone}))
         else:
             band = _joined(measure if at else topic if topic == "reclassification" else "", when)
             column = (
-                _ESTIMATE if is_alone and len(words.featured) == 1 else Column(words.heading(subject(row)))
+                _ESTIMATE if is_alone and len(words.featured) == 1 else Column(words.heading(row.subject))
             )
-            entries += [(band, at or measure, column, text), (band, f"{at}, treating all", column, everyone)]
+            entries.append((band, at or measure, {column: text}))
+            entries.append((band, f"{at}, treating all", {column: everyone}))
     order = [_ESTIMATE, *(Column(words.heading(name)) for name in words.models)]
     return pivot(caption, "Model" if is_down else "Measure", [*entries, *last], note, order)
 
@@ -137,7 +136,7 @@ def basis(words: Words, rows: Sequence[Any]) -> str:
         return any({row.model, row.of, row.against} & set(models) for row in ruled)
 
     formulas = [name for name in words.refitted if name not in words.estimators]
-    of = " of the models fitted here" if len(words.refitted) < len(words.models) else ""
+    of = " of the models fitted here" if words.fixed else ""
     kind = "cross-validated" if words.cross_validated else "apparent"
     whole = {"test", "paper", "likelihood"}
     subject = "A formula's tests" if words.estimators else "Tests"

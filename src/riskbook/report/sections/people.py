@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from riskbook.evaluation.characteristics import Trait
 from riskbook.evaluation.findings import Group
 from riskbook.report import digits
-from riskbook.report.document import Column, Entry, Estimate, Grid, Paragraph, pivot
-from riskbook.report.prose import capital, counted, listing, those_true
+from riskbook.report.document import Entry, Estimate, Grid, Paragraph, pivot
+from riskbook.report.prose import capital, counted, grouped, listing, those_true
 from riskbook.report.tables import MISSING
 from riskbook.report.wording import Words
 
@@ -21,23 +21,22 @@ def participants(words: Words) -> Paragraph:
 
 
 def _flow(words: Words) -> Iterator[str]:
-    people, who = words.people, "eligible people" if words.selected else "people"
+    people = words.people
+    who = "eligible people" if words.options.where or words.options.landmark else "people"
 
     def by_column(counts: dict[str, int]) -> str:
         return listing([f"{words.title(name)} in {count:,}" for name, count in counts.items()])
 
-    if left_out := people.given - people.analysed:
-        yield (
-            f"Of {people.given:,} {who}, {left_out:,} had a missing value ({by_column(people.missing)}), "
-            f"leaving {people.analysed:,}."
-        )
+    if words.left_out:
+        gaps = f"{words.left_out:,} had a missing value ({by_column(people.missing)})"
+        yield f"Of {people.given:,} {who}, {gaps}, leaving {people.analysed:,}."
     else:
         yield f"All {people.analysed:,} {who} were analysed."
     if people.imputed:
         yield f"We imputed {by_column(people.imputed)}."
     if words.imputed:
         yield "Counts are those of the first imputation."
-    if clusters := words.groups(words.last)[0].clusters:
+    if clusters := words.everyone.clusters:
         yield f"Counts are of rows, which form {counted(clusters, 'cluster')}."
     if words.weighted:
         yield "Counts and times are unweighted."
@@ -89,40 +88,34 @@ def _times(words: Words) -> Iterator[str]:
 def characteristics_table(words: Words) -> Iterator[Grid]:
     """Show each column that a model uses: its median and quartiles, or its counts."""
     found = words.findings.characteristics
-    columns = {group: Column(f"{capital(group)} (n = {size:,})") for group, size in found.sizes.items()}
-    measured: dict[str, list[Trait]] = {}
-    for trait in (trait for trait in found.traits if trait.level is None):
-        measured.setdefault(trait.column, []).append(trait)
-    entries: list[Entry] = [
-        ("", words.title(name), columns[trait.group], text)
-        for name, traits in measured.items()
-        for trait, text in zip(traits, _quartiles(traits), strict=True)
-    ]
-    entries += [
-        (words.title(trait.column), trait.level, columns[trait.group], _share(trait))
-        for trait in found.traits
-        if trait.level is not None
-    ]
+    columns = {group: f"{capital(group)} (n = {size:,})" for group, size in found.sizes.items()}
+    entries = list[Entry]()
+    measured = grouped((trait for trait in found.traits if trait.level is None), lambda trait: trait.column)
+    for name, traits in measured.items():
+        entries.append(("", words.title(name), {columns[group]: text for group, text in _quartiles(traits)}))
+    for trait in found.traits:
+        if trait.level is not None:
+            entries.append((words.title(trait.column), trait.level, {columns[trait.group]: _share(trait)}))
     note = {
         "Measurements are given as median (quartiles).": measured,
-        "Among those with a value.": words.people.given > words.people.analysed,
+        "Among those with a value.": words.left_out,
         "Unweighted.": words.weighted,
         "From the first imputation.": words.imputed,
         f"Cases had the event {words.within(words.last or 0)}.": words.last,
-        WITHHELD_NOTE: any(text == WITHHELD for *_, text in entries),
+        WITHHELD_NOTE: any(WITHHELD in cells.values() for *_, cells in entries),
     }
     return pivot("Characteristics of the participants", "Characteristic", entries, those_true(note))
 
 
-def _quartiles(traits: list[Trait]) -> Iterator[str]:
+def _quartiles(traits: list[Trait]) -> Iterator[tuple[str, str]]:
     values = [value for trait in traits for value in trait.quartiles or ()]
     texts = iter(digits.measurements(values) if values else [])
     for trait in traits:
         if trait.quartiles:
             low, median, high = next(texts), next(texts), next(texts)
-            yield digits.with_limits(median, low, high)
+            yield trait.group, digits.with_limits(median, low, high)
         else:
-            yield WITHHELD if trait.people else MISSING
+            yield trait.group, WITHHELD if trait.people else MISSING
 
 
 def _share(trait: Trait) -> str:

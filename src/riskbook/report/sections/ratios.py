@@ -8,7 +8,7 @@ from riskbook.evaluation.findings import Contrast
 from riskbook.formula.parser import Formula
 from riskbook.models.fitted.model import Model
 from riskbook.report import digits
-from riskbook.report.document import Column, Estimate, Grid, pivot
+from riskbook.report.document import Estimate, Grid, pivot
 from riskbook.report.tables import format_value
 from riskbook.report.wording import Words
 from riskbook.solvers.newton import INTERCEPT
@@ -58,13 +58,8 @@ def _beyond(model: Model, given: set[frozenset]) -> list[str]:
 
 
 def ratio_name(model: Model) -> str:
-    return (
-        "cause-specific hazard ratio"
-        if model.has_competing
-        else "hazard ratio"
-        if model.timed
-        else "odds ratio"
-    )
+    cause = "cause-specific " if model.has_competing else ""
+    return f"{cause}hazard ratio" if model.timed else "odds ratio"
 
 
 def ratio(term: Any, decimals: int = 2) -> Estimate:
@@ -74,9 +69,7 @@ def ratio(term: Any, decimals: int = 2) -> Estimate:
     values = [math.exp(min(step * term[end], 700)) for end in ("coef", "lower", "upper")]
     form = ".3f" if step * size < 0.1 or values[0] < 0.1 else f".{decimals}f"
     shown = digits.with_limits(*(format_value(x, form if 0.005 <= x < 1e4 else ".1e") for x in values))
-    if step == 1:
-        return shown
-    return Estimate([*shown.parts, f"per {step:,.10g}"], {**shown.fields, "per": f"{step:.10g}"})
+    return shown if step == 1 else shown.followed("", f"per {step:,.10g}", per=f"{step:.10g}")
 
 
 def term_label(name: str, titles: Mapping[str, str]) -> str:
@@ -95,27 +88,16 @@ def reference_levels(model: Model) -> dict[str, str]:
     return {f.inner: design.levels[f.text][0] for f in design.formula.factors if design.levels.get(f.text)}
 
 
-def key(words: Words, models: list[Model]) -> str:
+def key(words: Words, models: list[Model]) -> Iterator[str]:
     """Say what the ratios of a table are ratios of."""
-    levels = {name: level for model in models for name, level in reference_levels(model).items()}
-    ones = words.findings.characteristics.ones
-    used = {name for model in models for name in model.columns}
-    return " ".join(
-        [
-            "Ratios are from the fit to everyone, per unit of each term, and adjusted for any other terms.",
-            *(
-                ["A unit of log(x) is a 2.72-fold rise in x."]
-                if any("log(" in m.formula for m in models)
-                else []
-            ),
-            *(f"The reference level of {words.title(name)} is “{level}”." for name, level in levels.items()),
-            *(
-                f"{words.title(name)} is 1 for “{word}”, and otherwise 0."
-                for name, word in ones.items()
-                if name in used
-            ),
-        ]
-    )
+    yield "Ratios are from the fit to everyone, per unit of each term, and adjusted for any other terms."
+    if any("log(" in model.formula for model in models):
+        yield "A unit of log(x) is a 2.72-fold rise in x."
+    for name, level in {name: level for m in models for name, level in reference_levels(m).items()}.items():
+        yield f"The reference level of {words.title(name)} is “{level}”."
+    for name, word in words.findings.characteristics.ones.items():
+        if any(name in model.columns for model in models):
+            yield f"{words.title(name)} is 1 for “{word}”, and otherwise 0."
 
 
 def ratio_table(words: Words) -> Iterator[Grid]:
@@ -123,13 +105,13 @@ def ratio_table(words: Words) -> Iterator[Grid]:
     if not (models := fitted(words)):
         return
     entries = (
-        ("", term_label(str(name), words.titles), Column(words.heading(model)), ratio(term))
+        ("", term_label(str(name), words.titles), {words.heading(model): ratio(term)})
         for model, fit in models.items()
         for name, term in fit.summary.iterrows()
         if name != INTERCEPT
     )
-    note = f"{key(words, [*models.values()])} Parentheses hold 95% confidence intervals."
+    note = [*key(words, [*models.values()]), "Parentheses hold 95% confidence intervals."]
     if any(fit.design.knots for fit in models.values()):
-        note += " The ratio of one of a spline's terms means nothing alone."
+        note.append("The ratio of one of a spline's terms means nothing alone.")
     caption = f"{ratio_name(next(iter(models.values()))).capitalize()}s for {words.event}"
-    yield from pivot(caption, "Term", entries, note)
+    yield from pivot(caption, "Term", entries, " ".join(note))

@@ -15,7 +15,7 @@ from riskbook.models.equations.rate_equation import RateEquation
 from riskbook.models.fitted.model import GLOBAL, Model
 from riskbook.models.updated import UpdatedModel
 from riskbook.report import digits
-from riskbook.report.document import Band, Block, Column, Entry, Grid, Paragraph, Row, facts, pivot
+from riskbook.report.document import Block, Column, Entry, Grid, Paragraph, facts, pivot
 from riskbook.report.prose import counted, listing
 from riskbook.report.sections.ratios import ratio, ratio_name, term_label
 from riskbook.report.tables import format_p, format_value
@@ -50,7 +50,7 @@ def specification(model: Any, context: Context) -> Iterator[Block]:
         if model.offset:
             yield from specification(model.offset.model, Context(f"{context.heading}, {model.offset.term}"))
     elif isinstance(model, UpdatedModel):
-        yield _update_table(model, context)
+        yield from _update_table(model, context)
     elif isinstance(model, PrintedModel | RateEquation):
         yield facts(f"{context.heading}: equation", _equation(model), " ".join(_glossary(model, context)))
 
@@ -70,7 +70,7 @@ def overview(model: Model) -> Grid:
         "R²": "" if model.r2 is None else f"{model.r2:.3f} (Nagelkerke's){both}",
         "BIC": "" if model.bic is None else f"{model.bic:,.1f}{both}",
     }
-    return facts("", {name: text for name, text in rows.items() if text})
+    return facts("", rows)
 
 
 def recipe(models: list[Model]) -> Iterator[Paragraph]:
@@ -81,24 +81,22 @@ def recipe(models: list[Model]) -> Iterator[Paragraph]:
 
 
 def _coefficient_tables(model: Model, context: Context) -> Iterator[Grid]:
-    causes = [("coefficients", model.summary, counted(model.events, "event"))]
+    def table(
+        cause: str, summary: pd.DataFrame, events: str, with_ratios: bool, *notes: str
+    ) -> Iterator[Grid]:
+        fitted = [] if context.alone else [f"Fitted to {model.n:,} people with {events}."]
+        entries = _terms(model, summary, context, with_ratios)
+        note, order = " ".join([*fitted, *notes]), [_ratio_column(model)]
+        return pivot(f"{context.heading}: coefficients{cause}", "Term", entries, note, order)
+
+    cause, notes = (
+        " for the event" if model.has_competing else "",
+        [*_coding(model), *_glossary(model, context)],
+    )
+    yield from table(cause, model.summary, counted(model.events, "event"), context.with_ratios, *notes)
     if model.competing is not None:
-        causes = [
-            ("coefficients for the event", model.summary, counted(model.events, "event")),
-            (
-                "coefficients for the competing event",
-                model.competing,
-                counted(model.competing_events or 0, "competing event"),
-            ),
-        ]
-    for what, summary, events in causes:
-        note = [] if context.alone else [f"Fitted to {model.n:,} people with {events}."]
-        if is_first := summary is causes[0][1]:
-            note += [*_coding(model, context), *_glossary(model, context)]
-        entries = _terms(model, summary, context, context.with_ratios or not is_first)
-        yield from pivot(
-            f"{context.heading}: {what}", "Term", entries, " ".join(note), [_ratio_column(model)]
-        )
+        events = counted(model.competing_events or 0, "competing event")
+        yield from table(" for the competing event", model.competing, events, True)
 
 
 def _ratio_column(model: Model) -> Column:
@@ -116,24 +114,25 @@ def _terms(model: Model, summary: pd.DataFrame, context: Context, with_ratios: b
             cells[_ratio_column(model).heading] = ratio(term, 3)
         if model.timed and not context.alone:
             cells["Centre"] = format_value(model.centre[str(name)], ".10g")
-        yield from (
-            ("", term_label(str(name), context.titles), Column(head), text) for head, text in cells.items()
-        )
+        yield "", term_label(str(name), context.titles), cells
 
 
 def _proportional_hazards(model: Model, context: Context) -> Iterator[Grid]:
     if (tests := model.proportional_hazards) is None:
         return
     rows = [
-        Row("All terms" if term == GLOBAL else str(term), [f"{chisq:.2f}", f"{df:g}", format_p(p)])
+        (
+            "",
+            "All terms" if term == GLOBAL else term,
+            {"χ²": f"{chisq:.2f}", "df": f"{df:g}", "P": format_p(p)},
+        )
         for term, chisq, df, p in tests.itertuples()
     ]
     note = (
         "Grambsch and Therneau's test, on the Kaplan–Meier scale of time. A small P means that the term's hazard "
         "ratio changes over follow-up: stratify by it, or cut follow-up at the horizon that matters."
     )
-    columns = [Column("χ²"), Column("df"), Column("P")]
-    yield Grid(f"{context.heading}: proportional hazards", "Term", columns, [Band("", rows)], note)
+    yield from pivot(f"{context.heading}: proportional hazards", "Term", rows, note)
 
 
 def _glossary(model: Any, context: Context) -> Iterator[str]:
@@ -146,7 +145,7 @@ def _glossary(model: Any, context: Context) -> Iterator[str]:
             yield f"{name} is 1 for “{context.ones[name]}”, and otherwise 0."
 
 
-def _coding(model: Model, context: Context) -> Iterator[str]:
+def _coding(model: Model) -> Iterator[str]:
     design = model.design
     for factor in design.formula.factors:
         if design.levels.get(factor.text):
@@ -177,16 +176,15 @@ def _baseline(model: Model, context: Context) -> Iterator[Block]:
         columns = [Column(cause, ("Cumulative hazard",)) for cause in ("Event", "Competing event")]
     else:
         columns, cumulative = [Column("Survival, S₀")], np.exp(-cumulative)
-    times = [f"By {_by(time, model.time_unit)}" for time in context.horizons]
-    bands = [
-        Band(
-            f"{context.titles.get(model.strata or '', model.strata)}: {stratum}" if stratum else "",
-            [Row(time, [f"{value:.6f}" for value in cumulative[:, s, t]]) for t, time in enumerate(times)],
-        )
+    by = context.titles.get(model.strata or "", model.strata)
+    entries = (
+        (f"{by}: {stratum}" if stratum else "", _by(time, model.time_unit), {column: f"{value:.6f}"})
         for s, stratum in enumerate(model.strata_levels or [""])
-    ]
-    note = " ".join(_coding(model, context)) if model.summary.empty else ""  # of an offset alone
-    yield Grid(f"{context.heading}: baseline, at the centre", "Time", columns, bands, note)
+        for t, time in enumerate(context.horizons)
+        for column, value in zip(columns, cumulative[:, s, t], strict=True)
+    )
+    note = " ".join(_coding(model)) if model.summary.empty else ""  # of an offset alone
+    yield from pivot(f"{context.heading}: baseline, at the centre", "Time", entries, note)
 
 
 def _recipe(model: Model) -> Iterator[str]:
@@ -217,25 +215,19 @@ def _has_logarithm(formula: Formula) -> bool:
 
 
 def _by(time: float, unit: str | None) -> str:
-    return f"{time:.6g} {unit}" if unit else f"time {time:.6g}"
+    return f"By {time:.6g} {unit}" if unit else f"By time {time:.6g}"
 
 
-def _update_table(model: UpdatedModel, context: Context) -> Grid:
-    labels = [f"By {_by(time, model.time_unit)}" for time in model.horizons] or ["Everyone"]
-    shifts = model.summary.itertuples(index=False)
-    rows = [
-        Row(label, [digits.fixed(x, 4) for x in shift]) for label, shift in zip(labels, shifts, strict=True)
-    ]
+def _update_table(model: UpdatedModel, context: Context) -> Iterator[Grid]:
+    labels = [_by(time, model.time_unit) for time in model.horizons] or ["Everyone"]
+    entries = (
+        ("", label, {"Intercept": digits.fixed(intercept, 4), "Slope": digits.fixed(slope, 4)})
+        for label, (intercept, slope) in zip(labels, model.summary.to_numpy(), strict=True)
+    )
     link = "ln(−ln(1 − risk))" if model.timed else "logit(risk)"
     note = f"The updated {link} is the intercept plus the slope times the original {link}."
     note += f" Fitted to {model.n:,} people with {counted(model.events, 'event')}."
-    return Grid(
-        f"{context.heading}: intercept and slope",
-        "",
-        [Column("Intercept"), Column("Slope")],
-        [Band("", rows)],
-        note,
-    )
+    return pivot(f"{context.heading}: intercept and slope", "", entries, note)
 
 
 def _equation(model: PrintedModel | RateEquation) -> dict[str, str]:
@@ -246,8 +238,7 @@ def _equation(model: PrintedModel | RateEquation) -> dict[str, str]:
         rows |= [*model.score.preamble(), ("Score", model.score.text)]
         rows["Rate"] = f"A baseline for each age × exp(score), scaled to the rates of “{model.rates.name}”"
         rows["Competing rates"] = model.deaths.name if model.deaths else "Not allowed for"
-        rows["Case mix"] = (
-            f"From “{model.population.name}”" if model.population else "From this cohort's cases"
-        )
+        mix = f"“{model.population.name}”" if model.population else "this cohort's cases"
+        rows["Case mix"] = f"From {mix}"
     ranges = [f"{name} from {each.low:g} to {each.high:g}" for name, each in model.score.ranges.items()]
-    return rows | ({"Made for": listing(ranges)} if ranges else {})
+    return rows | {"Made for": listing(ranges)}

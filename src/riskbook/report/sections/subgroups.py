@@ -1,17 +1,17 @@
 """Tables of the same models in each subgroup, and of whether the groups differ."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from riskbook.evaluation.characteristics import withheld
 from riskbook.report import digits
-from riskbook.report.document import Column, Entry, Estimate, Grid, pivot
-from riskbook.report.prose import capital, percent, those_true
-from riskbook.report.sections.measure_tables import basis, marked
+from riskbook.report.document import Entry, Estimate, Grid, pivot
+from riskbook.report.prose import capital, those_true
+from riskbook.report.sections.measure_tables import basis, measure_column
 from riskbook.report.sections.people import WITHHELD, WITHHELD_NOTE
-from riskbook.report.wording import Words, subject
+from riskbook.report.wording import Words
 
 MOST_LISTED = 24  # groups times models, for the main table to list them and the supplement to add measures
 
@@ -25,15 +25,11 @@ def sizes_table(words: Words) -> Iterator[Grid]:
                 "People": f"{group.people:,}",
                 "Person-years": "" if group.person_years is None else f"{group.person_years:,.0f}",
                 "Cases": WITHHELD if hidden else f"{group.cases:,}",
-                "Observed risk": ""
-                if group.observed_risk is None or hidden
-                else digits.risk(group.observed_risk),
+                "Observed risk": "" if hidden else digits.risk(group.observed_risk),
             }
-            entries += [
-                (words.grouping(by), group.level or "", Column(name), text) for name, text in cells.items()
-            ]
+            entries.append((words.grouping(by), group.level or "", cells))
     note = {
-        WITHHELD_NOTE: any(text == WITHHELD for *_, text in entries),
+        WITHHELD_NOTE: any(WITHHELD in cells.values() for *_, cells in entries),
         "Counts are unweighted.": words.weighted,
         "Counts are those of the first imputation.": words.imputed,
         "A person counts in each band that they pass through.": words.over_person_years,
@@ -55,32 +51,28 @@ def subgroup_table(
     found = {group.name: group for group in words.findings.groups if groups and group.by}
     groupings = list(dict.fromkeys(group.by for group in words.findings.groups))
 
-    def chosen(rows: Iterable[Any]) -> list[Any]:
-        return [
-            row
-            for row in rows
-            if row.measure in measures and row.horizon in horizons and subject(row) in about
-        ]
+    def is_chosen(row: Any) -> bool:
+        return row.measure in measures and row.horizon in horizons and row.subject in about
 
-    rows = [row for row in chosen(words.rows) if row.group in found and row.df is None]
-    tested = chosen(words.heterogeneity) if tests else []
-    cells = [(row, found[row.group].by, found[row.group].level, marked(row)) for row in rows]
+    rows = [row for row in words.rows if row.group in found and row.df is None and is_chosen(row)]
+    tested = [row for row in words.heterogeneity if tests and is_chosen(row)]
+    cells = [(row, found[row.group].by, found[row.group].level, digits.cell(row)) for row in rows]
     cells += [(row, row.by, *each) for row in tested for each in _heterogeneity(row, groups).items()]
     cells.sort(
-        key=lambda cell: (cell[0].horizon or 0, groupings.index(cell[1]), about.index(subject(cell[0])))
+        key=lambda cell: (cell[0].horizon or 0, groupings.index(cell[1]), about.index(cell[0].subject))
     )
 
     def band(row: Any, by: Any) -> str:
-        who = f": {words.heading(subject(row))}" if len(about) > 1 else ""
+        who = f": {words.heading(row.subject)}" if len(about) > 1 else ""
         return words.grouping(by) + who + (f", {words.within(row.horizon)}" if len(horizons) > 1 else "")
 
-    def column(measure: str, threshold: float | None) -> Column:
-        label = words.label(measure)
-        return Column(label) if threshold is None else Column(f"at {percent(threshold)}", (label,))
-
-    order = [column(name, at) for name in measures for at in (None, *words.plan.thresholds)]
+    order = [measure_column(words, name, at) for name in measures for at in (None, *words.plan.thresholds)]
     entries = [
-        (band(row, by), label or "", column(row.measure, getattr(row, "threshold", None)), text)
+        (
+            band(row, by),
+            label or "",
+            {measure_column(words, row.measure, getattr(row, "threshold", None)): text},
+        )
         for row, by, label, text in cells
     ]
     note = {
@@ -90,10 +82,8 @@ def subgroup_table(
         "is the groups' mean by random effects. The prediction interval is for the true value in a new group like "
         "them.": any(row.i2 is not None for row in tested),
     }
-    outcome = words.outcome(horizons[0]) if len(horizons) == 1 else words.event
-    return pivot(
-        capital(f"{caption}, for {outcome}"), "Group" if groups else "", entries, those_true(note), order
-    )
+    caption += f", for {words.outcome(horizons[0] if len(horizons) == 1 else None)}"
+    return pivot(capital(caption), "Group" if groups else "", entries, those_true(note), order)
 
 
 def _heterogeneity(row: Any, is_under_groups: bool) -> dict[str, str]:

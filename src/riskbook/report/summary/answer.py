@@ -7,7 +7,7 @@ from riskbook.evaluation.censoring import AUTO
 from riskbook.evaluation.findings import Group
 from riskbook.report import digits
 from riskbook.report.document import Paragraph
-from riskbook.report.prose import capital, counted, listing
+from riskbook.report.prose import capital, counted, holding, listing
 from riskbook.report.sections.origins import standing
 from riskbook.report.summary import between_groups, performance, predictors
 from riskbook.report.wording import UNNAMED, Words
@@ -30,20 +30,20 @@ def answer(words: Words) -> list[Paragraph]:
 
 
 def _setting(words: Words) -> Iterator[str]:
-    everyone = words.groups(words.last)[0]
+    everyone = words.everyone
     yield _outcome(words)
     yield _counts(words, everyone)
     if everyone.clusters:
         yield f"Each row is counted as a person, and the rows form {counted(everyone.clusters, 'cluster')}."
-    observed = None if everyone.observed_risk is None else digits.risk(everyone.observed_risk)
+    observed = digits.risk(everyone.observed_risk)
     if words.weighted:
         there = f", in which the observed risk was {observed}" if observed else ""
         yield f"Every estimate is weighted to the population that they were sampled from{there}."
     elif observed:
-        allowed = ["censoring"] if everyone.censored_early else []
-        if words.options.entry:
-            allowed.append("delayed entry")
-        allowing = f", allowing for {listing(allowed)}" if allowed else ""
+        allowed = listing(
+            holding({"censoring": everyone.censored_early, "delayed entry": words.options.entry})
+        )
+        allowing = f", allowing for {allowed}" if allowed else ""
         yield f"The observed risk was {observed}{allowing}."
     if everyone.unadjusted_risk is not None:
         yield from _dependent_censoring(words, everyone.unadjusted_risk)
@@ -74,20 +74,19 @@ def _counts(words: Words, everyone: Group) -> str:
     text += f" there {'was' if everyone.cases == 1 else 'were'} {counted(everyone.cases, 'case')}"
     if everyone.competing:
         text += f" and {counted(everyone.competing, 'competing event')}"
-    if left_out := words.people.given - words.people.analysed:
-        text += f"; a missing value left out {counted(left_out, 'other person', 'other people')}"
+    if words.left_out:
+        text += f"; a missing value left out {counted(words.left_out, 'other person', 'other people')}"
     return f"{text}."
 
 
 def _dependent_censoring(words: Words, unadjusted: float) -> Iterator[str]:
     what = "Drop-out" if words.people.entry_quartiles is None else "Entry or drop-out"
     cause = "depended on risk" if words.plan.censoring == AUTO else f"was modelled on {words.plan.censoring}"
-    method = "Aalen–Johansen" if words.competing else "Kaplan–Meier"
     but = ", but for Harrell's C" if "c_harrell" in (words.discrimination, *words.plan.measures) else ""
     yield f"{what} {cause}, and the estimates allow for that{but}."
-    yield f"The plain {method} risk, which does not, was {digits.risk(unadjusted)}."
+    yield f"The plain {words.method} risk, which does not, was {digits.risk(unadjusted)}."
     is_death = any(word in words.event.casefold() for word in ("death", "dead", "died", "mortality"))
-    if not (words.competing or is_death) and words.groups(words.last)[0].censored_early:
+    if not (words.competing or is_death) and words.everyone.censored_early:
         yield (
             "If many of those who dropped out had died, these are the risks of people who cannot die first: "
             f"name the deaths with {option.competing_code}."
@@ -95,9 +94,9 @@ def _dependent_censoring(words: Words, unadjusted: float) -> Iterator[str]:
 
 
 def _key(words: Words) -> Iterator[str]:
-    if any(row.lower is not None for row in words.rows):
+    if words.has_intervals:
         yield "Parentheses hold 95% confidence intervals."
     elif words.cross_validated or not words.refitted:
         yield "There are no confidence intervals, so no verdict is drawn from the estimates."
-    if earlier := words.horizons[:-1]:
-        yield f"The report also gives results {listing([words.within(h) for h in earlier if h is not None])}."
+    if earlier := words.times[:-1]:
+        yield f"The report also gives results {words.within(*earlier)}."

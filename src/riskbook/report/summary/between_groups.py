@@ -5,18 +5,18 @@ from typing import Any
 
 from riskbook.evaluation.findings import Group
 from riskbook.report import digits
-from riskbook.report.prose import listing
+from riskbook.report.prose import grouped, listing
 from riskbook.report.summary.performance import IN_A_SENTENCE, LEVEL
-from riskbook.report.wording import Words, subject
+from riskbook.report.wording import Words
 
 
 def paragraphs(words: Words) -> tuple[list[list[str]], list[list[str]]]:
     """One for each grouping that is pooled; and one for each that is only tested, and for the rest together."""
     pooled, others, untested = [], [], []
     quoted = [
-        row for row in words.heterogeneity if row.measure in words.leading and row.horizon == words.last
+        row for row in words.heterogeneity if row.measure in words.leading and not words.is_apparent(row)
     ]
-    quoted = [row for row in quoted if subject(row) in words.subjects and not words.is_apparent(row)]
+    quoted = [row for row in quoted if row.subject in words.subjects and row.horizon == words.last]
     for by, groups in words.groupings(words.last).items():
         rows = [row for row in quoted if row.by == by]
         if any(row.i2 is not None for row in rows):
@@ -42,35 +42,30 @@ def _tests(words: Words, groups: list[Group], rows: list[Any]) -> Iterator[str]:
     fewest, most = (pick(row.groups for row in rows) for pick in (min, max))
     some = f"{fewest} to {most} of " if fewest < most else f"{most} of " if most < len(groups) else ""
     yield f"Cochran's Q compared {some}the {len(groups)} groups of “{words.grouping(rows[0].by)}”."
-    by_measure: dict[str, list[Any]] = {}
-    for row in sorted(rows, key=lambda row: row.of is not None):
-        by_measure.setdefault(_what(row), []).append(row)
+    by_measure = grouped(sorted(rows, key=lambda row: row.of is not None), _what)
     alike = {what: own for what, own in by_measure.items() if min(row.p for row in own) >= LEVEL}
     for what, own in ((what, own) for what, own in by_measure.items() if what not in alike):
         clearest = min(own, key=lambda row: row.p)
-        each = listing([f"{digits.p_equals(row.p)}{_whose(words, subject(row))}" for row in own])
+        each = listing([f"{digits.p_equals(row.p)}{_whose(words, row.subject)}" for row in own])
         share = "" if clearest.i2 is None else f", with an I² of {clearest.i2:.0%}"
-        ends = _range(words, clearest.measure, subject(clearest), groups)
-        whose = _whose(words, subject(clearest)) if len(own) > 1 else ""
+        ends = _range(words, clearest.measure, clearest.subject, groups)
+        whose = _whose(words, clearest.subject) if len(own) > 1 else ""
         yield f"There was evidence that {what} differed between them ({each});{whose} it ran {ends}{share}."
     if alike:
         ps = [row.p for own in alike.values() for row in own]
         whose = ", for any model tested" if len(words.featured) > 1 else ""
         least = f"{'smallest ' if len(ps) > 1 else ''}{digits.p_equals(min(ps))}"
-        yield f"They did not clearly differ in {listing([*alike], 'or')}{whose} ({least})."
+        yield f"They did not clearly differ in {listing(alike, 'or')}{whose} ({least})."
 
 
 def _pooled(words: Words, rows: list[Any]) -> Iterator[str]:
-    for about in dict.fromkeys(subject(row) for row in rows if row.i2 is not None):
-        own = [row for row in rows if subject(row) == about and row.i2 is not None]
+    for about, own in grouped((row for row in rows if row.i2 is not None), lambda row: row.subject).items():
         if isinstance(about, str) or len(words.pairs) == 1:
             each: list[str] = []
             for row in own:
                 limits = " to ".join(digits.in_unit(row.measure, row.prediction_lower, row.prediction_upper))
-                interval = (
-                    "prediction interval" if each else "with a 95% prediction interval for a new group of"
-                )
-                each.append(f"{_what(row)} was {digits.estimate(row)}, {interval} {limits}")
+                what = "prediction interval" if each else "with a 95% prediction interval for a new group of"
+                each.append(f"{_what(row)} was {digits.estimate(row)}, {what} {limits}")
             yield f"Pooled over the groups{_whose(words, about)}, {'; '.join(each)}."
 
 

@@ -1,13 +1,12 @@
 """How the models rank people, whether their risks are right, and what they would change."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from riskbook.evaluation.scores import EVERYONE
 from riskbook.report import digits
-from riskbook.report.prose import listing, percent
-from riskbook.report.sections.terms import term_names
+from riskbook.report.prose import grouped, listing, percent, percents
+from riskbook.report.sections.terms import contrast_names
 from riskbook.report.wording import Words
 
 FEW = 4  # differences or thresholds, whose numbers are all quoted
@@ -46,7 +45,7 @@ def values(rows: dict[str, Any], most: int = 2) -> str:
     """Some estimates, by the words for what each is of; or their range, if there are more than `most`."""
     each = {name: f"{digits.estimate(row)} for {name}".removesuffix(" for ") for name, row in rows.items()}
     if len(rows) <= most:
-        return f"was {listing([*each.values()])}"
+        return f"was {listing(each.values())}"
     low, *_, high = sorted(rows, key=lambda name: rows[name].estimate)
     return f"ran from {each[low]} to {each[high]}"
 
@@ -58,7 +57,7 @@ def _of_models(words: Words, measure: str) -> dict[str, Any]:
 
 def _of_pairs(words: Words, measure: str) -> dict[str, Any]:
     """Differences, by the term or the model that each is about."""
-    names = term_names(words) if words.each_term else {pair: words.short(pair.of) for pair in words.pairs}
+    names = contrast_names(words)
     return {names[pair]: row for pair, row in words.rows_of(measure, names).items()}
 
 
@@ -92,9 +91,7 @@ def discrimination(words: Words) -> Iterator[str]:
         yield f"{what} {values(rows)}."
         yield from (_difference(words, row) for row in differences.values())
     else:
-        order = [
-            f"{words.short(m)} ({digits.estimate(rows[words.short(m)]).parts[0]})" for m in _ranked(words)
-        ]
+        order = [f"{m} ({digits.estimate(rows[m]).parts[0]})" for m in map(words.short, _ranked(words))]
         yield f"By {what}, from the highest down, the models were {listing(order)}."
         if differences:
             reference = words.short(words.reference)
@@ -137,7 +134,7 @@ def calibration(words: Words) -> Iterator[str]:
         return f"there was no clear error in {' or '.join(aspects)}" if is_cleared else ""
 
     if each := [f"{_RATIOS[name]} {values(_of_models(words, name))}" for name in rows]:
-        first, *rest = [*_grouped(words, words.featured, verdict), f"{'; '.join(each)}. The ideal is 1."]
+        first, *rest = [*_verdicts(words, words.featured, verdict), f"{'; '.join(each)}. The ideal is 1."]
         yield from [f"In the whole cohort, {first}" if words.heterogeneity else first, *rest]
     for test, phrase in _CALIBRATION_TESTS.items():
         if failed := failures(words, test, LEVEL):
@@ -150,25 +147,19 @@ def calibration(words: Words) -> Iterator[str]:
 
 def failures(words: Words, test: str, level: float) -> str:
     """The end of a sentence that names the models that fail a test; nothing if none does."""
-    ps = defaultdict(
-        list
-    )  # a reference model is tested in each of its tables, so the level is shared among them
-    for row in words.rows:
-        if (row.measure, row.group, row.horizon) == (test, EVERYONE, words.last) and row.p is not None:
-            ps[row.model].append(row.p)
-    if not (failed := {m: min(ps[m]) for m in words.featured if ps[m] and min(ps[m]) < level / len(ps[m])}):
+    rows = grouped((r for r in words.overall if r.measure == test and r.p is not None), lambda row: row.model)
+    least = {model: min(row.p for row in rows[model]) for model in words.featured if model in rows}
+    # A reference model is tested in each of its tables, so the level is shared among them.
+    if not (failed := {model: p for model, p in least.items() if p < level / len(rows[model])}):
         return ""
     whose = f" for {words.several([*failed])}" if len(words.models) > 1 else ""
-    each = listing([*dict.fromkeys(map(digits.p_equals, failed.values()))])
+    each = listing(dict.fromkeys(map(digits.p_equals, failed.values())))
     return f"{whose} ({each})" if len(failed) <= 2 else f"{whose} (each P<{level:g})"
 
 
-def _grouped(words: Words, models: list[str], verdict: Callable[[str], str]) -> Iterator[str]:
+def _verdicts(words: Words, models: list[str], verdict: Callable[[str], str]) -> Iterator[str]:
     """One sentence for all the models that share a verdict. It names them, unless the report has only one."""
-    sharing = defaultdict(list)
-    for model in models:
-        sharing[verdict(model)].append(model)
-    for text, names in sharing.items():
+    for text, names in grouped(models, verdict).items():
         if text:
             yield f"for {words.several(names)}, {text}." if len(words.models) > 1 else f"{text}."
 
@@ -176,13 +167,10 @@ def _grouped(words: Words, models: list[str], verdict: Callable[[str], str]) -> 
 def reclassification(words: Words) -> Iterator[str]:
     if not (moved := _of_pairs(words, "reclassified")):
         return
-    cuts = f"With risk cut at {listing([percent(cut) for cut in words.plan.cuts])}"
+    cuts = f"With risk cut at {percents(words.plan.cuts)}"
     if len(words.models) > 2:
-        why = (
-            "when one term was added"
-            if words.each_term
-            else f"from that under {words.short(words.reference)}"
-        )
+        reference = words.short(words.reference)
+        why = "when one term was added" if words.each_term else f"from that under {reference}"
         yield f"{cuts}, the percentage who changed category {why} {values(moved)}."
         return
     yield f"{cuts}, {digits.estimate(*moved.values())} per cent of people changed category."
@@ -196,47 +184,40 @@ def reclassification(words: Words) -> Iterator[str]:
 
 def decisions(words: Words) -> Iterator[str]:
     """Speak of the new model, or of the highest of many; of the others only if they agree with it, or do harm."""
-
-    def gains(model: str) -> dict[float, list[Any]]:
-        """By threshold, the gain over treating everyone and that over treating no one."""
-        names = ("benefit_over_all", "net_benefit")
-        found = {
-            t: [words.row(n, model, words.last, threshold=t) for n in names] for t in words.plan.thresholds
-        }
-        return {threshold: both for threshold, both in found.items() if all(both)}
+    gains = {model: found for model in words.featured if (found := _gains(words, model))}
 
     def verdict(model: str, only_harm: bool = False) -> str:
-        thresholds = defaultdict(list)
-        for threshold, both in gains(model).items():
-            if not only_harm or any(_side(words, gain) == -1 for gain in both):
-                thresholds[_against_policies(words, both)].append(percent(threshold))
+        own = gains[model]
+        told = [t for t, both in own.items() if not only_harm or any(_side(words, row) == -1 for row in both)]
+        thresholds = grouped(told, lambda threshold: _against_policies(words, own[threshold]))
         clauses = [f"{text} at {_thresholds(at)}" for text, at in thresholds.items() if text]
         return f"acting on the risks {'; it '.join(clauses)}" if clauses else ""
 
     preferred = [pair.of for pair in words.pairs] if len(words.pairs) == 1 else _ranked(words)
-    if not (lead := next(filter(gains, [*preferred, *words.featured]), "")):
+    if not (lead := next((model for model in [*preferred, *gains] if model in gains), "")):
         return
-    evaluated = [*filter(gains, words.featured)]
-    all_agree = len({verdict(model) for model in evaluated}) == 1
-    yield from _grouped(words, evaluated, lambda model: verdict(model, not all_agree and model != lead))
+    all_agree = len(set(map(verdict, gains))) == 1
+    yield from _verdicts(words, [*gains], lambda model: verdict(model, not all_agree and model != lead))
 
     pair = next((pair for pair in words.pairs if pair.of == lead), None)
-    over = {
-        t: row
-        for t in gains(lead)
-        if pair and (row := words.row("net_benefit", pair, words.last, threshold=t))
-    }
+    over = {t: words.row("net_benefit", pair, words.last, threshold=t) for t in gains[lead] if pair}
+    over = {threshold: row for threshold, row in over.items() if row}
     rival = words.model(pair.against) if pair and over else "the better of treating everyone and no one"
-    over = over or {t: min(both, key=lambda row: row.estimate) for t, both in gains(lead).items()}
-    each = [
-        f"{digits.estimate(row)} at {percent(t)}" for t, row in over.items() if abs(row.estimate) > _NOTHING
-    ]
+    over = over or {t: min(both, key=lambda row: row.estimate) for t, both in gains[lead].items()}
+    each = [f"{digits.estimate(r)} at {percent(t)}" for t, r in over.items() if abs(r.estimate) > _NOTHING]
     if 0 < len(each) <= FEW:
         whose = f" of {words.model(lead)}" if len(words.models) > 1 else ""
         unit = f"cases found per {digits.PER:,} people, net of false alarms"
         yield f"In {unit}, the gain{whose} over {rival} was {listing(each)}."
-    if len(evaluated) > 2 and not all_agree:
+    if len(gains) > 2 and not all_agree:
         yield "The table has the other models."
+
+
+def _gains(words: Words, model: str) -> dict[float, list[Any]]:
+    """By threshold, the gain over treating everyone and that over treating no one."""
+    names = ("benefit_over_all", "net_benefit")
+    found = {t: [words.row(n, model, words.last, threshold=t) for n in names] for t in words.plan.thresholds}
+    return {threshold: both for threshold, both in found.items() if all(both)}
 
 
 def _against_policies(words: Words, gains: list[Any]) -> str:
@@ -253,5 +234,5 @@ def _against_policies(words: Words, gains: list[Any]) -> str:
     return "beat both treating everyone and treating no one"
 
 
-def _thresholds(risks: list[str]) -> str:
-    return f"a threshold of {risks[0]}" if len(risks) == 1 else f"thresholds of {listing(risks)}"
+def _thresholds(risks: list[float]) -> str:
+    return f"{'a threshold' if len(risks) == 1 else 'thresholds'} of {percents(risks)}"

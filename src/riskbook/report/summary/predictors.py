@@ -7,9 +7,9 @@ from riskbook.evaluation.findings import Contrast
 from riskbook.formula.syntax import spell
 from riskbook.models.fitted.model import Model
 from riskbook.report import digits
-from riskbook.report.prose import how_many, listing
+from riskbook.report.prose import grouped, how_many, listing
 from riskbook.report.sections import ratios
-from riskbook.report.sections.terms import term_names
+from riskbook.report.sections.terms import contrast_names
 from riskbook.report.summary.performance import FEW, LEVEL, failures
 from riskbook.report.wording import Words
 
@@ -64,21 +64,14 @@ def _is_logarithm(node: ast.expr) -> bool:
 def _tests(words: Words, phrase: str, ps: dict[Contrast, float]) -> str:
     if len(words.models) == 2:
         return f"The {phrase} between the models gave {digits.p_equals(*ps.values())}."
-    names = term_names(words) if words.each_term else {pair: words.short(pair.of) for pair in ps}
-    what = (
-        "of adding each term to all the others"
-        if words.each_term
-        else f"against {words.short(words.reference)}"
-    )
-    sharing: dict[str, list[str]] = {}
-    for pair in sorted(ps, key=ps.__getitem__):
-        sharing.setdefault(digits.p_equals(ps[pair]), []).append(names[pair])
+    names, reference = contrast_names(words), words.short(words.reference)
+    what = "of adding each term to all the others" if words.each_term else f"against {reference}"
+    sharing = grouped(sorted(ps, key=ps.__getitem__), lambda pair: digits.p_equals(ps[pair]))
     if len(sharing) > FEW:
         passed = [names[pair] for pair, p in ps.items() if p < LEVEL]
         which = f": {listing(passed)}" if 0 < len(passed) < len(ps) else ""
-        return (
-            f"The {phrase} {what} gave P<{LEVEL:g} for {how_many([p < LEVEL for p in ps.values()])}{which}."
-        )
+        count = how_many([p < LEVEL for p in ps.values()])
+        return f"The {phrase} {what} gave P<{LEVEL:g} for {count}{which}."
     is_common = len(sharing) == 1 and len(ps) == len(words.findings.contrasts)
-    each = [f"{p} for {'every one' if is_common else listing(these)}" for p, these in sharing.items()]
-    return f"The {phrase} {what} gave {'; '.join(each)}."
+    whose = {p: "every one" if is_common else listing(names[c] for c in own) for p, own in sharing.items()}
+    return f"The {phrase} {what} gave {'; '.join(f'{p} for {these}' for p, these in whose.items())}."
