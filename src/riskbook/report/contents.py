@@ -31,9 +31,8 @@ def brief(findings: Findings) -> Document:
     more = "--full" if on_command_line() else "result.full()"
     also = f" and {counted(notes, 'note')} on the methods" if notes else ""
     rest = Paragraph(f"{more} shows the other tables{also}.")
-    return assembled(
-        origins.title(words), {"": [*answer(words), *listed(findings.remarks, True), *table, rest]}
-    )
+    blocks = [*answer(words), *listed(findings.remarks, True), *table, rest]
+    return assembled(origins.title(words), {"": blocks})
 
 
 def model_document(model: FixedModel) -> Document:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from riskbook.errors import InputError
 from riskbook.evaluation.findings import Findings
 from riskbook.report import paper
 from riskbook.report.document import Block, Paragraph
@@ -26,10 +25,7 @@ def show_measures(
     A measure that has no value here is skipped.
     """
     words = Words(result)
-    if unknown := [name for name in measures if name not in words.catalogue]:
-        raise InputError(
-            f"There is no measure {unknown[0]!r}. The measures are {', '.join(words.catalogue)}."
-        )
+    words.check(measures)
     by_group = subgroup_table(words, f"{caption}, by subgroup", measures, words.horizons) if subgroups else ()
     return fragment([*measure_table(words, caption, everyones_rows(words, measures)), *by_group])
 

@@ -24,7 +24,7 @@ def report(findings: Findings) -> Document:
     """All that a paper needs."""
     words, cite = Words(findings), Citations()
     *earlier, last = words.horizons
-    groups, movements = words.groups(last)[1:], [] if words.each_term else [*counts.movement_tables(words)]
+    groups, movements = words.subgroups, [] if words.each_term else [*counts.movement_tables(words)]
     is_listed = len(groups) * len(words.featured) <= MOST_LISTED
     crossed = movements[-1:] if len(words.pairs) == 1 else []
     roc = [*illustrations.roc_figure(words)]
@@ -81,11 +81,10 @@ def _terms(words: Words) -> Iterator[Block]:
 
 def _specifications(words: Words) -> Iterator[Block]:
     findings, shown, blocks = words.findings, [], list[Block]()
-    horizons = [horizon for horizon in words.horizons if horizon is not None]
     for name in filter(findings.fits.__contains__, words.featured):
         model, heading = findings.fits[name], words.heading(name)
         while model is not None:
-            times = [convert(horizon, words.options.unit, model.time_unit) for horizon in horizons]
+            times = [convert(horizon, words.options.unit, model.time_unit) for horizon in words.times]
             is_fixed = name not in words.refitted
             context = Context(heading, times, words.titles, findings.characteristics.ones, False, is_fixed)
             blocks += specification(model, context)
@@ -123,5 +122,5 @@ def _each_subgroup(words: Words, is_listed: bool) -> Iterator[Grid]:
     if earlier:
         yield from subgroup_table(words, "Subgroups by earlier horizons", words.leading, earlier, is_listed)
     if is_listed:
-        others = [*filter(words.has, ("scaled_brier", "net_benefit", "sensitivity", "specificity"))]
+        others = words.having("scaled_brier", "net_benefit", "sensitivity", "specificity")
         yield from subgroup_table(words, "Other measures by subgroup", others, [last], tests=False)

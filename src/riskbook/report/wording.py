@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from riskbook import columns
+from riskbook.errors import InputError
 from riskbook.evaluation.findings import Findings, Group
 from riskbook.evaluation.naming import BANDS, USUAL_NAMES, is_band, name_model
 from riskbook.evaluation.scores import DIFFERENCE, EVERYONE
@@ -131,6 +132,12 @@ class Words:
     def has(self, measure: str) -> bool:
         return measure in self.measures
 
+    def check(self, measures: Iterable[str]) -> None:
+        """Refuse a name that is no measure's."""
+        if unknown := [name for name in measures if name not in self.catalogue]:
+            known = ", ".join(self.catalogue)
+            raise InputError(f"There is no measure {unknown[0]!r}. The measures are {known}.")
+
     def having(self, *measures: str | None) -> list[str]:
         """Those of some measures that the report shows, each once."""
         return [name for name in dict.fromkeys(measures) if name and self.has(name)]
@@ -240,6 +247,10 @@ class Words:
         years = self.in_years and _whole_years(time)
         count, unit = (years, "years") if years else (time, self.options.unit or self.unit)
         return f"{count:.10g} {unit.removesuffix('s') if count == 1 else unit}"
+
+
+def by_horizon(curve: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+    return curve if horizon is None else curve[curve["horizon"] == horizon]
 
 
 def _records(table: pd.DataFrame) -> list[Any]:

@@ -4,15 +4,13 @@ Each takes a result and returns a matplotlib figure. `names` says what to call t
 them, and `horizon` is by default the last.
 """
 
-from riskbook.report.curves.agreement import calibration_plot, draw_calibration
-from riskbook.report.curves.decisions import decision_plot, draw_decision, reclassification_plot, roc_plot
+from riskbook.report.curves.agreement import calibration_plot
+from riskbook.report.curves.decisions import decision_plot, reclassification_plot, roc_plot
 from riskbook.report.curves.forest import horizon_plot, subgroup_plot, term_plot
 
 __all__ = [
     "calibration_plot",
     "decision_plot",
-    "draw_calibration",
-    "draw_decision",
     "horizon_plot",
     "reclassification_plot",
     "roc_plot",

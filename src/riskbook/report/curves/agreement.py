@@ -8,11 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from riskbook.arrays import Floats
-from riskbook.cohort import FEWEST
 from riskbook.errors import InputError, Undefined
 from riskbook.evaluation.findings import Findings
-from riskbook.report.curves.choice import Choice, Models, Names, of
-from riskbook.report.style import BLACK, GREY, NEW, new_figure, percent_axis
+from riskbook.report.curves.choice import GUIDE, Choice, Models, Names, of
+from riskbook.report.style import BLACK, new_figure, percent_axis
 
 _TICK_GAP = 0.13  # of an axis: room for a label
 _CROWDED = 0.15  # half of the people within this share of a linear axis
@@ -46,15 +45,17 @@ def calibration_plot(
     limit = min(1.0, 1.06 * np.nanmax(np.concatenate(ends).astype(float)))
     root = bool(deciles["predicted"].median() < _CROWDED * limit) if scale == "auto" else scale == "sqrt"
 
+    shareable = deciles[deciles["people"] >= result.fewest_rows]
     scaled = " (square-root scale)" if root else ""
     figure, axes = _panels(len(titles), 2, sharey="row", height_ratios=[6, 1])
     for (model, title), (main, below) in zip(titles.items(), axes.T, strict=True):
         colour = choice.look(model).colour
-        draw_calibration(main, smooth, deciles, model, limit, colour, result.fewest_rows)
+        _diagonal(main, limit)
+        _draw_model(main, of(smooth, model), of(shareable, model), colour)
         edges, shares = _histogram(of(bands, model), result.participants.analysed, result.fewest_rows)
         below.stairs(shares, edges, fill=True, color=colour, alpha=0.6)
         below.set_xlabel(f"Predicted risk{scaled}")
-        main.set(title=title, xlabel="", ylabel="")
+        main.set_title(title)
         percent_axis(below.yaxis)
     axes[0, 0].set_ylabel(f"Observed risk{scaled}")
     axes[1, 0].set_ylabel("People")
@@ -65,26 +66,14 @@ def calibration_plot(
     return figure
 
 
-def draw_calibration(
-    ax: Axes,
-    smooth: pd.DataFrame,
-    deciles: pd.DataFrame,
-    model: str = "new",
-    limit: float = 1.0,
-    colour: str = NEW,
-    fewest: int = FEWEST,
-) -> None:
-    """Draw one model from `Curves.calibration` and `Curves.deciles`, on axes from 0 to `limit`."""
-    smooth, deciles = of(smooth, model), of(deciles, model)
-    _diagonal(ax, limit)
+def _draw_model(ax: Axes, smooth: pd.DataFrame, deciles: pd.DataFrame, colour: str) -> None:
     if not smooth.empty:
         ax.fill_between("predicted", "lower", "upper", data=smooth, color=colour, alpha=0.22, linewidth=0)
         ax.plot(smooth["predicted"], smooth["observed"], color=colour, label="Smooth curve")
-    for carried, points in deciles[deciles["people"] >= fewest].groupby("carried"):
+    for carried, points in deciles.groupby("carried"):
         label, face = ("Follow-up ends early", "white") if carried else ("Deciles", BLACK)
         x, y = points["predicted"], points["observed"]
         ax.plot(x, y, "o", color=BLACK, markerfacecolor=face, markersize=4, clip_on=False, label=label)
-    ax.set(xlabel="Predicted risk", ylabel="Observed risk")
     percent_axis(ax.xaxis, ax.yaxis)
 
 
@@ -104,14 +93,13 @@ def _rates_plot(choice: Choice, deciles: pd.DataFrame) -> Figure:
 
 def _panels(models: int, rows: int, **options: Any) -> tuple[Figure, Any]:
     figure, axes = new_figure(rows, models, sharex=True, squeeze=False, layout="constrained", **options)
-    figure.set_size_inches(
-        (max(7.0, 2.3 * models), 3.2 + 0.55 * rows) if models > 1 else (4.6, 3.6 + 0.6 * rows)
-    )
+    size = (max(7.0, 2.3 * models), 3.2 + 0.55 * rows) if models > 1 else (4.6, 3.6 + 0.6 * rows)
+    figure.set_size_inches(size)
     return figure, axes
 
 
 def _diagonal(ax: Axes, limit: float) -> None:
-    ax.plot([0, limit], [0, limit], color=GREY, linewidth=0.9, linestyle=":", label="Perfect")
+    ax.plot([0, limit], [0, limit], **GUIDE, label="Perfect")
     ax.set(xlim=(0, limit), ylim=(0, limit))
 
 

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 
 from riskbook.errors import InputError, printable
 from riskbook.evaluation.findings import Findings
-from riskbook.report.style import BLACK, GREEN, NEW, OLD, PURPLE, SKY, VERMILION
-from riskbook.report.wording import Words
+from riskbook.report.style import BLACK, GREEN, GREY, NEW, OLD, PURPLE, SKY, VERMILION
+from riskbook.report.wording import Words, by_horizon
 
 Names = Mapping[str, str] | None
 Models = Sequence[str] | None
@@ -23,6 +23,10 @@ class Look(NamedTuple):
     dashes: Any
     marker: str
 
+    @property
+    def line(self) -> dict[str, Any]:
+        return {"color": self.colour, "linestyle": self.dashes}
+
 
 _LOOKS = (
     Look(OLD, (0, (4, 1.5)), "s"),
@@ -33,12 +37,12 @@ _LOOKS = (
     Look(SKY, (0, (3, 1, 1, 1, 1, 1)), "P"),
     Look(BLACK, "solid", "X"),
 )
+GUIDE: dict[str, Any] = {
+    "color": GREY,
+    "linewidth": 0.9,
+    "linestyle": ":",
+}  # a line of chance, or of the ideal
 _SHORT = 22  # characters: a legend of longer names would cover the curves
-
-
-def look(model: str, models: Sequence[str]) -> Look:
-    """A model looks the same in every figure of its result; a lone one looks like a new one."""
-    return _LOOKS[list(models).index(model) % len(_LOOKS) if len(models) > 1 else 1]
 
 
 def wrapped(text: str, width: int) -> str:
@@ -48,9 +52,8 @@ def wrapped(text: str, width: int) -> str:
 
 def legend(ax: Axes, corner: Any = None) -> None:
     """Put the legend in a `corner` if it has one and is small, and otherwise under the figure."""
-    handles = [
-        line for line in ax.lines if not str(line.get_label()).startswith("_child")
-    ]  # a name may open with _
+    # Left to itself, matplotlib would skip a name that opens with _.
+    handles = [line for line in ax.lines if not str(line.get_label()).startswith("_child")]
     labels = [str(line.get_label()) for line in handles]
     if corner and len(labels) <= 5 and max(map(len, labels)) <= _SHORT:
         ax.legend(handles, labels, loc=corner)
@@ -72,22 +75,21 @@ class Choice:
         if unknown := [model for model in models or () if model not in words.models]:
             raise InputError(f"There is no model {unknown[0]!r}. The models are {', '.join(words.models)}.")
         if horizon is not None and horizon not in words.horizons:
-            known = ", ".join(f"{each:g}" for each in words.horizons if each is not None) or "none"
+            known = ", ".join(f"{each:g}" for each in words.times) or "none"
             raise InputError(f"The result has no horizon {horizon!r}. It has {known}.")
         # The first looks old, and the second new, as a full model should
         self.order = [*words.models[1::-1], *words.models[2:]] if words.each_term else words.models
         self.horizon = words.last if horizon is None else horizon
-        self.names = {
-            m: wrapped((names or {}).get(m, words.heading(m)), width) for m in models or words.models
-        }
+        given = names or {}
+        self.names = {m: wrapped(given.get(m, words.heading(m)), width) for m in models or words.models}
 
     def look(self, model: str) -> Look:
-        return look(model, self.order)
+        """A model looks the same in every figure of its result; a lone one looks like a new one."""
+        return _LOOKS[self.order.index(model) % len(_LOOKS) if len(self.order) > 1 else 1]
 
     def curve(self, name: str) -> pd.DataFrame:
         """One of the result's curves, by the chosen horizon."""
-        frame = getattr(self.words.findings.curves, name)
-        return frame if self.horizon is None else frame[frame["horizon"] == self.horizon]
+        return by_horizon(getattr(self.words.findings.curves, name), self.horizon)
 
     def having(self, *curves: pd.DataFrame) -> dict[str, str]:
         """The names of the chosen models that have any of these curves."""

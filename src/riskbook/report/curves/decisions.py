@@ -1,6 +1,6 @@
 """What happens when risk is cut at a threshold: ROC curves, decision curves, and those who change category."""
 
-from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from riskbook.errors import InputError, Undefined
 from riskbook.evaluation.findings import Contrast, Findings
-from riskbook.report.curves.choice import Choice, Look, Models, Names, legend, look, of
+from riskbook.report.curves.choice import GUIDE, Choice, Models, Names, legend, of
 from riskbook.report.digits import PER
 from riskbook.report.prose import category_labels
 from riskbook.report.style import BLACK, GREY, new_figure, percent_axis
@@ -27,11 +27,11 @@ def roc_plot(
         raise Undefined("There is no ROC curve, because the AUC is not defined here; the notes say why.")
     figure, ax = new_figure(layout="constrained")
     figure.set_size_inches(4.6, 4.2)
-    ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.9, linestyle=":")
+    ax.plot([0, 1], [0, 1], **GUIDE)
     for model, name in titles.items():
         curve, area = of(curves, model), choice.words.row("auc", model, choice.horizon)
         label = f"{name}: AUC {area.estimate:.3f}" if area and not result.plan.within else name
-        _line(ax, curve["false_positive_rate"], curve["sensitivity"], choice.look(model), label)
+        ax.plot(curve["false_positive_rate"], curve["sensitivity"], label=label, **choice.look(model).line)
     ax.set(xlabel="1 − specificity", ylabel="Sensitivity", xlim=(0, 1), ylim=(0, 1.005))
     percent_axis(ax.xaxis, ax.yaxis)
     legend(ax, "lower right")
@@ -50,34 +50,25 @@ def decision_plot(
     observed = words.groups(choice.horizon)[0].observed_risk or 0
     curve = curve[curve["threshold"] <= 2.02 * max([*result.plan.thresholds, observed])]
     pair = next((pair for pair in result.contrasts if set(pair[:2]) == set(titles)), None)
-    if pair is None:
-        figure, ax = new_figure(height=3.8, layout="constrained")
-        draw_decision(ax, curve, titles, choice.order)
-        return figure
-
-    figure, (ax, below) = new_figure(2, height=4.8, sharex=True, height_ratios=[5, 2], layout="constrained")
-    draw_decision(ax, curve, titles, choice.order)
-    _draw_gain(below, choice, curve, pair)
-    below.set_xlabel(ax.get_xlabel())
-    ax.set_xlabel("")
+    layout: dict[str, Any] = {"rows": 2, "height": 4.8, "height_ratios": [5, 2]} if pair else {"height": 3.8}
+    figure, _ = new_figure(sharex=True, layout="constrained", **layout)
+    _draw_benefit(figure.axes[0], choice, curve)
+    if pair:
+        _draw_gain(figure.axes[1], choice, curve, pair)
+    figure.axes[-1].set_xlabel("Risk threshold")
     figure.align_ylabels()
     return figure
 
 
-def draw_decision(
-    ax: Axes, decision: pd.DataFrame, names: Mapping[str, str], among: Sequence[str] = ()
-) -> None:
-    """Draw the models in `names` from `Curves.decision`, with treating everyone and treating no one."""
-    for model, name in names.items():
-        curve = of(decision, model)
-        _line(ax, curve["threshold"], PER * curve["net_benefit"], look(model, among or list(names)), name)
-    everyone, top = of(decision, "treat all"), max(PER * decision["net_benefit"].max(), 0.1)
-    ax.plot(
-        everyone["threshold"], PER * everyone["net_benefit"], color=GREY, linewidth=1.1, label="Treat all"
-    )
+def _draw_benefit(ax: Axes, choice: Choice, curve: pd.DataFrame) -> None:
+    """Draw the models, with treating everyone and treating no one."""
+    for model, name in choice.having(curve).items():
+        ax.plot(_benefit(curve, model), label=name, **choice.look(model).line)
+    everyone, top = _benefit(curve, "treat all"), max(PER * curve["net_benefit"].max(), 0.1)
+    ax.plot(everyone, color=GREY, linewidth=1.1, label="Treat all")
     ax.axhline(0, color=BLACK, linewidth=1.1, linestyle=":", label="Treat none")
-    ax.set(xlabel="Risk threshold", ylabel=f"Net benefit per {PER:,} people")
-    ax.set(xlim=(0, 1.02 * everyone["threshold"].max()), ylim=(-0.2 * top, 1.08 * top))
+    ax.set_ylabel(f"Net benefit per {PER:,} people")
+    ax.set(xlim=(0, 1.02 * everyone.index.max()), ylim=(-0.2 * top, 1.08 * top))
     percent_axis(ax.xaxis)
     legend(ax, "upper right")
 
@@ -114,9 +105,8 @@ def reclassification_plot(
 
 
 def _draw_gain(ax: Axes, choice: Choice, curve: pd.DataFrame, pair: Contrast) -> None:
-    new, old = (of(curve, model).set_index("threshold")["net_benefit"] for model in pair[:2])
     ax.axhline(0, color=GREY, linewidth=0.9)
-    ax.plot(new.index, PER * (new - old), color=BLACK, linewidth=1.1)
+    ax.plot(_benefit(curve, pair.of) - _benefit(curve, pair.against), color=BLACK, linewidth=1.1)
     for threshold in choice.words.plan.thresholds:
         if row := choice.words.row("net_benefit", pair, choice.horizon, threshold=threshold):
             ax.plot(threshold, PER * row.estimate, "o", color=BLACK, clip_on=False)
@@ -125,5 +115,5 @@ def _draw_gain(ax: Axes, choice: Choice, curve: pd.DataFrame, pair: Contrast) ->
     ax.set_ylabel("New − old" if pair[:2] == ("new", "old") else "Difference")
 
 
-def _line(ax: Axes, x: pd.Series, y: pd.Series, style: Look, label: str) -> None:
-    ax.plot(x, y, color=style.colour, linestyle=style.dashes, label=label)
+def _benefit(curve: pd.DataFrame, model: str) -> pd.Series:
+    return PER * of(curve, model).set_index("threshold")["net_benefit"]

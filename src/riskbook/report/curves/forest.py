@@ -2,19 +2,21 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from riskbook.errors import InputError, Undefined, printable
+from riskbook.errors import Undefined, printable
 from riskbook.evaluation.findings import Findings
 from riskbook.evaluation.scores import EVERYONE
 from riskbook.report import digits
-from riskbook.report.curves.choice import Choice, Models, Names, legend, wrapped
+from riskbook.report.curves.choice import GUIDE, Choice, Models, Names, legend, wrapped
 from riskbook.report.sections.terms import contrast_names
-from riskbook.report.style import GREY, new_figure
+from riskbook.report.style import new_figure
 
 _IDEAL = {"oe_ratio": 1, "calibration_slope": 1, "calibration_intercept": 0}
 _TALLEST = 7.8  # inches of rows, which leaves a page room for the axis, the legend and a caption
@@ -43,21 +45,17 @@ def horizon_plot(
     words = choice.words
     if words.last is None:
         raise Undefined("There is no plot against the horizon, because the analysis has none.")
-    lines = [Line("", _rows(choice, [measure], horizon, EVERYONE, threshold)) for horizon in words.horizons]
+    words.check([measure])
+    lines = [Line("", _rows(choice, [measure], horizon, threshold, EVERYONE)) for horizon in words.times]
     drawn = _drawn(choice, [measure], lines)
-    times = np.array([words.scaled(horizon or 0) for horizon in words.horizons])
+    times = np.array([words.scaled(horizon) for horizon in words.times])
     figure, ax = new_figure(height=3.2, layout="constrained")
     for shift, model in zip(_shifts(len(drawn), 0.012 * times.max()), drawn, strict=True):
-        (colour, dashes, marker), (estimate, lower, upper) = (
-            choice.look(model),
-            _values(lines, measure, model),
-        )
-        ax.vlines(times + shift, lower, upper, color=colour, linewidth=1.2)
-        ax.plot(
-            times + shift, estimate, color=colour, ls=dashes, marker=marker, lw=1.2, label=choice.names[model]
-        )
+        look, (estimate, lower, upper) = choice.look(model), _values(lines, measure, model)
+        ax.vlines(times + shift, lower, upper, color=look.colour, linewidth=1.2)
+        ax.plot(times + shift, estimate, marker=look.marker, lw=1.2, label=choice.names[model], **look.line)
     if measure in _IDEAL:
-        ax.axhline(_IDEAL[measure], color=GREY, linewidth=0.9, linestyle=":")
+        ax.axhline(_IDEAL[measure], **GUIDE)
     ax.set(xlabel=f"Horizon, {words.unit}" if words.unit else "Horizon", ylabel=words.label(measure))
     if len(times) <= 6:
         ax.set_xticks(times)
@@ -79,22 +77,16 @@ def subgroup_plot(
 
     From five groups, a diamond shows the pooled value, and a bar the prediction interval for a new group.
     """
-    choice, measures = (
-        Choice(result, names, models, horizon),
-        [measure] if isinstance(measure, str) else measure,
-    )
-    words = choice.words
-    lines = [Line("Everyone", _rows(choice, measures, choice.horizon, EVERYONE, threshold))]
+    choice = Choice(result, names, models, horizon)
+    words, measures = choice.words, _measures(choice, measure)
+    rows = partial(_rows, choice, measures, choice.horizon, threshold)
+    lines = [Line("Everyone", rows(EVERYONE))]
     for by, groups in words.groupings(choice.horizon).items():
         headings = textwrap.wrap(words.grouping(by), _HEADING, max_lines=2, placeholder=" …")
         lines += [Line(text, kind="heading") for text in headings]
-        lines += [
-            Line(g.level or "", _rows(choice, measures, choice.horizon, g.name, threshold)) for g in groups
-        ]
+        lines += [Line(group.level or "", rows(group.name)) for group in groups]
         own = (row for row in words.heterogeneity if (row.by, row.horizon) == (by, choice.horizon))
-        if pooled := {
-            (row.measure, row.model): row for row in own if row.i2 is not None and row.measure in measures
-        }:
+        if pooled := {(r.measure, r.model): r for r in own if r.i2 is not None and r.measure in measures}:
             lines += [Line("Pooled", pooled, "pooled"), Line("Prediction interval", pooled, "prediction")]
     return _forest(choice, lines, {name: (words.label(name), _IDEAL.get(name)) for name in measures})
 
@@ -108,18 +100,18 @@ def term_plot(
 ) -> Figure:
     """Draw a forest plot of what each term adds to a `measure`, or to several, from a comparison by `each_term`."""
     choice = Choice(result, None, list(result.models)[:1], horizon)
-    words, measures = choice.words, [measure] if isinstance(measure, str) else measure
+    words = choice.words
     if not words.each_term:
         raise Undefined(
             "There is no plot of terms, because the comparison did not leave out each of several."
         )
+    measures = _measures(choice, measure)
     lines = [
         Line(term, {(m, pair.of): words.row(m, pair, choice.horizon, threshold=threshold) for m in measures})
         for pair, term in contrast_names(words).items()
     ]
-    known = [name for name in measures if name in words.catalogue]
-    axes = {m: (("" if words.catalogue[m].pair else "Change in ") + words.label(m), 0) for m in known}
-    return _forest(choice, lines, dict.fromkeys(measures, ("", None)) | axes)
+    axes = {m: (("" if words.catalogue[m].pair else "Change in ") + words.label(m), 0) for m in measures}
+    return _forest(choice, lines, axes)
 
 
 def _forest(choice: Choice, lines: list[Line], axes: Mapping[str, tuple[str, float | None]]) -> Figure:
@@ -129,26 +121,21 @@ def _forest(choice: Choice, lines: list[Line], axes: Mapping[str, tuple[str, flo
     pitch = max(0.12 + 0.09 * len(drawn), 0.06 + 0.15 * (1 + max(label.count("\n") for label in labels)))
     if pitch * len(lines) > _TALLEST:
         pitch = _TALLEST / len(lines)
-        labels = [
-            label and wrapped(_elided(line.label), _LABEL) for label, line in zip(labels, lines, strict=True)
-        ]
+        labels = ["" if line.kind == "heading" else wrapped(_elided(line.label), _LABEL) for line in lines]
     points = min(9, 60 * pitch)
     figure, panels = new_figure(1, len(axes), height=0.7 + pitch * len(lines), sharey=True, squeeze=False)
     figure.set_layout_engine("constrained", wspace=0.06)
     for ax, (measure, (label, null)) in zip(panels[0], axes.items(), strict=True):
-        for shift, model in zip(_shifts(len(drawn), 0.7 / len(drawn)), drawn, strict=True):
-            _draw_model(
-                ax, choice, lines, measure, model, shift, min(5, 45 * pitch / len(drawn) ** 0.5), len(drawn)
-            )
+        _draw_models(ax, choice, lines, measure, drawn, min(5, 45 * pitch / len(drawn) ** 0.5))
         if null is not None:
-            ax.axvline(null, color=GREY, linewidth=0.9, linestyle=":")
+            ax.axvline(null, **GUIDE)
         ax.set(xlabel=wrapped(label, 66 // len(axes)), ylim=(len(lines) - 0.4, -0.6))
         ax.locator_params(axis="x", nbins=5 if len(axes) == 1 else 3)
         ax.tick_params(axis="y", length=0, labelsize=points)
         ax.spines["left"].set_visible(False)
         ax.grid(axis="x")
     is_legible = points >= _SMALLEST_FONT
-    ticks = {at: labels[at] for at, line in enumerate(lines) if labels[at] and is_legible}
+    ticks = {at: label for at, label in enumerate(labels) if label and is_legible}
     panels[0, 0].set_yticks(list(ticks), list(ticks.values()))
     for at, line in enumerate(lines):
         if line.kind == "heading" and is_legible:
@@ -160,50 +147,42 @@ def _forest(choice: Choice, lines: list[Line], axes: Mapping[str, tuple[str, flo
     return figure
 
 
-def _draw_model(
-    ax: Axes,
-    choice: Choice,
-    lines: list[Line],
-    measure: str,
-    model: str,
-    shift: float,
-    size: float,
-    among: int,
+def _draw_models(
+    ax: Axes, choice: Choice, lines: list[Line], measure: str, models: list[str], size: float
 ) -> None:
-    colour, _, marker = choice.look(model)
-    estimate, lower, upper = _values(lines, measure, model)
-    y, kinds = np.arange(len(lines)) + shift, np.array([line.kind for line in lines])
-    plain, half = kinds == "estimate", 0.4 / among
-    ax.hlines(y[plain], lower[plain], upper[plain], color=colour, linewidth=size / 4)
-    ax.plot(estimate[plain], y[plain], marker, color=colour, markersize=size, label=choice.names[model])
-    for at in np.flatnonzero((kinds == "pooled") & ~np.isnan(estimate)):
-        corners = [lower[at], estimate[at], upper[at], estimate[at]]
-        ax.fill(corners, y[at] + np.array([0, half, 0, -half]), color=colour, linewidth=0.5)
-        row = lines[at].rows[measure, model]
-        ax.hlines(y[at + 1], row.prediction_lower, row.prediction_upper, color=colour, linewidth=0.7 * size)
+    kinds = np.array([line.kind for line in lines])
+    plain, diamond = kinds == "estimate", 0.4 / len(models) * np.array([0, 1, 0, -1])
+    for shift, model in zip(_shifts(len(models), 0.7 / len(models)), models, strict=True):
+        colour, _, marker = choice.look(model)
+        y, (estimate, lower, upper) = np.arange(len(lines)) + shift, _values(lines, measure, model)
+        ax.hlines(y[plain], lower[plain], upper[plain], color=colour, linewidth=size / 4)
+        ax.plot(estimate[plain], y[plain], marker, color=colour, markersize=size, label=choice.names[model])
+        for at in np.flatnonzero((kinds == "pooled") & ~np.isnan(estimate)):
+            corners = [lower[at], estimate[at], upper[at], estimate[at]]
+            ax.fill(corners, y[at] + diamond, color=colour, linewidth=0.5)
+            row = lines[at].rows[measure, model]
+            ax.hlines(y[at + 1], row.prediction_lower, row.prediction_upper, color=colour, lw=0.7 * size)
+
+
+def _measures(choice: Choice, measure: str | Sequence[str]) -> Sequence[str]:
+    measures = [measure] if isinstance(measure, str) else measure
+    choice.words.check(measures)
+    return measures
 
 
 def _rows(
-    choice: Choice, measures: Sequence[str], horizon: float | None, group: str, threshold: float | None
-) -> dict[tuple[str, str], Any]:
-    return {
-        (m, model): choice.words.row(m, model, horizon, group, threshold)
-        for m in measures
-        for model in choice.names
-    }
+    choice: Choice, measures: Sequence[str], horizon: float | None, at: float | None, group: str
+) -> dict:
+    return {key: choice.words.row(*key, horizon, group, at) for key in product(measures, choice.names)}
 
 
 def _drawn(choice: Choice, measures: Sequence[str], lines: list[Line]) -> list[str]:
     """The models that have a value of any of the measures, each of which must have some."""
-    catalogue, found = (
-        choice.words.catalogue,
-        {key for line in lines for key, row in line.rows.items() if row},
-    )
+    found = {key for line in lines for key, row in line.rows.items() if row}
     for measure in measures:
-        if measure not in catalogue:
-            raise InputError(f"There is no measure {measure!r}. The measures are {', '.join(catalogue)}.")
         if not any((measure, model) in found for model in choice.names):
-            hint = " Give one of the result's thresholds." if "threshold" in catalogue[measure].takes else ""
+            takes = choice.words.catalogue[measure].takes
+            hint = " Give one of the result's thresholds." if "threshold" in takes else ""
             raise Undefined(f"No model has a value of {measure} here.{hint}")
     return [model for model in choice.names if any((measure, model) in found for measure in measures)]
 

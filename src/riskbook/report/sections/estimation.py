@@ -6,7 +6,7 @@ from importlib import metadata
 from riskbook.evaluation.censoring import AUTO, BY_RISK, INDEPENDENT
 from riskbook.evaluation.curves import BAND_REPLICATES
 from riskbook.inference.censoring_strata import EVIDENCE
-from riskbook.report.prose import counted, listing
+from riskbook.report.prose import counted, grouped, holding, listing
 from riskbook.report.references import Citations
 from riskbook.report.wording import Words
 
@@ -22,22 +22,13 @@ def estimators(words: Words, cite: Citations) -> Iterator[str]:
             )
         return
     if words.timed:
-        method = "Aalen–Johansen" if words.competing else "Kaplan–Meier"
         key = "aalen1978" if words.competing else "kaplan1958"
-        plain = [
-            horizon
-            for horizon in words.horizons
-            if words.findings.censoring.get(horizon or 0, INDEPENDENT) == INDEPENDENT
-        ]
-        when = (
-            ""
-            if plain == words.horizons
-            else f" {listing([words.within(h) for h in plain if h is not None])}"
-        )
+        plain = [h for h in words.times if words.findings.censoring.get(h, INDEPENDENT) == INDEPENDENT]
         if words.options.entry is not None:
-            yield f"Observed risk was estimated by the {method} method{cite(key)}, with left-truncated risk sets."
+            yield f"Observed risk was estimated by the {words.method} method{cite(key)}, with left-truncated risk sets."
         elif plain:
-            yield f"Observed risk{when} was estimated by the {method} method{cite(key)}."
+            when = "" if plain == words.times else f" {words.within(*plain)}"
+            yield f"Observed risk{when} was estimated by the {words.method} method{cite(key)}."
         yield "Cases had the event by the horizon, and controls reached the horizon without it."
     if words.competing:
         yield f"People with a competing event counted as controls, free of the event for good{cite('wolbers2009')}."
@@ -65,9 +56,7 @@ def estimators(words: Words, cite: Citations) -> Iterator[str]:
 
 
 def censoring(words: Words) -> Iterator[str]:
-    ways: dict[str, list[float]] = {}
-    for horizon, way in words.findings.censoring.items():
-        ways.setdefault(way, []).append(horizon)
+    ways = grouped(words.findings.censoring, words.findings.censoring.__getitem__)
     is_delayed, tested = words.people.entry_quartiles is not None, words.plan.censoring == AUTO
     if is_delayed and words.over_person_years:
         yield "Entry and censoring were assumed to be independent of the outcome, given the predicted rates."
@@ -77,17 +66,12 @@ def censoring(words: Words) -> Iterator[str]:
             "their entry free of any event, from a Cox model on the predictions."
         )
     elif ways:
-        yield (
-            "Measures that divide people into cases and controls used inverse-probability-of-censoring weights."
-        )
+        yield "Measures that divide people into cases and controls used inverse-probability-of-censoring weights."
+    level = f"P<{EVIDENCE:g}"
     for way, horizons in ways.items():
-        when = (
-            f"For risks {listing([words.within(horizon) for horizon in horizons])}, " if len(ways) > 1 else ""
-        )
+        when = f"For risks {words.within(*horizons)}, " if len(ways) > 1 else ""
         if way == INDEPENDENT:
-            why = (
-                f", as a test of dependence on predicted risk did not reach P<{EVIDENCE:g}" if tested else ""
-            )
+            why = f", as a test of dependence on predicted risk did not reach {level}" if tested else ""
             if is_delayed:
                 yield f"{when}entry and censoring were assumed to be independent of risk{why}."
             else:
@@ -95,12 +79,9 @@ def censoring(words: Words) -> Iterator[str]:
                 yield "This assumes that censoring was independent of the outcome."
             continue
         terms = "the models' predictions" if way == BY_RISK else way
-        why = f", on which it clearly depended (P<{EVIDENCE:g})" if tested else ""
+        why = f", on which it clearly depended ({level})" if tested else ""
         if is_delayed:
-            yield (
-                f"{when}that estimate was averaged over strata of a Cox model of entry or censoring on "
-                f"{terms}{why}."
-            )
+            yield f"{when}that estimate was averaged over strata of a Cox model of entry or censoring on {terms}{why}."
         else:
             yield (
                 f"{when}the weights came from reverse Kaplan–Meier curves within strata of a Cox model of "
@@ -114,7 +95,7 @@ def censoring(words: Words) -> Iterator[str]:
             yield "Harrell's C does not allow for that dependence."
         if words.has("calibration_slope") and not words.competing:
             yield "The calibration slope and curve allow for dependence only through the model's own risks."
-    if ways and len(words.groups(words.last)) > 1:
+    if ways and words.subgroups:
         done = "tested and modelled" if tested else "modelled"
         yield f"Censoring was {done} separately in each subgroup."
 
@@ -129,11 +110,9 @@ def subgroups(words: Words, cite: Citations) -> Iterator[str]:
         "the AUC or C on the logit scale": words.discrimination,
         "O/E on the log scale": words.has("oe_ratio"),
     }
-    which = listing(
-        [*(text for text, holds in scales.items() if holds), "any slopes and differences as they are"]
-    )
+    which = listing([*holding(scales), "any slopes and differences as they are"])
     yield f"Cochran's Q tested whether the groups differed, taking {which}."
-    if words.findings.groups[0].design_df:
+    if words.everyone.design_df:
         yield "It allowed for any clusters or strata that the groups share."
     if any(row.i2 is not None for row in words.heterogeneity):
         yield (
@@ -153,7 +132,7 @@ def uncertainty(words: Words, cite: Citations) -> Iterator[str]:
             "Between nested models, differences in performance have no valid test, "
             f"and so no P value{cite('pepe2013')}."
         )
-    if words.findings.groups[0].design_df and words.has("wald_chisq"):
+    if words.everyone.design_df and words.has("wald_chisq"):
         yield "The robust Wald test was Korn and Graubard's F test, shown as the χ² that has the same P value."
     done = words.findings.resampling
     is_random = done.used or done.folds or words.options.impute or words.drawn
@@ -230,21 +209,20 @@ def _errors_of_fitted(words: Words, cite: Citations) -> Iterator[str]:
 
 
 def _errors_of_fixed(words: Words) -> Iterator[str]:
-    if not (fixed := [name for name in words.models if name not in words.refitted]):
+    if not words.fixed:
         return
     text = "standard errors were analytic"
     if count := words.findings.resampling.used + words.findings.resampling.failed:
         text += f" where a formula exists, and otherwise from {_resamples(words, count)}"
-    elif any(row.lower is None and row.df is None and row.model in fixed for row in words.rows):
+    elif any(row.lower is None and row.df is None and row.model in words.fixed for row in words.rows):
         text += "; measures with no formula have no interval"
-    yield f"For {words.several(fixed)}, {text}." if words.refitted else f"{text}."
+    yield f"For {words.several(words.fixed)}, {text}." if words.refitted else f"{text}."
 
 
 def _intervals(words: Words) -> Iterator[str]:
-    findings = words.findings
-    if any(row.lower is not None for row in words.rows):
+    options, everyone = words.options, words.everyone
+    if words.has_intervals:
         yield "Intervals are 95% Wald intervals, formed so as to stay within each measure's range."
-        options, everyone = words.options, findings.groups[0]
         if options.cluster:
             yield (
                 f"They allow for the {everyone.clusters:,} clusters of {words.column(options.cluster)}, which went "
@@ -262,7 +240,7 @@ def _intervals(words: Words) -> Iterator[str]:
             yield f"They use the t distribution, on {everyone.design_df:,} degrees of freedom: the {units} less {less}."
         elif words.weighted:
             yield "They take people as sampled one by one, with no allowance for clusters or strata of the sampling."
-    if findings.curves.calibration["lower"].notna().any():
+    if words.findings.curves.calibration["lower"].notna().any():
         band = min(BAND_REPLICATES, words.plan.bootstrap)
         count = f"at least {band}" if words.imputed else band
         yield f"The calibration band is pointwise, from {count} resamples with the risks held fixed."

@@ -1,6 +1,7 @@
 """A report's figures and their captions. Nothing is drawn, or even imported, until a format asks."""
 
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -8,8 +9,7 @@ import pandas as pd
 
 from riskbook.cohort import FEWEST
 from riskbook.report.document import Draw, Plot
-from riskbook.report.prose import those_true
-from riskbook.report.wording import Words
+from riskbook.report.wording import Words, by_horizon
 
 MOST_MODELS = 6  # in one figure
 
@@ -30,25 +30,15 @@ def calibration_figure(words: Words, horizon: float | None) -> Iterator[Plot]:
     else:
         models = _drawn(words, horizon, curves.deciles, curves.calibration)
         band = ", with a pointwise 95% band" if curves.calibration["lower"].notna().any() else ""
-        caption = those_true(
-            {
-                f"Observed against predicted risk of {words.outcome(horizon)}.": True,
-                f"The curve runs from the 1st to the 99th percentile of risk{band}.": len(curves.calibration),
-                f"Points are deciles of risk, where those hold at least {FEWEST} people.": True,
-                "Bars show where people's risks lie.": True,
-            }
-        )
-    if panels := {
-        f"Calibration of {words.model(model)}": _later(
-            words, "calibration_plot", models=[model], horizon=horizon
-        )
-        for model in models
-    }:
-        yield Plot(
-            "calibration",
-            f"{caption} Above the dotted line, risks are too low.{_basis(words, models)}",
-            panels,
-        )
+        caption = f"Observed against predicted risk of {words.outcome(horizon)}."
+        if len(curves.calibration):
+            caption += f" The curve runs from the 1st to the 99th percentile of risk{band}."
+        caption += f" Points are deciles of risk, where those hold at least {FEWEST} people."
+        caption += " Bars show where people's risks lie."
+    draw = partial(_later, words, "calibration_plot", horizon=horizon)
+    if panels := {f"Calibration of {words.model(model)}": draw(models=[model]) for model in models}:
+        caption += " Above the dotted line, risks are too low."
+        yield Plot("calibration", caption + _basis(words, models), panels)
 
 
 def earlier_calibration(words: Words) -> Iterator[Plot]:
@@ -90,33 +80,26 @@ def subgroup_figure(words: Words) -> Iterator[Plot]:
             " A diamond spans the 95% confidence interval of the pooled value, and the thick bar under it the 95% "
             "prediction interval for a new group."
         )
-    if words.groupings(words.last):
+    if words.subgroups:
         measures = [name for name in words.leading if words.rows_of(name, models)]
-        yield from _forest(words, "subgroups", caption, "subgroup_plot", measures, models=models)
+        yield from _forest(words, "subgroup", caption, measures, models=models)
 
 
 def term_figure(words: Words) -> Iterator[Plot]:
-    moves = "nri" if words.has("nri") else "nri_km"
-    wanted = filter(None, (words.discrimination, "scaled_brier", moves))
-    caption = (
-        f"What each term adds to all the others, in predicting {words.outcome(words.last)}.{_bars(words)}"
-    )
+    wanted = words.having(words.discrimination, "scaled_brier", "nri" if words.has("nri") else "nri_km")
+    caption = f"What each term adds to all the others, in predicting {words.outcome(words.last)}."
     measures = [name for name in wanted if words.rows_of(name, words.findings.contrasts)]
-    return _forest(words, "terms", caption, "term_plot", measures)
+    return _forest(words, "term", caption + _bars(words), measures)
 
 
-def _forest(
-    words: Words, name: str, caption: str, plot: str, measures: list[str], **options: Any
-) -> Iterator[Plot]:
-    if panels := {
-        f"Forest plot: {words.label(m)}": _later(words, plot, measure=m, **options) for m in measures
-    }:
-        yield Plot(name, caption, panels, _later(words, plot, measure=measures, **options))
+def _forest(words: Words, of: str, caption: str, measures: list[str], **options: Any) -> Iterator[Plot]:
+    draw = partial(_later, words, f"{of}_plot", **options)
+    if panels := {f"Forest plot: {words.label(name)}": draw(measure=name) for name in measures}:
+        yield Plot(f"{of}s", caption, panels, draw(measure=measures))
 
 
 def _bars(words: Words) -> str:
-    bars = " Bars are 95% confidence intervals." if any(row.lower is not None for row in words.rows) else ""
-    return bars + _first(words)
+    return (" Bars are 95% confidence intervals." if words.has_intervals else "") + _first(words)
 
 
 def _first(words: Words) -> str:
@@ -125,9 +108,7 @@ def _first(words: Words) -> str:
 
 def _drawn(words: Words, horizon: float | None, *curves: pd.DataFrame) -> list[str]:
     """The models that have one of these curves."""
-    present = {
-        m for c in curves for m in (c["model"] if horizon is None else c["model"][c["horizon"] == horizon])
-    }
+    present = {model for curve in curves for model in by_horizon(curve, horizon)["model"].unique()}
     return [model for model in words.featured if model in present][:MOST_MODELS]
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from riskbook import columns
 from riskbook.io.options import Codes
 from riskbook.report.document import Paragraph
-from riskbook.report.prose import capital, counted, listing, percent
+from riskbook.report.prose import capital, counted, grouped, holding, listing, percents
 from riskbook.report.references import Citations
 from riskbook.report.sections.estimation import censoring, estimators, link, subgroups, uncertainty
 from riskbook.report.sections.measure_tables import main_measures
+from riskbook.report.sections.ratios import fitted
 from riskbook.report.wording import UNNAMED, Words
 
 _FIXED = {
@@ -42,11 +43,10 @@ def _outcome(words: Words) -> Iterator[str]:
         named = "" if words.event == UNNAMED else f", {words.event},"
         yield f"The outcome{named} was binary (column {coded})."
         return
-    horizons = [horizon for horizon in words.horizons if horizon is not None]
-    when = listing([words.within(horizon) for horizon in horizons]) or "over all of each person's follow-up"
-    if options.landmark and not horizons:
+    when = words.within(*words.times) or "over all of each person's follow-up"
+    if options.landmark and not words.times:
         when += " after a landmark"
-    exactly = f" ({listing([f'{horizon:.10g}' for horizon in horizons])} days)" if words.in_years else ""
+    exactly = f" ({listing(f'{horizon:.10g}' for horizon in words.times)} days)" if words.in_years else ""
     yield f"The outcome was {words.event} (column {coded}) {when}{exactly}."
     if options.start is not None:
         yield f"Follow-up ran from {words.column(options.start)} to {words.column(options.end or '')}."
@@ -76,24 +76,18 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
     if options.where:
         conditions = [options.where] if isinstance(options.where, str) else options.where
         yield f"Only rows with {listing(conditions)} were used."
-    if people.given > people.analysed:
-        kind = (
-            "other than those imputed were excluded"
-            if words.imputed
-            else "were excluded, in a complete-case analysis"
-        )
-        yield f"People with missing values {kind}."
+    if words.left_out and words.imputed:
+        yield "People with missing values other than those imputed were excluded."
+    elif words.left_out:
+        yield "People with missing values were excluded, in a complete-case analysis."
     if options.weights is not None:
         yield f"Sampling weights from {words.column(options.weights)} were applied to every estimate."
     if not words.imputed:
         return
     if options.imputation is None:
         shares = [f"{words.title(name)} ({n / people.analysed:.1%})" for name, n in people.imputed.items()]
-        sources = ["the other predictors"]
-        if words.weighted:
-            sources.append("the sampling weights")
-        if options.strata:
-            sources.append("the strata")
+        design = {"the sampling weights": words.weighted, "the strata": options.strata}
+        sources = ["the other predictors", *holding(design)]
         if words.competing:
             sources += ["each kind of event", "its Nelson–Aalen cumulative hazard"]
         else:
@@ -112,7 +106,7 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
             "For cross-validation, the missing values were imputed again within each fold by itself, so that no "
             "fold's values depended on another's outcomes."
         )
-        if len(words.refitted) < len(words.models):
+        if words.fixed:
             yield "The fixed models were evaluated on those same values."
     tests = "χ² tests by the D2 method, " if any(row.df is not None for row in words.rows) else ""
     yield (
@@ -122,31 +116,16 @@ def _people(words: Words, cite: Citations) -> Iterator[str]:
 
 
 def _models(words: Words, cite: Citations) -> Iterator[str]:
-    findings, options = words.findings, words.options
-    kinds: dict[str, list[str]] = {}
-    for name, origin in findings.origins.items():
-        kinds.setdefault(
-            origin.kind if origin.refits or origin.kind in (*_FIXED, "score") else "", []
-        ).append(name)
-    for kind, names in kinds.items():
+    findings = words.findings
+
+    def kind_of(name: str) -> str:
+        origin = findings.origins[name]
+        return origin.kind if origin.refits or origin.kind in (*_FIXED, "score") else ""
+
+    for kind, names in grouped(findings.origins, kind_of).items():
         who, were = words.several(names), "was" if len(names) == 1 else "were"
-        if kind == "formula" and not words.timed:
-            yield f"{who} {were} fitted by logistic regression."
-        elif kind == "formula":
-            since = " after the landmark" if options.landmark else ""
-            strata = (
-                f" and a baseline hazard for each level of {words.column(options.strata)}"
-                if options.strata
-                else ""
-            )
-            yield (
-                f"{who} {were} fitted by Cox regression{cite('cox1972')} on all follow-up{since}, with "
-                f"{options.ties.capitalize()}'s method for ties{strata}."
-            )
-            if any(getattr(findings.fits.get(name), "has_competing", False) for name in names):
-                yield "Cumulative incidence came from two cause-specific models, one for each kind of event."
-            if options.strata:
-                yield "The risks, and so their discrimination, include the differences between those baselines."
+        if kind == "formula":
+            yield from _regression(words, f"{who} {were}", cite)
         elif kind == "update":
             rescaled = (findings.fits[names[0]].summary["slope"] != 1).any()
             how = "an intercept and a slope" if rescaled else "an intercept alone"
@@ -161,13 +140,30 @@ def _models(words: Words, cite: Citations) -> Iterator[str]:
         else:
             came = f"{_FIXED[kind]}, and " if kind in _FIXED else ""
             yield f"The risks of {who} were {came}used with no refitting or recalibration."
-        if kind == "formula" and words.weighted:
-            yield "The fitting used the sampling weights."
-        if kind == "formula" and (words.weighted or options.cluster or options.sampling_strata):
-            yield f"The coefficients have {'cluster-' if options.cluster else ''}robust (sandwich) standard errors."
     if len(words.models) > 2:
         others = "each model that lacks one of its terms" if words.each_term else "each of the others"
         yield f"{words.model(words.reference)} was compared with {others}."
+
+
+def _regression(words: Words, who_was: str, cite: Citations) -> Iterator[str]:
+    options = words.options
+    if words.timed:
+        since = " after the landmark" if options.landmark else ""
+        levels = f" and a baseline hazard for each level of {words.column(options.strata or '')}"
+        yield (
+            f"{who_was} fitted by Cox regression{cite('cox1972')} on all follow-up{since}, with "
+            f"{options.ties.capitalize()}'s method for ties{levels if options.strata else ''}."
+        )
+        if any(model.has_competing for model in fitted(words).values()):
+            yield "Cumulative incidence came from two cause-specific models, one for each kind of event."
+        if options.strata:
+            yield "The risks, and so their discrimination, include the differences between those baselines."
+    else:
+        yield f"{who_was} fitted by logistic regression."
+    if words.weighted:
+        yield "The fitting used the sampling weights."
+    if words.weighted or options.cluster or options.sampling_strata:
+        yield f"The coefficients have {'cluster-' if options.cluster else ''}robust (sandwich) standard errors."
 
 
 def _measures(words: Words, cite: Citations) -> Iterator[str]:
@@ -186,10 +182,6 @@ def _measures(words: Words, cite: Citations) -> Iterator[str]:
     if plan.within and words.discrimination:
         yield f"Discrimination compared only people with the same {words.title(plan.within)}."
     if words.findings.tables:
-        yield f"Categories of risk were cut at {_percents(plan.cuts)}, and include their lower limit."
+        yield f"Categories of risk were cut at {percents(plan.cuts)}, and include their lower limit."
     if thresholds := sorted({row.threshold for row in words.rows} - {None}):
-        yield f"The {'threshold was' if len(thresholds) == 1 else 'thresholds were'} {_percents(thresholds)}."
-
-
-def _percents(risks: Iterable[float]) -> str:
-    return listing([percent(risk) for risk in risks])
+        yield f"The {'threshold was' if len(thresholds) == 1 else 'thresholds were'} {percents(thresholds)}."

@@ -31,17 +31,13 @@ def title(words: Words) -> str:
 
 def standing(words: Words) -> Iterator[str]:
     """Say which models were fitted here and which were held fixed."""
-    fixed = [name for name in words.models if name not in words.refitted]
-    if fixed and words.made_here:
-        which = "it" if len(fixed) == 1 else "at least one of them"
-        yield (
-            f"{_described(words, fixed)} held fixed. But {which} was fitted to these people, "
-            "so that is no validation."
-        )
-    elif fixed:
-        them = "it" if len(fixed) == 1 else "them"
-        yield f"{_described(words, fixed)} held fixed."
-        if words.plan.external:
+    them = "it" if len(words.fixed) == 1 else "them"
+    if words.fixed:
+        yield f"{_described(words, words.fixed)} held fixed."
+        if words.made_here:
+            which = "it" if len(words.fixed) == 1 else "at least one of them"
+            yield f"But {which} was fitted to these people, so that is no validation."
+        elif words.plan.external:
             yield f"These people had no part in making {them}, so that is an external validation."
         else:
             yield f"If any of these people had a part in making {them}, the results are optimistic."
@@ -57,8 +53,8 @@ def standing(words: Words) -> Iterator[str]:
         else:
             who = f"{_described(words, words.refitted)} fitted to"
         yield f"{who} these people, and evaluated {how}."
-    if words.refitted and not words.cross_validated:
-        yield "Such apparent performance is optimistic, so no verdict is drawn from it."
+        if not words.cross_validated:
+            yield "Such apparent performance is optimistic, so no verdict is drawn from it."
 
 
 def models_table(words: Words) -> Iterator[Grid]:
