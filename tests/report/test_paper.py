@@ -19,7 +19,7 @@ from riskbook.report.formats.word import word_file
 
 
 def main_part(result):
-    return [block for section in paper.report(result).sections for block in section.blocks]
+    return [block for blocks in paper.report(result).sections.values() for block in blocks]
 
 
 def fields(result, caption):
@@ -146,8 +146,8 @@ def test_a_forest_plot_of_many_long_names_fits_a_page_and_tells_them_apart(analy
 def test_the_supplement_is_folded_on_a_page_and_follows_a_break_in_word(analysed):
     result = analysed("column")
     whole = paper.report(result)
-    tables = [(name, [b for b in blocks if not isinstance(b, Plot)]) for name, blocks in whole.sections]
-    document = assembled("", dict(tables), dict(whole.supplement)).numbered()
+    tables = {name: [b for b in each if not isinstance(b, Plot)] for name, each in whole.sections.items()}
+    document = assembled("", tables, whole.supplement).numbered()
     before, after = page(document).split("<details>", 1)
     assert "Table 1." in before and "Table S1." not in before and "Table S1." in after
     file = docx.Document(io.BytesIO(word_file(document)))

@@ -200,7 +200,7 @@ WORDING = {
 def read(result, notes=True):
     """The whole report as one line. The notes are the engine's."""
     document = paper.report(result)
-    supplement = [section for section in document.supplement if notes or section.title != "Notes"]
+    supplement = {title: blocks for title, blocks in document.supplement.items() if notes or title != "Notes"}
     captions = [block.caption for block in document.blocks if isinstance(block, Plot)]
     columns = [column for block in document.blocks for column in getattr(block, "columns", ())]
     captions += [text for column in columns for text in (*column.over, column.heading)]  # which may wrap
@@ -240,7 +240,7 @@ def test_every_measure_is_shown_by_its_label_and_none_by_its_code(any_result):
 
 def test_references_are_numbered_as_they_are_cited(any_result):
     cited = list(dict.fromkeys(map(int, re.findall(r" \[(\d+)\]", read(any_result)))))
-    (references,) = dict(paper.report(any_result).sections)["References"]
+    (references,) = paper.report(any_result).sections["References"]
     assert cited == list(range(1, len(references.items) + 1))
 
 

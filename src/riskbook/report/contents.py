@@ -7,7 +7,7 @@ from riskbook.evaluation.findings import Findings
 from riskbook.models.fitted.model import Model
 from riskbook.models.fixed import FixedModel
 from riskbook.notes import Note
-from riskbook.report.document import Document, Items, Paragraph, assembled
+from riskbook.report.document import Block, Document, Items, Paragraph, assembled
 from riskbook.report.prose import counted
 from riskbook.report.sections import measure_tables, origins, terms
 from riskbook.report.sections.specification import Context, overview, specification
@@ -31,7 +31,7 @@ def brief(findings: Findings) -> Document:
     more = "--full" if on_command_line() else "result.full()"
     also = f" and {counted(notes, 'note')} on the methods" if notes else ""
     rest = Paragraph(f"{more} shows the other tables{also}.")
-    blocks = [*answer(words), *listed(findings.remarks, True), *table, rest]
+    blocks: list[Block] = [*answer(words), *listed(findings.remarks, True), *table, rest]
     return assembled(origins.title(words), {"": blocks})
 
 
@@ -41,9 +41,8 @@ def model_document(model: FixedModel) -> Document:
         return assembled(model.description, {"": specification(model, Context())})
     model = model.shareable
     notes = [*listed(model.remarks, True), *listed(model.remarks, False)]
-    return assembled(
-        model.description, {"": [overview(model), *specification(model, Context())], "Notes": notes}
-    )
+    tables = [overview(model), *specification(model, Context())]
+    return assembled(model.description, {"": tables, "Notes": notes})
 
 
 def listed(notes: list[Note], prominent: bool) -> Iterator[Items]:

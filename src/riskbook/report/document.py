@@ -169,20 +169,18 @@ class Plot:
 
 Block = Paragraph | Items | Grid | Plot
 Parts = Mapping[str, Iterable[Block]]
+Sections = dict[str, list[Block]]
 Entry = tuple[str, str, Mapping[Any, str]]  # a band, a row's label, and its texts by column or heading
 
 
-class Section(NamedTuple):
-    title: str
-    blocks: Sequence[Block]
-
-
 class Document(NamedTuple):
-    title: str
-    sections: Sequence[Section]
-    supplement: Sequence[Section] = ()
+    """Its `sections`, and those of its `supplement`, are by their headings."""
 
-    def numbered(self) -> Self:
+    title: str
+    sections: Sections
+    supplement: Sections
+
+    def numbered(self) -> "Document":
         """Return it with "Table 1." and "Figure 1." before the captions, or "Table S1." in the supplement."""
         counts: Counter[str] = Counter()
 
@@ -193,21 +191,21 @@ class Document(NamedTuple):
             counts[kind] += 1
             return replace(block, label=f"{kind}{counts[kind]}.")
 
-        def each(sections: Sequence[Section], series: str) -> list[Section]:
-            return [Section(title, [number(block, series) for block in blocks]) for title, blocks in sections]
+        def each(sections: Sections, series: str) -> Sections:
+            return {title: [number(block, series) for block in blocks] for title, blocks in sections.items()}
 
-        return self._replace(sections=each(self.sections, ""), supplement=each(self.supplement, "S"))
+        return Document(self.title, each(self.sections, ""), each(self.supplement, "S"))
 
     @property
     def blocks(self) -> list[Block]:
-        return [block for section in (*self.sections, *self.supplement) for block in section.blocks]
+        return [block for blocks in (self.sections | self.supplement).values() for block in blocks]
 
 
 def assembled(title: str, parts: Parts, supplement: Parts | None = None) -> Document:
     """Return a document of the parts that hold something, by their headings."""
 
-    def filled(parts: Parts) -> list[Section]:
-        return [Section(heading, blocks) for heading, each in parts.items() if (blocks := list(each))]
+    def filled(parts: Parts) -> Sections:
+        return {heading: blocks for heading, each in parts.items() if (blocks := list(each))}
 
     return Document(title, filled(parts), filled(supplement or {}))
 

@@ -38,7 +38,7 @@ def show_reclassification(result: Findings, caption: str | None = None) -> Fragm
 def show_section(result: Findings, *titles: str) -> Fragment:
     """Show the parts of the report or its supplement that have these headings, such as "Summary" or "Methods"."""
     whole = paper.report(result)
-    sections = dict([*whole.sections, *whole.supplement])
+    sections = whole.sections | whole.supplement
     blocks: list[Block] = []
     for title in filter(sections.__contains__, dict.fromkeys(_MERGED.get(each, each) for each in titles)):
         if len(titles) > 1:

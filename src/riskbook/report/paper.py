@@ -67,10 +67,10 @@ def report(findings: Findings) -> Document:
 def tables_and_notes(findings: Findings) -> Document:
     """The report without its prose and figures, and with the notes last."""
     whole = report(findings)
-    sections = {name: blocks for name, blocks in (*whole.sections, *whole.supplement) if name not in _PROSE}
-    notes = sections.pop("Notes", [])
-    shown = [block for blocks in sections.values() for block in blocks if not isinstance(block, Plot)]
-    return assembled(whole.title, {"": shown, "Notes": notes})
+    sections = whole.sections | whole.supplement
+    shown = [block for name in sections if name not in (*_PROSE, "Notes") for block in sections[name]]
+    tables = [block for block in shown if not isinstance(block, Plot)]
+    return assembled(whole.title, {"": tables, "Notes": sections.get("Notes", [])})
 
 
 def _terms(words: Words) -> Iterator[Block]:

@@ -83,7 +83,7 @@ def _initialled(person: Person) -> str:
     return " ".join(filter(None, [_surname(person), initials, lineage]))
 
 
+@cache
 def _plain(latex: str) -> str:
-    return " ".join(
-        Text.from_latex(latex).render(Backend()).split()
-    )  # by name, it is sought on the disk each time
+    text = Text.from_latex(latex).render(Backend())  # by name, the backend is sought on the disk each time
+    return " ".join(text.split())

@@ -1,6 +1,6 @@
 """A result in its user's words: the outcome, the times, the models and the groups, each spelt one way."""
 
-from collections import Counter, namedtuple
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -258,9 +258,10 @@ def _records(table: pd.DataFrame) -> list[Any]:
 
     A row's `subject` is the model that it is about, or the two whose difference it is.
     """
-    record = namedtuple("record", [*table.columns, "subject"])  # type: ignore[misc]
-    rows = table.astype(object).where(pd.notna(table), None).itertuples(index=False)
-    return [record(*row, (row.of, row.against) if row.model == DIFFERENCE else row.model) for row in rows]
+    pairs = zip(table["model"], table["of"], table["against"], strict=True)
+    subjects = [(of, against) if model == DIFFERENCE else model for model, of, against in pairs]
+    known = table.astype(object).where(pd.notna(table), None)
+    return list(known.assign(subject=pd.Series(subjects, table.index, object)).itertuples(index=False))
 
 
 def _whole_years(days: float) -> int:

@@ -26,7 +26,7 @@ def figure_files(document: Document, format: str) -> Iterator[tuple[str, bytes]]
             stem = _stem(f"{plot.label} {plot.name}")
             for number, draw in enumerate(plot.printed.values(), start=1):
                 name = f"{stem}-{number}" if len(plot.printed) > 1 else stem
-                yield f"{name}.{format}", picture(draw, format, is_whole=draw is plot.whole).data
+                yield f"{name}.{format}", picture(draw, format, is_whole=draw is plot.whole)
 
 
 def csv(table: pd.DataFrame) -> bytes:

@@ -51,9 +51,7 @@ class View(str):
 
 def view(document: Document) -> View:
     shown = View(plain_text(document))
-    parts = (
-        (heading(title, 4) if title else "") + fragment(blocks).html for title, blocks in document.sections
-    )
+    parts = [(title and heading(title, 4)) + fragment(each).html for title, each in document.sections.items()]
     shown.html = "\n".join(parts)
     return shown
 
@@ -114,15 +112,14 @@ def _block(block: Block) -> str:
             whole = f'<div class="whole">{_images(block.printed, True)}</div>' if block.whole else ""
             text = f"{block.label} {block.caption}".strip()
             caption = f'<figcaption class="{_TEXT}">{escape(printable(text))}</figcaption>'
-            return (
-                f'{CSS}<figure class="rb-figure">{whole}<div>{_images(block.panels)}</div>{caption}</figure>'
-            )
+            panels = f"<div>{_images(block.panels)}</div>"
+            return f'{CSS}<figure class="rb-figure">{whole}{panels}{caption}</figure>'
 
 
 def _images(panels: Mapping[str, Draw], is_whole: bool = False) -> str:
     return "".join(
         f'<img alt="{escape(printable(alt))}" src="data:image/svg+xml;base64,'
-        f'{base64.b64encode(picture(draw, "svg", is_whole).data).decode("ascii")}">'
+        f'{base64.b64encode(picture(draw, "svg", is_whole)).decode("ascii")}">'
         for alt, draw in panels.items()
     )
 

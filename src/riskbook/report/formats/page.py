@@ -14,15 +14,15 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 def page(document: Document) -> str:
     title = escape(printable(document.title))
-    names = [name for name, _ in document.sections] + (["Supplement"] if document.supplement else [])
+    names = list(document.sections) + (["Supplement"] if document.supplement else [])
     links = "".join(f'<li><a href="#{_anchor(name)}">{escape(name)}</a></li>' for name in names)
     body = "\n".join(
         f"<section>{heading(name, 2, _anchor(name))}\n{fragment(blocks).html}</section>"
-        for name, blocks in document.sections
+        for name, blocks in document.sections.items()
     )
     if folded := "\n".join(
         f"<details><summary>{heading(name, 3)}</summary>\n{fragment(blocks).html}</details>"
-        for name, blocks in document.supplement
+        for name, blocks in document.supplement.items()
     ):
         body += f"\n<section>{heading('Supplement', 2, 'supplement')}\n{folded}</section>"
     css = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ import logging
 import sys
 import warnings
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from riskbook.errors import InputError, InputWarning, on_command_line
 from riskbook.report.document import Draw
@@ -24,17 +24,12 @@ _FALLBACKS = (
 _UNDATED = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}, "png": {}, "tiff": None}
 
 
-class Picture(NamedTuple):
-    data: bytes
-    width: float  # inches
-
-
 def check_format(format: str) -> None:
     if format not in _UNDATED:
         raise InputError(f"The format of figures must be one of {', '.join(_UNDATED)}, not {format!r}.")
 
 
-def picture(draw: Draw, format: str, is_whole: bool = False) -> Picture:
+def picture(draw: Draw, format: str, is_whole: bool = False) -> bytes:
     """Draw a panel, or a whole figure, in the book's style, whatever the session's own."""
     import matplotlib as mpl
 
@@ -58,7 +53,7 @@ def picture(draw: Draw, format: str, is_whole: bool = False) -> Picture:
         figure.savefig(file, format=format, dpi=DOTS, metadata=_UNDATED[format], **options)
     if lacking and format != "svg":  # whose viewer's fonts draw the text
         _warn_once()
-    return Picture(file.getvalue(), figure.get_figwidth())
+    return file.getvalue()
 
 
 @cache

@@ -16,7 +16,7 @@ Emphasis = Callable[[str], str]
 def plain_text(document: Document, width: int = 100, bold: Emphasis = str) -> str:
     """Lay out everything but the figures. `bold` marks up the titles."""
     parts = []
-    for title, blocks in (*document.sections, *document.supplement):
+    for title, blocks in (document.sections | document.supplement).items():
         shown = ["\n".join(lines) for block in blocks for lines in _block(block, width, bold)]
         heading = f"{bold(printable(title))}\n" if title else ""
         parts.append(heading + "\n\n".join(shown))

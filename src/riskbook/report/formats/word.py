@@ -9,12 +9,13 @@ from xml.sax.saxutils import escape
 import docx
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.image.image import Image
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from docx.shared import Cm, Inches, Length, Pt, RGBColor
+from docx.shared import Cm, Length, Pt, RGBColor
 
 from riskbook.errors import printable
-from riskbook.report.document import Cell, Document, Estimate, Grid, Items, Paragraph, Plot, Section
+from riskbook.report.document import Cell, Document, Estimate, Grid, Items, Paragraph, Plot, Sections
 from riskbook.report.formats.layout import PAGE
 from riskbook.report.formats.pictures import picture
 
@@ -48,8 +49,8 @@ def word_file(document: Document) -> bytes:
     return saved.getvalue()
 
 
-def _sections(file: Any, sections: Sequence[Section], level: int) -> None:
-    for title, blocks in sections:
+def _sections(file: Any, sections: Sections, level: int) -> None:
+    for title, blocks in sections.items():
         file.add_heading(printable(title), level)
         for block in blocks:
             match block:
@@ -99,8 +100,8 @@ def _plot(file: Any, plot: Plot) -> None:
     holder.alignment, holder.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
     across = 1 if len(plot.printed) == 1 else 2 if len(plot.printed) <= 4 else 3
     for alt, draw in plot.printed.items():
-        data, inches = picture(draw, "png", is_whole=draw is plot.whole)
-        width = min(Inches(inches), int(TEXT_WIDTH / across - Cm(0.75)))
+        data = picture(draw, "png", is_whole=draw is plot.whole)
+        width = min(Image.from_blob(data).width, int(TEXT_WIDTH / across - Cm(0.75)))
         holder.add_run().add_picture(io.BytesIO(data), width)._inline.docPr.set("descr", printable(alt))
     _paragraph(file, Paragraph(plot.caption, plot.label), "Table Note")
 

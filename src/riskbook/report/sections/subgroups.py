@@ -56,7 +56,9 @@ def subgroup_table(
 
     rows = [row for row in words.rows if row.group in found and row.df is None and is_chosen(row)]
     tested = [row for row in words.heterogeneity if tests and is_chosen(row)]
-    cells = [(row, found[row.group].by, found[row.group].level, digits.cell(row)) for row in rows]
+    cells: list[tuple] = [
+        (row, found[row.group].by, found[row.group].level, digits.cell(row)) for row in rows
+    ]
     cells += [(row, row.by, *each) for row in tested for each in _heterogeneity(row, groups).items()]
     cells.sort(
         key=lambda cell: (cell[0].horizon or 0, groupings.index(cell[1]), about.index(cell[0].subject))
