@@ -98,3 +98,9 @@ def test_over_person_years_the_deciles_are_rates(analysed):
     deciles = result.deciles.query("model == 'old'")
     drawn = line(curves.calibration_plot(result).axes[0], "Deciles")
     np.testing.assert_allclose(drawn[:, 1], 1e5 * deciles["observed"] / deciles["person_years"])
+
+
+@pytest.mark.parametrize("plot", [curves.horizon_plot, curves.subgroup_plot, curves.term_plot])
+def test_a_plot_of_an_unknown_measure_lists_the_measures(analysed, plot):
+    with pytest.raises(InputError, match=r"There is no measure 'gini'\. The measures are .*auc"):
+        plot(analysed("each term"), "gini")

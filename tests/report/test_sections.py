@@ -161,7 +161,7 @@ WORDING = {
     ),
     "entry by risk, landmark": (
         [
-            "averaged over strata of a Cox model of entry or censoring",
+            "Observed risk was averaged over strata of a Cox model of entry or censoring",
             "given those, entry and censoring were independent",
             "Harrell's C does not allow for that dependence",
             "slope and curve allow for dependence only through the model's own risks",
@@ -317,6 +317,25 @@ def test_a_measure_that_is_lost_at_one_threshold_is_not_said_to_be_left_out_of_a
 
     assert note([0.1]).endswith(": Negative predictive value.")
     assert note([0.1, 0.4]).endswith(": Negative predictive value, in some places.")
+
+
+def test_ratios_with_intervals_are_not_said_to_have_none(cohort):
+    text = read(riskbook.compare(cohort, **TIMED, old="x", new="x + z", bootstrap=0))
+    assert re.search(r"hazard ratio was \S+ \(\S+ to \S+\)", text)
+    assert "The estimates of performance have no confidence intervals" in text
+
+
+@pytest.mark.parametrize(("term", "is_told"), [("log(w)", True), ("ln(w)", True), ("cloglog(new)", False)])
+def test_a_unit_of_a_logarithm_is_explained_only_where_there_is_one(cohort, term, is_told):
+    text = read(riskbook.validate(cohort, **TIMED, model=term, bootstrap=0, folds=0))
+    assert ("2.72-fold rise" in text) == is_told
+
+
+def test_a_printed_model_has_no_double_minus_and_no_plural_of_one(cohort):
+    df, options = cohort.assign(x=cohort["x"] - 3), TIMED | {"horizon": 1}
+    text = read(riskbook.validate(df, **options, model="scale(x)", bootstrap=0, folds=0))
+    assert float(re.search(r"scale\(x\) is \(x \+ ([\d.]+)\)", text)[1]) == pytest.approx(3, abs=0.2)
+    assert "By 1 year 0." in text
 
 
 def test_a_large_intercept_needs_no_step(cohort):

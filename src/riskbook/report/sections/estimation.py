@@ -81,7 +81,7 @@ def censoring(words: Words) -> Iterator[str]:
         terms = "the models' predictions" if way == BY_RISK else way
         why = f", on which it clearly depended ({level})" if tested else ""
         if is_delayed:
-            yield f"{when}that estimate was averaged over strata of a Cox model of entry or censoring on {terms}{why}."
+            yield f"{when}observed risk was averaged over strata of a Cox model of entry or censoring on {terms}{why}."
         else:
             yield (
                 f"{when}the weights came from reverse Kaplan–Meier curves within strata of a Cox model of "

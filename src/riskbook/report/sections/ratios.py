@@ -1,5 +1,6 @@
 """Hazard and odds ratios: of every term, and of those that one model adds to another."""
 
+import ast
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -88,10 +89,21 @@ def reference_levels(model: Model) -> dict[str, str]:
     return {f.inner: design.levels[f.text][0] for f in design.formula.factors if design.levels.get(f.text)}
 
 
+def calls(model: Model, *functions: str) -> bool:
+    """Whether a model's formula has one of these functions anywhere."""
+    formula = model.design.formula
+    nodes = (node for each in (*formula.factors, *formula.offsets) for node in ast.walk(each.tree))
+    return any(is_call(node, *functions) for node in nodes)
+
+
+def is_call(node: ast.AST, *functions: str) -> bool:
+    return isinstance(node, ast.Call) and ast.unparse(node.func) in functions
+
+
 def key(words: Words, models: list[Model]) -> Iterator[str]:
     """Say what the ratios of a table are ratios of."""
     yield "Ratios are from the fit to everyone, per unit of each term, and adjusted for any other terms."
-    if any("log(" in model.formula for model in models):
+    if any(calls(model, "log", "ln") for model in models):
         yield "A unit of log(x) is a 2.72-fold rise in x."
     for name, level in {name: level for m in models for name, level in reference_levels(m).items()}.items():
         yield f"The reference level of {words.title(name)} is “{level}”."

@@ -1,6 +1,5 @@
 """Write a model out in full, so that a reader can compute a risk."""
 
-import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from riskbook.columns import fold
-from riskbook.formula.parser import Formula
 from riskbook.models.equations.printed import PrintedModel
 from riskbook.models.equations.rate_equation import RateEquation
 from riskbook.models.fitted.model import GLOBAL, Model
@@ -17,7 +15,7 @@ from riskbook.models.updated import UpdatedModel
 from riskbook.report import digits
 from riskbook.report.document import Block, Column, Entry, Grid, Paragraph, facts, pivot
 from riskbook.report.prose import counted, listing
-from riskbook.report.sections.ratios import ratio, ratio_name, term_label
+from riskbook.report.sections.ratios import calls, ratio, ratio_name, term_label
 from riskbook.report.tables import format_p, format_value
 from riskbook.solvers.newton import INTERCEPT
 
@@ -156,7 +154,7 @@ def _coding(model: Model) -> Iterator[str]:
             knots = [format_value(knot, ".6g") for knot in design.knots[factor.text]]
             yield f"The knots of {factor.text} are at {listing(knots)}."
     for text, (centre, sd) in design.scales.items():
-        yield f"scale({text}) is ({text} − {centre:.10g}) / {sd:.10g}."
+        yield f"scale({text}) is ({text} {'+' if centre < 0 else '−'} {abs(centre):.10g}) / {sd:.10g}."
     if design.knots:
         yield "Splines have the basis of R's rms::rcs; the ratio of one of their terms means nothing alone."
     if design.formula.offsets:
@@ -203,19 +201,15 @@ def _recipe(model: Model) -> Iterator[str]:
             )
         else:
             yield "Risk by a time is 1 − S₀^exp(L)."
-    if _has_logarithm(model.design.formula):
+    if calls(model, "log", "log1p"):
         yield "Here log is the natural logarithm."
     if len(model.equations) > 1:
         yield f"These values are pooled over imputations; each imputation's own equation is in {_MODEL_FILE}."
 
 
-def _has_logarithm(formula: Formula) -> bool:
-    nodes = (node for each in (*formula.factors, *formula.offsets) for node in ast.walk(each.tree))
-    return any(isinstance(node, ast.Call) and ast.unparse(node.func) in ("log", "log1p") for node in nodes)
-
-
 def _by(time: float, unit: str | None) -> str:
-    return f"By {time:.6g} {unit}" if unit else f"By time {time:.6g}"
+    count = f"{time:.6g}"
+    return f"By {count} {unit.removesuffix('s') if count == '1' else unit}" if unit else f"By time {count}"
 
 
 def _update_table(model: UpdatedModel, context: Context) -> Iterator[Grid]:

@@ -97,6 +97,6 @@ def _key(words: Words) -> Iterator[str]:
     if words.has_intervals:
         yield "Parentheses hold 95% confidence intervals."
     elif words.cross_validated or not words.refitted:
-        yield "There are no confidence intervals, so no verdict is drawn from the estimates."
+        yield "The estimates of performance have no confidence intervals, so no verdict is drawn from them."
     if earlier := words.times[:-1]:
         yield f"The report also gives results {words.within(*earlier)}."

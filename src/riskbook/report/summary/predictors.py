@@ -1,10 +1,8 @@
 """Whether the added predictors carry information, and how much."""
 
-import ast
 from collections.abc import Iterator
 
 from riskbook.evaluation.findings import Contrast
-from riskbook.formula.syntax import spell
 from riskbook.models.fitted.model import Model
 from riskbook.report import digits
 from riskbook.report.prose import grouped, how_many, listing
@@ -49,16 +47,12 @@ def _ratio(words: Words, model: Model, name: str) -> str:
         return f"{ratio} of {label}"
     if scaled := [text for text in model.design.scales if name == f"scale({text})"]:
         return f"{ratio} per standard deviation of {words.title(scaled[0])}"
-    if any(factor.text == name and _is_logarithm(factor.tree) for factor in model.design.formula.factors):
+    if any(f.text == name and ratios.is_call(f.tree, "log", "ln") for f in model.design.formula.factors):
         return f"{ratio} per unit of {label}, or {2 ** model.coef[name]:.2f} for each doubling"
     if name in found.ones:
         return f"{ratio} for {label} “{found.ones[name]}”"
     is_yes_no = {trait.level for trait in found.traits if trait.column == name} == {"0", "1"}
     return f"{ratio} for {label} (1 against 0)" if is_yes_no else f"{ratio} per unit of {label}"
-
-
-def _is_logarithm(node: ast.expr) -> bool:
-    return isinstance(node, ast.Call) and spell(node.func) in ("log", "ln")
 
 
 def _tests(words: Words, phrase: str, ps: dict[Contrast, float]) -> str:
