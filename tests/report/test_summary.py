@@ -61,6 +61,12 @@ def test_a_marker_beside_an_offset_has_its_ratio(analysed, cohort):
     assert float(said[1]) == pytest.approx(np.exp(coef * cohort["u"].std()), abs=0.005)
 
 
+def test_among_nested_models_each_has_the_ratios_that_it_is_first_to_add(analysed):
+    sentences = re.findall(r"In the model “(.)”(.*?)\. ", summary(analysed("four models"), "Predictors."))
+    quoted = {model: re.findall(r"(?:unit of|for) ([a-z]) ", f"{text} ") for model, text in sentences}
+    assert quoted == {"b": ["x"], "c": ["z"], "d": ["g", "g"]}
+
+
 @pytest.mark.parametrize("new", ["x + I(x^2)", "x + x:z", "x + rcs(u, 3)", "u + z"])
 def test_no_ratio_is_quoted_that_cannot_be_read_alone_or_is_not_added(cohort, new):
     result = riskbook.compare(cohort, **TIMED, old="x", new=new, bootstrap=0, folds=0, measures=["auc"])

@@ -33,13 +33,14 @@ def added(words: Words, pair: Contrast) -> dict[str, list[str]]:
 
 
 def additions(words: Words) -> dict[str, list[str]]:
-    """By model, what it adds to those that it is contrasted with, or else to its offset."""
+    """By model, what it adds to those that it is contrasted with and to smaller additions, or else to its offset."""
     found: dict[str, list[str]] = {}
     for pair in words.pairs:
         for name, coefficients in added(words, pair).items():
             found[name] = list(dict.fromkeys(found.get(name, []) + coefficients))
     if found or words.each_term:
-        return found
+        said = {name: {c for own in found.values() if {*own} < {*found[name]} for c in own} for name in found}
+        return {name: [c for c in own if c not in said[name]] for name, own in found.items()}
     return {name: _beyond(fit, set()) for name, fit in fitted(words).items() if fit.design.formula.offsets}
 
 

@@ -50,7 +50,8 @@ def _tests(words: Words, groups: list[Group], rows: list[Any]) -> Iterator[str]:
         share = "" if clearest.i2 is None else f", with an I² of {clearest.i2:.0%}"
         ends = _range(words, clearest.measure, clearest.subject, groups)
         whose = _whose(words, clearest.subject) if len(own) > 1 else ""
-        yield f"There was evidence that {what} differed between them ({each});{whose} it ran {ends}{share}."
+        some = ", though not for every model" if max(row.p for row in own) >= LEVEL else ""
+        yield f"There was evidence that {what} differed between them{some} ({each});{whose} it ran {ends}{share}."
     if alike:
         ps = [row.p for own in alike.values() for row in own]
         whose = ", for any model tested" if len(words.featured) > 1 else ""
