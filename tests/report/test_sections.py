@@ -127,7 +127,7 @@ WORDING = {
     "estimator, cuts": (
         [
             "Tests that involve the new model use held-out risks, in one split",
-            "A formula's tests and measures of fit describe the fit to everyone",
+            "A formula's tests and measures of fit use the models as fitted to everyone",
         ],
         ["Risks are from the fit to everyone"],
     ),

@@ -42,7 +42,7 @@ class RateEquation(RateModel):
         source: str | None = None,
     ) -> None:
         self.score, self.age, self.rates, self.deaths, self.population = score, age, rates, deaths, population
-        self.name, self._source = name or f"an equation carried by {rates.name}", source
+        self.name, self._source = name or f"relative risks applied to the rates in {rates.name}", source
 
     @property
     def source(self) -> str | None:

@@ -145,7 +145,7 @@ def basis(words: Words, rows: Sequence[Any]) -> str:
     note = {
         f"Estimates{of} are {kind}.": any_of(words.refitted, {"held out"}),
         "Parentheses hold 95% confidence intervals.": any(row.lower is not None for row in rows),
-        f"{subject} describe the fit to everyone.": any_of(formulas, whole),
+        f"{subject} use the models as fitted to everyone.": any_of(formulas, whole),
         "So do the 2009 paper's versions, whose P values ignore that.": any_of(formulas, {"paper"}),
         f"Tests that involve {words.several(words.estimators)} use held-out risks{words.shown_split}.": (
             words.cross_validated and any_of(words.estimators, whole)

@@ -11,7 +11,7 @@ from riskbook.report.wording import Words
 
 
 def paragraphs(words: Words) -> tuple[list[list[str]], list[list[str]]]:
-    """One for each grouping that is pooled; and one for each that is only tested, and for the rest together."""
+    """One for each grouping that is pooled; and one for each that is only tested, the last with the rest."""
     pooled, others, untested = [], [], []
     quoted = [
         row for row in words.heterogeneity if row.measure in words.leading and not words.is_apparent(row)
@@ -25,16 +25,17 @@ def paragraphs(words: Words) -> tuple[list[list[str]], list[list[str]]]:
             others.append([*_tests(words, groups, rows)])
         else:
             untested += groups
-    return pooled, [*others, [*_ranges(words, untested)]]
+    *earlier, last = others or [[]]
+    return pooled, [*earlier, [*last, *_ranges(words, untested)]]
 
 
 def _what(row: Any) -> str:
-    return IN_A_SENTENCE[row.measure] if row.of is None else f"the difference in {IN_A_SENTENCE[row.measure]}"
+    return IN_A_SENTENCE[row.measure] if row.of is None else f"the gain in {IN_A_SENTENCE[row.measure]}"
 
 
 def _whose(words: Words, about: Any) -> str:
     names = [about] if isinstance(about, str) else about
-    return f" for {' less '.join(map(words.short, names))}" if len(words.models) > 1 else ""
+    return f" for {' against '.join(map(words.short, names))}" if len(words.models) > 1 else ""
 
 
 def _tests(words: Words, groups: list[Group], rows: list[Any]) -> Iterator[str]:
@@ -79,7 +80,7 @@ def _ranges(words: Words, groups: list[Group]) -> Iterator[str]:
             clauses.append(f"{IN_A_SENTENCE[name]} ran {listing(each)}")
     if clauses:
         bands = words.over_person_years and not any(group.by in words.plan.by for group in groups)
-        yield f"Over the {'bands of age and of follow-up' if bands else 'subgroups'}, {'; '.join(clauses)}."
+        yield f"Across {'age groups and periods of follow-up' if bands else 'the subgroups'}, {'; '.join(clauses)}."
         yield "Part or all of each range may be chance."
 
 

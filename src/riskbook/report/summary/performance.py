@@ -83,10 +83,13 @@ def discrimination(words: Words) -> Iterator[str]:
         yield f"{what} {values(dict([*rows.items()][:1]))}."
         yield "An update changes the size of the risks, and not their order."
     elif len(words.featured) == 1:
-        whose = f"for {words.model(words.reference)}, " if words.each_term else ""
+        whose = "in the whole cohort, " if words.heterogeneity else ""
+        whose += f"for {words.model(words.reference)}, " if words.each_term else ""
         yield f"{whose}{what} {values(rows)}, where guessing gives 0.5 and a perfect ranking 1."
         if differences:
             yield f"What one term added to it {values(differences)}."
+            if 1 not in (sides := {_side(words, row) for row in differences.values()}) and None not in sides:
+                yield "None clearly raised it, though a term can improve the fit and leave the ranking much the same."
     elif len(words.featured) == 2:
         yield f"{what} {values(rows)}."
         yield from (_difference(words, row) for row in differences.values())
@@ -136,13 +139,13 @@ def calibration(words: Words) -> Iterator[str]:
     if each := [f"{_RATIOS[name]} {values(_of_models(words, name))}" for name in rows]:
         first, *rest = [*_verdicts(words, words.featured, verdict), f"{'; '.join(each)}. The ideal is 1."]
         yield from [f"In the whole cohort, {first}" if words.heterogeneity else first, *rest]
-    for test, phrase in _CALIBRATION_TESTS.items():
-        if failed := failures(words, test, LEVEL):
-            yield f"{phrase} found misfit{failed}."
     # Folds by centre, say, do test calibration-in-the-large.
     has_random_folds = not isinstance(words.plan.folds, str)
     if has_random_folds and any(model in found for found in rows.values() for model in words.refitted):
-        yield "Being right on average says little in the cohort that a model was fitted to."
+        yield "A model is bound to be about right on average in the cohort that it was fitted to."
+    for test, phrase in _CALIBRATION_TESTS.items():
+        if failed := failures(words, test, LEVEL):
+            yield f"{phrase} found misfit{failed}."
 
 
 def failures(words: Words, test: str, level: float) -> str:

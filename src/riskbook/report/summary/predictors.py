@@ -59,7 +59,9 @@ def _tests(words: Words, phrase: str, ps: dict[Contrast, float]) -> str:
     if len(words.models) == 2:
         return f"The {phrase} between the models gave {digits.p_equals(*ps.values())}."
     names, reference = contrast_names(words), words.short(words.reference)
-    what = "of adding each term to all the others" if words.each_term else f"against {reference}"
+    what = (
+        "of adding each term to all the others" if words.each_term else f"of each model against {reference}"
+    )
     sharing = grouped(sorted(ps, key=ps.__getitem__), lambda pair: digits.p_equals(ps[pair]))
     if len(sharing) > FEW:
         passed = [names[pair] for pair, p in ps.items() if p < LEVEL]
