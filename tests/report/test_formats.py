@@ -14,7 +14,7 @@ from PIL import Image
 from riskbook.errors import InputError, printable
 from riskbook.measures.catalogue import MEASURES
 from riskbook.report import digits, paper
-from riskbook.report.document import Band, Column, Grid, Items, Paragraph, Row, assembled
+from riskbook.report.document import Band, Column, Grid, Items, Paragraph, Row, assembled, pivot
 from riskbook.report.formats.layout import PAGE, parts
 from riskbook.report.formats.page import page
 from riskbook.report.formats.terminal import plain_text
@@ -225,3 +225,10 @@ def test_figures_as_files(analysed, tmp_path, format, opening):
     assert {path.name: path.read_bytes()[: len(opening)] for path in (tmp_path / "new").iterdir()} == {
         f"figure-01-roc.{format}": opening
     }
+
+
+def test_a_column_keeps_its_place_if_its_first_cell_is_empty():
+    entries = [("", "one", {"a": "1", "b": "", "c": "3", "d": ""}), ("", "two", {"b": "2", "d": ""})]
+    (grid,) = pivot("", "", entries)
+    assert [column.heading for column in grid.columns] == ["a", "b", "c"]
+    assert [row.cells for row in grid.rows] == [["1", "", "3"], ["", "2", ""]]

@@ -215,12 +215,13 @@ def pivot(
 ) -> Iterator[Grid]:
     """Yield the table of some cells, if there are any. All come as first met, unless the columns have an `order`."""
     bands: dict[str, dict[str, dict[Column, str]]] = {}
-    used: dict[Column, None] = {}
+    is_used = dict.fromkeys(order, False)
     for band, label, cells in entries:
-        if filled := {Column(c) if isinstance(c, str) else c: text for c, text in cells.items() if text}:
-            bands.setdefault(band, {}).setdefault(label, {}).update(filled)
-            used |= dict.fromkeys(filled)
-    columns = [column for column in dict.fromkeys([*order, *used]) if column in used]
+        for column, text in ((Column(c) if isinstance(c, str) else c, text) for c, text in cells.items()):
+            is_used[column] = is_used.get(column) or bool(text)
+            if text:
+                bands.setdefault(band, {}).setdefault(label, {})[column] = text
+    columns = [column for column, used in is_used.items() if used]
 
     def row(label: str, cells: Mapping[Column, str]) -> Row:
         return Row(label, [cells.get(column, "") for column in columns])
