@@ -264,6 +264,11 @@ def test_a_query_is_only_ever_text(visit):
     expect(page.get_by_role("status")).to_contain_text("Nothing matches “<b>zzzz</b>”")
 
 
+def test_a_phone_shows_the_neighbouring_chapters_titles_whole(visit):
+    links = visit(next(name for name in PAGES if "nri-idi" in name), PHONE).locator(".prev-next-area a")
+    assert links.evaluate_all("all => all.map(each => each.scrollWidth <= each.clientWidth)") == [True, True]
+
+
 def test_the_menu_opens_on_a_phone(visit):
     page = visit("book/intro.html", PHONE)
     page.locator("button.primary-toggle:visible").click()

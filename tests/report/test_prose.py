@@ -11,3 +11,4 @@ def test_how_many():
         "all three",
     ]
     assert how_many([True] + [False] * 11) == "one of the 12"
+    assert [how_many(flags) for flags in ([True], [False], [True, True])] == ["the one", "none", "both"]

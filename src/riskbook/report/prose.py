@@ -12,7 +12,9 @@ _NUMBERS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eigh
 def how_many(flags: Collection[bool]) -> str:
     """Count the true flags in words: "all eight", "three of the eight" or "none of the eight"."""
     true, total = (_NUMBERS[n] if n < len(_NUMBERS) else f"{n:,}" for n in (sum(flags), len(flags)))
-    return f"all {total}" if all(flags) else f"{true} of the {total}"
+    if len(flags) == 1:
+        return "the one" if all(flags) else "none"
+    return f"{true} of the {total}" if not all(flags) else "both" if len(flags) == 2 else f"all {total}"
 
 
 def category_labels(cuts: Sequence[float]) -> list[str]:

@@ -10,9 +10,11 @@ from riskbook import measures
 from riskbook.analyses.pitfalls.population import population, stretched
 from riskbook.arrays import Floats
 from riskbook.outcome import Outcome
+from riskbook.report.digits import PER
 from riskbook.report.style import BLACK, BLUE, GREY, NEW, OLD, VERMILION, new_figure, percent_axis
 from riskbook.report.tables import format_value
 
+NET_BENEFIT = f"Net benefit per {PER:,} people"
 LEVEL = 0.05  # of every test
 
 
@@ -39,9 +41,9 @@ def stretch_figure(stretch: float) -> Figure:
     left.plot(stretched(risks, stretch), risks, color=NEW)
     left.set(xlabel="Predicted risk", ylabel="True risk", xlim=(0, 1), ylim=(0, 1))
     for label, risk, colour, width in (("True risks", truth, OLD, 3), ("Stretched", copy, NEW, 1.8)):
-        benefit = 100 * measures.decision_curve(outcome, risk, thresholds)
+        benefit = PER * measures.decision_curve(outcome, risk, thresholds)
         right.plot(thresholds, benefit, color=colour, linewidth=width, label=label)
-    right.set(xlabel="Threshold for treatment", ylabel="Net benefit per 100 people", ylim=(-1, 10))
+    right.set(xlabel="Threshold for treatment", ylabel=NET_BENEFIT, ylim=(-0.01 * PER, 0.1 * PER))
     right.legend()
     percent_axis(left.xaxis, left.yaxis, right.xaxis)
     changes = (
@@ -76,18 +78,18 @@ def miscalibration_figure(outcome: Outcome, risk: Floats, factor: float) -> Figu
     left.axline((0, 0), slope=1, color=GREY, linewidth=0.8, linestyle="--")
     right.axhline(0, color=GREY, linewidth=0.8)
     right.plot(
-        thresholds, 100 * (observed - thresholds) / (1 - thresholds), ":", color=GREY, label="Treat everyone"
+        thresholds, PER * (observed - thresholds) / (1 - thresholds), ":", color=GREY, label="Treat everyone"
     )
     for label, values, colour in (("As fitted", risk, OLD), ("Scaled", scaled, NEW)):
         at = np.linspace(*np.quantile(values, [0.01, 0.99]))
         left.plot(at, measures.calibration_curve(outcome, values, at), color=colour)
         right.plot(
-            thresholds, 100 * measures.decision_curve(outcome, values, thresholds), color=colour, label=label
+            thresholds, PER * measures.decision_curve(outcome, values, thresholds), color=colour, label=label
         )
     title = f"O/E {observed / scaled.mean():.2f}, AUC {measures.auc(outcome, scaled).estimate:.3f}"
     left.set(title=title, xlabel="Predicted risk", ylabel="Observed risk", xlim=(0, 1), ylim=(0, 1))
-    right.set(title="Decision curve", xlabel="Threshold", ylabel="Net benefit per 100 people")
-    right.set(xlim=(0, 0.9), ylim=(-40 * observed, 105 * observed))
+    right.set(title="Decision curve", xlabel="Threshold", ylabel=NET_BENEFIT)
+    right.set(xlim=(0, 0.9), ylim=(-0.4 * PER * observed, 1.05 * PER * observed))
     right.legend(loc="upper right")
     percent_axis(left.xaxis, left.yaxis, right.xaxis)
     return figure
