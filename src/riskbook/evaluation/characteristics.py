@@ -103,7 +103,7 @@ def _is_yes_no(values: Floats) -> bool:
 
 def _quartiles(name: str, values: Floats, groups: Mapping[str, Bools], fewest: int) -> Iterator[Trait]:
     for group, who in groups.items():
-        known = np.sort(values[who & ~np.isnan(values)])
+        known = np.sort(values.compress(who & ~np.isnan(values)))
         enough = len(known) >= 2 * fewest
         found = tuple(np.quantile(known, [0.25, 0.5, 0.75]).tolist()) if enough else None
         yield Trait(name, None, group, len(known), quartiles=found)

@@ -88,12 +88,11 @@ def read_delimited(
                 values = _numbers_or_text(layout.plain_text(words, decimal))
             if not values.equals(words):
                 table = table.set_column(position, str(position), values.take(pc.index_in(cells, words)))
-    frame = table.to_pandas(date_as_object=False, split_blocks=True, self_destruct=True)
+    # Not with `split_blocks`, under which Arrow lends its memory read-only: a caller may want to correct a value.
+    frame = table.to_pandas(date_as_object=False, self_destruct=True)
     frame.index = rows
-    # Arrow lends its memory read-only, and a caller may want to correct a value.
-    frame = layout.without_empty(frame, names).copy()
     pa.default_memory_pool().release_unused()
-    return frame
+    return layout.without_empty(frame, names)
 
 
 def _read_text(path: Path, encoding: str | None) -> str:

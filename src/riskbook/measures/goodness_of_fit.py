@@ -13,7 +13,7 @@ from riskbook.measures.estimate import CARRIED, Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.measures.table import SMALLEST_CELL, ReclassificationTable, cells, reclassification_table
 from riskbook.outcome import Outcome
-from riskbook.vectors import dot
+from riskbook.vectors import dot, sums_by
 
 
 class Groups(NamedTuple):
@@ -208,8 +208,8 @@ def _by_risk(risk: Risk, outcome: Outcome, cuts: tuple[float, ...] | None) -> Gr
     group, size = _groups(risk, outcome, cuts), 10 if cuts is None else len(cuts) + 1
     observed = outcome.observed_risks(group, size)
     with np.errstate(invalid="ignore"):
-        predicted = np.bincount(group, outcome.population_mass * risk.values, size) / observed.mass
-    people = np.bincount(group, outcome.count, size).astype(float)
+        predicted = sums_by(group, outcome.population_mass * risk.values, size) / observed.mass
+    people = sums_by(group, outcome.count, size)
     return Groups(people, predicted, observed.risk, observed.carried).where(people > 0)
 
 

@@ -13,6 +13,7 @@ from riskbook.measures.arguments import of_risks
 from riskbook.measures.estimate import Estimate
 from riskbook.measures.risk import Risk, RiskLike, as_risk, shared
 from riskbook.outcome import Outcome
+from riskbook.vectors import sums_by
 
 SMALLEST_CELL = 20  # people, for a cell's observed risk to count
 
@@ -134,7 +135,7 @@ def _tabulate(new: Risk, outcome: Outcome, old: Risk, cuts: tuple[float, ...]) -
         return by_cell.reshape(k, k)
 
     def total(values: Floats) -> np.ndarray:
-        return square(np.bincount(cell, values, k * k))
+        return square(sums_by(cell, values, k * k))
 
     observed, mass, carried = map(square, outcome.observed_risks(cell, k * k))
     persons, cases, controls = (

@@ -86,7 +86,8 @@ def decision_curve(outcome: Outcome, risk: RiskLike, thresholds: Floats) -> Floa
     * Vickers, Van Calster and Steyerberg (2019), Diagn Progn Res 3, 18.
     """
     risk, band = as_risk(risk), np.empty(len(outcome), np.int64)
-    band[risk.order] = np.searchsorted(thresholds, risk.sorted, "right")  # far quicker in order
+    sizes = np.diff(np.searchsorted(risk.sorted, thresholds), prepend=0, append=len(outcome))
+    band[risk.order] = np.repeat(np.arange(len(sizes)), sizes)
     observed, mass = (each[1:] for each in outcome.observed_risks_above(band, len(thresholds) + 1))
     return mass / outcome.total * benefit_of_treating(observed, thresholds)
 

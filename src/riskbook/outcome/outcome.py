@@ -247,20 +247,20 @@ class Outcome:
                 f"group runs from {group.min()} to {group.max()}. Number them from 0 to {groups - 1}."
             )
         found = np.zeros((7, *batch_shape(group, self.mass), groups))
-        product_limit.risks_by_group(
-            found.reshape(7, -1, groups),
-            line.order,
-            line.sorted_time,
-            line.sorted_status,
-            stacked(self.sorted_mass),
-            line.horizon,
-            int(np.searchsorted(line.sorted_time, line.horizon, "right")),
-            *line.entries,
-            stacked(group),
-            not self._strata,
-        )
+        if not (self._strata and self.role is Role.REPLICATE):  # strata need only `carried`, a caveat
+            product_limit.risks_by_group(
+                found.reshape(7, -1, groups),
+                line.order,
+                line.sorted_time,
+                line.sorted_status,
+                stacked(self.sorted_mass),
+                line.horizon,
+                int(np.searchsorted(line.sorted_time, line.horizon, "right")),
+                *line.entries,
+                stacked(group),
+            )
         risk, mass, carried = found[:3]
-        if self.entry_weight is not None:
+        if self._strata or self.entry_weight is not None:
             mass = sums_by(group, self.population_mass, groups)
         if self._strata and line.entry is None:
             risk = _ratio(*self._weighted_counts(group, groups))

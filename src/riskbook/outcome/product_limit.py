@@ -24,7 +24,6 @@ def risks_by_group(
     entrants: Ints,
     entry_time: Floats,
     groups: NDArray,
-    wants_risk: bool,
 ) -> None:
     """Fill zeros with each group's risk by the horizon, its mass, and whether its follow-up ends too soon.
 
@@ -46,7 +45,7 @@ def risks_by_group(
             if total[g] == 0 and mass[at] > 0 and status[at] == CENSORED:
                 ended[g] = time[at] < horizon
             total[g] += mass[at]
-            if wants_risk and status[at] != CENSORED:
+            if status[at] != CENSORED:
                 while entered and entry_time[entered - 1] >= time[at]:
                     entered -= 1
                     left[group[order[entrants[entered]]]] += mass[entrants[entered]]

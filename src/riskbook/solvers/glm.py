@@ -11,10 +11,11 @@ from riskbook.solvers.moments import moments
 from riskbook.solvers.newton import INTERCEPT, Likelihood, Unfittable, maximise, maximise_for
 from riskbook.solvers.predictor import as_columns, linear_predictor
 from riskbook.solvers.solution import Solution, invert
-from riskbook.vectors import batch_shape, dot, of_replicates
+from riskbook.vectors import batch_shape, dot, of_replicates, pick
 
 # From the linear predictor: the log of the normalising constant, the mean and the variance.
 Family = Callable[[Floats], tuple[Floats, Floats, Floats]]
+UNMOVED = 2e-6  # root mean square change in the linear predictor, and so about the relative one in a variance
 
 
 def fit_logistic(
@@ -123,8 +124,13 @@ class GlmSolution(Solution):
             self._null if start is None else _shifted(np.broadcast_to(start, self._null.shape), self._centre)
         )
         self._unit = float(np.mean(self._weight))
+        guess = None
+        if family is _poisson and start is None and not batch:  # a count estimates its own variance
+            rows = np.flatnonzero(self._y)
+            counts = self._mass[rows] * self._y[rows]
+            guess = moments(pick(self._columns, rows), self._centre, counts, counts)[1]
         self._centred = maximise_for(
-            role, self._columns, self._likelihood, first, [INTERCEPT, *names], self._unit
+            role, self._columns, self._likelihood, first, [INTERCEPT, *names], self._unit, guess
         )
         self.coef = _shifted(self._centred, -self._centre)
 
@@ -139,7 +145,9 @@ class GlmSolution(Solution):
         normaliser, mean, variance = self._family(eta)
         gradient, information = moments(columns, centre, mass * (self._y - mean), mass * variance)
         sum_of_squares = information.diagonal(axis1=-2, axis2=-1)
-        return Likelihood(dot(mass, self._y * eta - normaliser), gradient, information, sum_of_squares)
+        found = Likelihood(dot(mass, self._y * eta - normaliser), gradient, information, sum_of_squares)
+        self._latest = coef, found
+        return found
 
     @property
     def _uncentre(self) -> Floats:
@@ -147,7 +155,11 @@ class GlmSolution(Solution):
 
     @lazy
     def _optimum(self) -> Likelihood:
-        return self._likelihood(self._centred)
+        """The last iteration's will do, if the step after it hardly moved the linear predictor."""
+        coef, latest = self._latest
+        step, information = self._centred - coef, latest.information
+        is_there = step @ information @ step < UNMOVED**2 * information[0, 0]
+        return latest if is_there else self._likelihood(self._centred)
 
     @property
     def loglik(self) -> float:
