@@ -192,7 +192,9 @@ def refuse_rows(df: pd.DataFrame, bad: Bools, problem: str, values: ArrayLike | 
 def factorize(series: pd.Series) -> tuple[Ints, Any]:
     """Return each row's position (-1 if missing) in an array of the different values, and that array."""
     if isinstance(values := series.values, pd.Categorical):
-        used = np.bincount(values.codes + np.intp(1), minlength=len(values.categories) + 1)[1:] > 0
+        for some in (values.codes[:1000], values.codes):  # the first rows usually have every level
+            if (used := np.bincount(some + np.intp(1), minlength=len(values.categories) + 1)[1:] > 0).all():
+                break
         codes = values.codes if used.all() else np.append(np.cumsum(used) - 1, -1).take(values.codes)
         return codes, values.categories[used]
     try:

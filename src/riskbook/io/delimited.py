@@ -107,7 +107,7 @@ def _read_text(path: Path, encoding: str | None) -> str:
         raise InputError(
             f"{option.encoding:{encoding}} does not fit it. Try utf-8, cp1252 or utf-16."
         ) from error
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text.removeprefix("\ufeff"), final=True)
 
 
 def _end_of_table(text: str, separator: str, table: list[list[str]]) -> int:

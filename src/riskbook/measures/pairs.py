@@ -42,7 +42,8 @@ def compare_with_later(these: Side, others: Side, weight: Floats, n_levels: int)
     Return the weight of those with a lower risk less that of those with a higher, and the weight of all.
     """
     net_concordant, total = np.empty((2, *batch_shape(these.level, weight), len(these.time)))
-    tree = np.empty(((n_levels + 1).bit_length() // 4 + 1, n_levels + 18))
+    tiers = max(-(-(n_levels - 1).bit_length() // 4), 1)
+    tree = np.empty((tiers, n_levels + 16))
     sides = these.time, stacked(these.level), others.time, stacked(others.level)
     _sweep(stacked(net_concordant), stacked(total), tree, *sides, stacked(weight), 16)
     return net_concordant, total
@@ -82,29 +83,23 @@ def _sweep(
 
     Each node holds the weight of its lower siblings less that of its higher ones. So it is like a Fenwick tree, but
     four times shallower: a row goes in by one vector sum a tier, and is read in one load. `fan` is 16; as a constant,
-    its loop would be unrolled and not vectorised. The tree spans only the others' levels, and one more at each end.
+    its loop would be unrolled and not vectorised.
     """
+    tiers, width = tree.shape
     at_first = len(other_time)  # those from here on outlast all of these, and go into the tree at once
     while len(time) and at_first and other_time[at_first - 1] > time[-1]:
         at_first -= 1
     for b in range(len(net_concordant)):
         level, other_level = levels[b % len(levels)], other_levels[b % len(other_levels)]
         weight, waiting, seen = weights[b % len(weights)], at_first, 0.0
-        lowest = highest = other_level[0] if len(other_level) else np.int32(0)
-        for row in range(len(other_level)):
-            lowest = other_level[row] if other_level[row] < lowest else lowest
-            highest = other_level[row] if other_level[row] > highest else highest
-        origin, last, tiers = lowest - 1, highest - lowest + 2, 1
-        while last >> 4 * tiers:
-            tiers += 1
         for tier in range(tiers):
-            for k in range((last >> 4 * tier) + 16):
+            for k in range(((width - 16) >> 4 * tier) + 16):
                 tree[tier, k] = 0.0
         for row in range(np.uint64(at_first), np.uint64(len(other_time))):
-            tree[0, np.uint64(other_level[row] - origin)] += weight[row]
+            tree[0, np.uint32(other_level[row])] += weight[row]
             seen += weight[row]
         for tier in range(tiers):
-            for k in range((last >> 4 * (tier + 1)) + 1):
+            for k in range(((width - 17) >> 4 * (tier + 1)) + 1):
                 branch = below = 0.0
                 for j in range(16):
                     branch += tree[tier, np.uint64(16 * k + j)]
@@ -117,7 +112,7 @@ def _sweep(
         for at in range(len(time) - 1, -1, -1):
             while waiting and other_time[np.uint64(waiting - 1)] > time[at]:
                 waiting -= 1
-                node, w = np.uint64(other_level[np.uint64(waiting)] - origin), weight[np.uint64(waiting)]
+                node, w = np.uint64(other_level[np.uint64(waiting)]), weight[np.uint64(waiting)]
                 seen += w
                 for tier in range(tiers):
                     digit = node & np.uint64(15)
@@ -126,8 +121,7 @@ def _sweep(
                         sibling = np.uint64(j)
                         tree[tier, siblings + sibling] += w * (sibling > digit) - w * (sibling < digit)
                     node >>= np.uint64(4)
-            place = level[at] - origin
-            node, balance = np.uint64(0 if place < 0 else last if place > last else place), 0.0
+            node, balance = np.uint64(level[at]), 0.0
             for tier in range(tiers):
                 balance += tree[tier, node]
                 node >>= np.uint64(4)

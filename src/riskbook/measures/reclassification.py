@@ -309,7 +309,8 @@ def _difference(new: Risk, old: Risk) -> Floats:
 @shared
 def _rises(new: Risk, old: Risk) -> Floats:
     change = _difference(new, old)
-    return np.sign(change) * (np.abs(change) > ROUNDING * old.values)
+    margin = ROUNDING * old.values
+    return np.subtract(change > margin, change < -margin, dtype=float)
 
 
 def _moves(old: RiskLike, new: RiskLike, cuts: Sequence[float]) -> Floats:
