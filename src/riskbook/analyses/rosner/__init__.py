@@ -1,6 +1,6 @@
 """The analyses of Rosner et al. (2013) on synthetic cohorts, and all else that chapters 6 to 10 need."""
 
-from riskbook.analyses.rosner.as_printed import calibrate_as_printed
+from riskbook.analyses.rosner.calibration import calibrate_as_printed
 from riskbook.analyses.rosner.description import adjusted_log_rate_ratio, incidence_by_age, risk_factors
 from riskbook.analyses.rosner.examples import incidence_curve, woman
 from riskbook.analyses.rosner.exhibits import (

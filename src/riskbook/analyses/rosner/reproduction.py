@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskbook.analyses.papers.published import KEY, printed
-from riskbook.analyses.rosner.as_printed import PrintedCalibration, calibrate_as_printed
+from riskbook.analyses.rosner.calibration import PrintedCalibration, calibrate_as_printed
 from riskbook.analyses.rosner.description import (
     AGE_GROUPS,
     adjusted_log_rate_ratio,
