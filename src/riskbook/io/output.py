@@ -175,7 +175,9 @@ def _write_rows(table: "pd.DataFrame", file: BinaryIO) -> None:
     from pyarrow import csv
 
     # Arrow writes numbers ten times faster than pandas, which formats everything else.
-    columns = [pa.array(c if c.dtype.kind in "iuf" else c.astype("string")) for _, c in table.items()]
+    columns = [
+        pa.array(c if c.dtype.kind in "iuf" else c.astype("string[pyarrow]")) for _, c in table.items()
+    ]
     file.write(table.head(0).to_csv(index=False, lineterminator="\n").encode())
     csv.write_csv(pa.table(columns, [""] * len(columns)), file, csv.WriteOptions(include_header=False))
 

@@ -1,8 +1,11 @@
 """Keep a user's text from running as a formula when a CSV file is opened in a spreadsheet."""
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-_FORMULA = r"(?![-+]?[\d.,]+([eE][-+]?\d+)?$)\s*[-=+@]"  # a signed number is not one
+_FORMULA = r"^[\p{Z}\p{Cc}]*[-=+@]"  # after any spaces or control characters
+_SIGNED_NUMBER = r"^[-+][\d.,]+([eE][-+]?\d+)?$"
 
 
 def without_formulas(table: pd.DataFrame) -> pd.DataFrame:
@@ -16,5 +19,7 @@ def without_formulas(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _quoted(cells: pd.Series) -> pd.Series:
-    text = cells.astype("string")
-    return text.mask(text.str.match(_FORMULA, na=False), "'" + text)
+    text = cells.astype("string[pyarrow]")
+    formula, number = (pc.match_substring_regex(pa.array(text), each) for each in (_FORMULA, _SIGNED_NUMBER))
+    is_formula = pc.and_not(formula, number).fill_null(False).to_numpy(zero_copy_only=False)
+    return text.mask(is_formula, "'" + text) if is_formula.any() else text
