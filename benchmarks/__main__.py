@@ -5,10 +5,12 @@ ICARE_PYTHON names. A row says so if its peer is absent.
 """
 
 import argparse
+import compileall
 import time
 import traceback
 import warnings
 
+import riskbook
 from benchmarks import book, checkout, commands, features, peers
 from riskbook import InputWarning, progress
 
@@ -31,6 +33,7 @@ parts = parser.parse_args().parts or PARTS
 if unknown := set(parts) - set(PARTS | EXTRAS):
     parser.error(f"there is no part {unknown.pop()}")
 
+compileall.compile_dir(riskbook.__path__[0], quiet=1)  # as installing does; PYTHONDONTWRITEBYTECODE may be set
 progress.QUIET_SECONDS = float("inf")
 warnings.simplefilter("ignore", InputWarning)
 failed = []

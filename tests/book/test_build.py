@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import nbformat
 import psutil
@@ -227,7 +228,9 @@ def test_a_stopped_build_leaves_no_solution_in_the_students_folder(book, tmp_pat
     (book.root / "_config.yml").write_text(json.dumps(config), encoding="utf-8")
     (temporary := tmp_path / "tmp").mkdir()
     command = [*RISKBOOK, "build", "--edition", edition]
-    with subprocess.Popen(command, cwd=book.root, env=os.environ | {"TMPDIR": str(temporary)}) as build:
+    env = os.environ | {"TMPDIR": str(temporary)}
+    undo_nohup = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=book.root, env=env, preexec_fn=undo_nohup) as build:
         while not (tmp_path / "pid").is_symlink():
             assert build.poll() is None
             time.sleep(0.1)
