@@ -1,5 +1,6 @@
 """Array types, the decorator that compiles a loop over them, and the one that keeps a result."""
 
+import math
 import sys
 from collections.abc import Callable
 from functools import cache, partial
@@ -55,6 +56,12 @@ def kernel(function: Any = None, *, reorder: bool = True) -> Any:
         return compiler()(function)
     finally:
         settings.CACHE_DIR = configured
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """Scratch for a kernel. It starts on a cache line, since a vector that straddles two takes two loads."""
+    spare = np.zeros(math.prod(shape) + 7)
+    return spare[-spare.ctypes.data % 64 // 8 :][: len(spare) - 7].reshape(shape)
 
 
 @cache

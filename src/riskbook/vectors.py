@@ -46,18 +46,24 @@ def pick(values: NDArray, rows: Ints) -> NDArray:
 def sums_by(group: ArrayLike, values: Floats, groups: int) -> Floats:
     """`np.bincount(group, values, groups)`, in each replicate."""
     group = np.asarray(group, np.int32)
-    parts = 4 if groups < 32 else 1  # a few groups are summed in parts, so that no sum waits for the last
-    sums = np.zeros((*batch_shape(group, values), parts, groups))
-    _add_by(stacked(sums, 2), stacked(group), stacked(values))
-    return sums.sum(axis=-2) if parts > 1 else sums[..., 0, :]
+    sums = np.zeros((*batch_shape(group, values), groups))
+    _add_by(stacked(sums), stacked(group), stacked(values))
+    return sums
 
 
 @kernel
 def _add_by(sums: Floats, group: NDArray, values: Floats) -> None:
     for b in range(len(sums)):
-        g, v, last = np.uint64(b % len(group)), np.uint64(b % len(values)), sums.shape[1] - 1
-        for i in range(group.shape[1]):
-            sums[b, np.uint64(i & last), np.uint32(group[g, i])] += values[v, i]
+        g, v = group[b % len(group)], values[b % len(values)]
+        if sums.shape[1] > 16:
+            for i in range(len(g)):
+                sums[b, np.uint32(g[i])] += v[i]
+        else:  # among a few groups each addition would wait for the last, so each has a vectorised pass
+            for k in range(sums.shape[1]):
+                total = 0.0
+                for i in range(len(g)):
+                    total += v[i] if g[i] == k else 0.0
+                sums[b, k] = total
 
 
 def rows_by_group(group: NDArray) -> list[Ints]:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from riskbook.arrays import Floats, kernel
+from riskbook.arrays import Floats, aligned_zeros, kernel
 from riskbook.vectors import stacked
 
-BLOCK = 512  # rows at a time: a block of every column stays in the processor's cache
+BLOCK = 256  # rows at a time: a block of every column stays in the processor's cache
 
 
 def moments(columns: Floats, centre: Floats, u: Floats, v: Floats) -> tuple[Floats, Floats]:
@@ -14,7 +14,7 @@ def moments(columns: Floats, centre: Floats, u: Floats, v: Floats) -> tuple[Floa
     padded = width + 3  # spare rows let products be taken four at a time
     first, second = np.zeros((*batch, width)), np.zeros((*batch, padded, padded))
     given = stacked(columns, 2), stacked(centre), stacked(u), stacked(v)
-    _add_moments(stacked(first), stacked(second, 2), np.zeros((padded, BLOCK)), *given)
+    _add_moments(stacked(first), stacked(second, 2), aligned_zeros(padded, BLOCK), *given)
     return first, second[..., :width, :width]
 
 
