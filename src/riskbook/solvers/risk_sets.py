@@ -10,7 +10,7 @@ from riskbook.arrays import Floats, Ints, Number, kernel
 from riskbook.outcome import Outcome, Steps
 from riskbook.vectors import of_replicates, pick, stacked, sums_by
 
-CHUNK, BLOCK = 64, 256  # rows, and steps, at a time
+CHUNK, BLOCK = 16, 256  # rows, and steps, at a time
 
 
 class FineGrayWeights(NamedTuple):
