@@ -208,7 +208,8 @@ def distinct(series: pd.Series) -> tuple[Ints, list[str]]:
     codes, values = factorize(series)
     positions: dict[str, int] = {}
     merged = [positions.setdefault(label, len(positions)) if label else -1 for label in map(spell, values)]
-    return np.array([*merged, -1]).take(codes), list(positions)
+    codes = codes.astype(np.intp) if len(positions) == len(merged) else np.array([*merged, -1]).take(codes)
+    return codes, list(positions)
 
 
 def split_crossing(df: pd.DataFrame, text: str) -> list[str]:
@@ -296,10 +297,10 @@ def _factor(series: pd.Series, codes: Ints, labels: list[str]) -> pd.Categorical
         and labels == list(given.categories)
     ):
         return given
-    factor = pd.Categorical.from_codes(codes, pd.Index(labels, dtype=object), validate=False)
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return factor
-    return factor.reorder_categories(pd.Index(sorted(labels, key=by_value), dtype=object))
+    if not isinstance(given, pd.Categorical):
+        order = sorted(range(len(labels)), key=lambda at: by_value(labels[at]))
+        codes, labels = np.append(np.argsort(order), -1).take(codes), [labels[at] for at in order]
+    return pd.Categorical.from_codes(codes, pd.Index(labels, dtype=object), validate=False)
 
 
 def _numbers(df: pd.DataFrame, name: str, series: pd.Series, finite: bool, hint: str = "") -> Floats:

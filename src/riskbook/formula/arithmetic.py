@@ -106,7 +106,9 @@ def _evaluate(node: ast.expr, df: pd.DataFrame, levels_of: LevelReader) -> Any:
     if found := _label_test(node):
         name, labels, wanted = found
         levels = _levels(levels_of, name, labels)
-        return np.r_[levels.categories.isin(labels) == wanted, np.nan][levels.codes]
+        return np.array([*((level in labels) == wanted for level in levels.categories), np.nan]).take(
+            levels.codes
+        )
     if spline := _spline_term(node):
         inner, knots, bend = spline
         values = np.broadcast_to(_evaluate(inner, df, levels_of), len(df))

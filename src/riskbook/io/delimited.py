@@ -61,7 +61,7 @@ def read_delimited(
     ):
         return pd.DataFrame()
     decimal = decimal or layout.find_decimal(head[header + 1 :], separator)
-    if separator != " " and ' "' in text:
+    if separator != " " and '"' in text and ' "' in text:  # one character is far quicker to seek
         # Arrow sees a quotation mark only at the very start of a field, and cannot be told to skip spaces.
         text = re.sub(rf"(?<![^{re.escape(separator)}\n]) *({_QUOTED})", r"\1", text)
     data = text.encode()

@@ -76,7 +76,7 @@ def choose_table(names: Sequence[str], sheet: str | None) -> str:
 
 def find_header(head: Sequence[Sequence[object]], header_row: int | None) -> int:
     """Return the position of the column names: by default, the first nearly full row below any comments."""
-    filled = [sum(str(cell).strip() != "" for cell in row) for row in head]
+    filled = [len(_filled(row)) for row in head]
     if not any(filled):
         raise InputError("It is empty.")
     if header_row is None:
@@ -242,7 +242,7 @@ def _refuse_second_header(head: Sequence[Sequence[object]], first: int) -> None:
 
 
 def _filled(row: Iterable[object]) -> list[str]:
-    return [text for cell in row if (text := str(cell).strip())]
+    return list(filter(None, map(str.strip, map(str, row))))
 
 
 def _is_numeral(cell: object) -> bool:
