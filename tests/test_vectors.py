@@ -23,3 +23,9 @@ def test_each_replicate_of_a_batch_is_sorted_and_summed_alone():
     values = np.array([[3.0, 1, 2], [1 + 2.0**-52, 1, -5]])
     assert pick(values, argsort(values)).tolist() == np.sort(values).tolist()
     assert sums_by([[0, 0, 1], [2, 1, 2]], values[0], 3).tolist() == [[4, 2, 0], [0, 1, 5]]
+
+
+@given(st.integers(1, 40), st.integers(0, 100))
+def test_sums_by_few_groups_or_many_are_bincounts(groups, n):
+    group, values = np.random.default_rng(n).integers(groups, size=n), np.arange(n, dtype=float)
+    assert sums_by(group, values, groups).tolist() == np.bincount(group, values, groups).tolist()

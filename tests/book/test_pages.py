@@ -12,7 +12,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from riskbook.report import narrow_figure
+from riskbook.book import narrow_figure
 from riskbook.resources import locate
 
 HTML = Path(os.environ.get("RISKBOOK_HTML") or locate("_build", "html")).resolve()

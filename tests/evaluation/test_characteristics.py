@@ -55,3 +55,10 @@ def test_no_small_count_is_shown_or_left_to_subtraction(sizes, seed):
     for shown in (counts["analysed"], counts["cases"], counts["analysed"] - counts["cases"]):
         assert not shown.between(1, FEWEST - 1).any()
     assert len(counts) == 1 or not (counts.isna().sum() == 1).any()
+
+
+def test_a_number_with_two_values_is_counted_and_has_no_median():
+    df = pd.DataFrame({"sex": [1] * 12 + [2] * 28, "y": [0, 1] * 20})
+    found, traits = described(df, {"sex": False})
+    assert traits["sex", "2", "analysed"][3:5] == (28, 0.7)
+    assert ("sex", None, "analysed") not in traits and found.ones == {}

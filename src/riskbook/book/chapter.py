@@ -3,6 +3,7 @@
 from riskbook.book.answers import answer_key
 from riskbook.book.checking import check
 from riskbook.book.recording import record
+from riskbook.book.slider import slider
 from riskbook.book.starting import require, start
 from riskbook.report.curves import (
     calibration_plot,
@@ -15,7 +16,6 @@ from riskbook.report.curves import (
 from riskbook.report.excerpts import show_measures, show_reclassification, show_section
 from riskbook.report.prose import how_many, percent
 from riskbook.report.reclassification_table import show_table, show_tables
-from riskbook.report.slider import slider
 from riskbook.report.style import BLUE, GREY, ORANGE, VERMILION, new_figure, percent_axis
 from riskbook.report.tables import format_p, format_value, show
 

@@ -15,10 +15,10 @@ from rich.text import Text
 
 from riskbook.book.faults import BuildError
 from riskbook.book.kernel import cores, private_kernel
+from riskbook.book.narrow_figure import NARROW_COPIES
 from riskbook.book.parameters import checked, declared, refuse_overridden, spelt_out, with_defaults
 from riskbook.book.roles import expressions_of, filled, prose_of
 from riskbook.errors import InputError
-from riskbook.report.narrow_figure import NARROW_COPIES
 
 _PROGRESS = re.compile(r"^.*: \d+ of \d+\n", re.MULTILINE)
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}

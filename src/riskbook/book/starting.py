@@ -3,9 +3,9 @@
 from typing import Any
 
 from riskbook.book.checking import remember_start
+from riskbook.book.narrow_figure import attach_narrow_copies
 from riskbook.book.parameters import checked, literal_assignments, refuse_unknown, spelt_out
 from riskbook.errors import InputError
-from riskbook.report.narrow_figure import attach_narrow_copies
 from riskbook.report.style import use_style
 
 _INJECTED = "# Parameters"  # how papermill heads the cell that it adds

@@ -67,7 +67,7 @@ def describe(cohort: Cohort, used: Mapping[str, bool], horizon: float | None) ->
     ones, fewest = {}, cohort.fewest_rows
     for name, as_labels in used.items():
         values = (columns.levels if as_labels else columns.predictor)(first.rows, name)
-        if isinstance(values, np.ndarray) and (_is_yes_no(values) or columns.value_labels(first.rows, name)):
+        if isinstance(values, np.ndarray) and (_is_binary(values) or columns.value_labels(first.rows, name)):
             numbers, values = values, columns.levels(first.rows, name)
             if _is_yes_no(numbers) and np.nansum(numbers) >= fewest:
                 ones[name] = values[int(np.nanargmax(numbers))]
@@ -95,6 +95,11 @@ def _followed_by(values: Floats | pd.Categorical, rows: pd.DataFrame, name: str)
     if isinstance(values, pd.Categorical):
         return union_categoricals([values, columns.levels(rows, name)], ignore_order=True)
     return np.append(values, columns.numbers(rows, name))
+
+
+def _is_binary(values: Floats) -> bool:
+    """Whether it has at most two values, as a sex coded 1 and 2 does."""
+    return not ((values > np.fmin.reduce(values)) & (values < np.fmax.reduce(values))).any()
 
 
 def _is_yes_no(values: Floats) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from riskbook.report.narrow_figure import NARROW, picture
+from riskbook.book.narrow_figure import NARROW, picture
 
 _FOLDER = "_static/narrow"
 _IMAGE = re.compile(r'<img [^>]*src="(?P<root>[./]*)_images/(?P<file>\w+\.png)"[^>]*>')

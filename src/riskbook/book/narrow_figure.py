@@ -46,8 +46,8 @@ def narrow_png(figure: "Figure") -> str | None:
     with warnings.catch_warnings():
         warnings.filterwarnings("error", "constrained_layout not applied")
         try:
-            narrow = narrowed(figure)
-            narrow.savefig(image, format="png", dpi=_DPI)
+            narrow: Any = narrowed(figure)
+            narrow.canvas.print_png(image)  # `savefig` would draw it twice
         except (UserWarning, TypeError, NotImplementedError):  # no room for the axes, or it cannot be copied
             return None
     return None if _crowded(narrow) else base64.b64encode(image.getvalue()).decode("ascii")

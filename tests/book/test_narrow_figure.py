@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from riskbook.report.narrow_figure import NARROW_COPIES, WIDTH, narrow_png, narrowed
+from riskbook.book.narrow_figure import NARROW_COPIES, WIDTH, narrow_png, narrowed
 from riskbook.report.style import new_figure
 
 

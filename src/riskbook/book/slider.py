@@ -10,7 +10,7 @@ import matplotlib.pyplot as plt
 from IPython.display import HTML
 from matplotlib.figure import Figure
 
-from riskbook.report.narrow_figure import narrow_png, picture
+from riskbook.book.narrow_figure import narrow_png, picture
 
 _DPI = 160
 _SCREEN_DPI = 96

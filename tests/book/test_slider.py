@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from riskbook.report.slider import slider
+from riskbook.book.slider import slider
 
 
 def test_only_the_starting_frame_shows_and_labels_stay_text():
