@@ -33,7 +33,8 @@ parts = parser.parse_args().parts or PARTS
 if unknown := set(parts) - set(PARTS | EXTRAS):
     parser.error(f"there is no part {unknown.pop()}")
 
-compileall.compile_dir(riskbook.__path__[0], quiet=1)  # as installing does; PYTHONDONTWRITEBYTECODE may be set
+# Cache bytecode as installing does, since PYTHONDONTWRITEBYTECODE may be set.
+compileall.compile_dir(riskbook.__path__[0], quiet=1)
 progress.QUIET_SECONDS = float("inf")
 warnings.simplefilter("ignore", InputWarning)
 failed = []
