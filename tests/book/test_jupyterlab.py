@@ -1,4 +1,4 @@
-"""A student's notebook in JupyterLab itself. It is no dependency: install it to run this."""
+"""A student's notebook in JupyterLab itself. It is no dependency, so `.ci/run` installs it."""
 
 import json
 import os
