@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -97,7 +98,7 @@ def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
         with np.errstate(divide="ignore", over="ignore"):
             step = (observed - 1 + outcome.mean(survival)) / derivative
         factor = np.maximum(factor * (1 + step), lowest)
-        if not (np.abs(step) >= 1e-5).any():  # which leaves its square
+        if not (np.abs(step) >= (1e-3 if outcome.role is Role.REPLICATE else 1e-5)).any():  # its square is left
             break
 
     def error() -> float | Floats:
@@ -261,14 +262,12 @@ def calibration_curve(outcome: Outcome, risk: RiskLike, at: Floats) -> Floats:
     * Austin, Harrell and van Klaveren (2020), Stat Med 39, 2714–2742.
     """
     risk = as_risk(risk)
-    return _smoother(risk, outcome)(_link(_clip_extremes(at, risk), outcome.is_binary))
+    return _smooth(risk, outcome).observed(_link(_clip_extremes(at, risk), outcome.is_binary))
 
 
 @shared
 def _absolute_errors(risk: Risk, outcome: Outcome) -> tuple[Floats, Floats, str | None]:
-    predictor, caveat = _on_link_scale(risk, outcome.timeline, outcome.is_binary)
-    gap = _smoother(risk, outcome)(predictor)
-    np.abs(np.subtract(gap, risk.values, out=gap), out=gap)
+    gap, caveat = _smooth(risk, outcome).gap, _on_link_scale(risk, outcome.timeline, outcome.is_binary)[1]
     return gap, Risk(gap).quantiles(outcome, [0.5, 0.9], weighted=True), caveat
 
 
@@ -340,8 +339,15 @@ def _fine_gray_weights(outcome: Outcome) -> list[FineGrayWeights]:
     return by_stratum
 
 
+class _Curve(NamedTuple):
+    """The `observed` risk at points on the link scale, and its absolute `gap` from each row's predicted risk."""
+
+    observed: Callable[[Floats], Floats]
+    gap: Floats
+
+
 @shared
-def _smoother(risk: Risk, outcome: Outcome) -> Callable[[Floats], Floats]:
+def _smooth(risk: Risk, outcome: Outcome) -> _Curve:
     predictor, _ = _on_link_scale(risk, outcome.timeline, outcome.is_binary)
     low, middle, high = _link(_clip_extremes(risk.quantiles(outcome, _KNOTS), risk), outcome.is_binary).T
     high = provided(low < high, high, "the risks take too few values for a smooth curve")
@@ -355,10 +361,13 @@ def _smoother(risk: Risk, outcome: Outcome) -> Callable[[Floats], Floats]:
 
     def observed(at: Floats) -> Floats:
         eta = linear_predictor(spline_columns(at, knots), centre, coef[..., -2:])
-        if baseline is None:
-            return special.expit(coef[..., :1] + eta)
         with np.errstate(over="ignore"):
-            np.multiply(np.exp(eta, out=eta), -baseline, out=eta)
-        return np.negative(np.expm1(eta, out=eta), out=eta)
+            return special.expit(coef[..., :1] + eta) if baseline is None else _incidence(baseline, np.exp(eta))
 
-    return observed
+    gap = _incidence(baseline, fit.relative_hazard) if isinstance(fit, CoxSolution) else observed(predictor)
+    return _Curve(observed, np.abs(np.subtract(gap, risk.values, out=gap), out=gap))
+
+
+def _incidence(baseline: Floats, relative: Floats) -> Floats:
+    risk = relative * -baseline
+    return np.negative(np.expm1(risk, out=risk), out=risk)

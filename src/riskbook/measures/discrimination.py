@@ -216,11 +216,9 @@ def _events_and_comparators(censoring_weighted: bool, outcome: Outcome, risk: Ri
     sets: list[tuple[_Pairs, Floats]] = []  # each with the factor by which its events weigh
     if censoring_weighted and outcome.censoring_strata:
         # A comparator weighs their own stratum's 1/G at the event's time (Gerds and colleagues 2013).
-        cases, places = events.only(slice(len(line.cases))), line.unsort(np.arange(len(line)))
-        for rows, part in outcome.censoring_strata:
-            comparators = everyone.only(np.sort(places[rows]))
-            pairs = _pair(cases, comparators, pick(mass, comparators.rows), n_levels)
-            sets.append((pairs, counted[..., : len(line.cases)] / part.uncensored_at(line.time[cases.rows])))
+        cases = events.only(slice(len(line.cases)))
+        for places, own_mass, weight in outcome.strata_at_cases:
+            sets.append((_pair(cases, everyone.only(places), own_mass, n_levels), weight))
     else:
         sets += [(pairs, counted**2) for pairs in _pairs_at_risk(risk, outcome)]
     if line.has_competing:

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from riskbook.arrays import Bools, Floats, Ints, kernel
+from riskbook.arrays import Bools, Floats, Ints, aligned_zeros, kernel
 from riskbook.measures.risk import Risk, shared
 from riskbook.outcome import Timeline
 from riskbook.vectors import batch_shape, stacked
+
+_SIGN = np.sign(np.arange(16.0) - np.arange(16.0)[:, None])  # [a, b] is that of b − a
 
 
 class Side(NamedTuple):
@@ -43,7 +45,7 @@ def compare_with_later(these: Side, others: Side, weight: Floats, n_levels: int)
     """
     net_concordant, total = np.empty((2, *batch_shape(these.level, weight), len(these.time)))
     tiers = max(-(-(n_levels - 1).bit_length() // 4), 1)
-    tree = np.empty((tiers, n_levels + 16))
+    tree = aligned_zeros(tiers, (n_levels + 31) // 16 * 16)
     sides = these.time, stacked(these.level), others.time, stacked(others.level)
     _sweep(stacked(net_concordant), stacked(total), tree, *sides, stacked(weight), 16)
     return net_concordant, total
@@ -119,7 +121,7 @@ def _sweep(
                     siblings = node - digit
                     for j in range(fan):
                         sibling = np.uint64(j)
-                        tree[tier, siblings + sibling] += w * (sibling > digit) - w * (sibling < digit)
+                        tree[tier, siblings + sibling] += w * _SIGN[digit, sibling]
                     node >>= np.uint64(4)
             node, balance = np.uint64(level[at]), 0.0
             for tier in range(tiers):

@@ -8,10 +8,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from riskbook.arrays import Floats, Ints, kernel, lazy
+from riskbook.arrays import Floats, Ints, lazy
 from riskbook.errors import InputError
+from riskbook.measures.selection import values_past
 from riskbook.outcome import Outcome
-from riskbook.vectors import batch_shape, per_row, pick, sort, stacked
+from riskbook.vectors import per_row, sort
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -58,29 +59,8 @@ class Risk:
         mass, each = (
             (outcome.population_mass, per_row(outcome.total) / people) if weighted else (outcome.count, 1)
         )
-        ranks = np.empty((*batch_shape(self.values, mass), reach.shape[-1]), np.int64)
-        _ranks_past(
-            stacked(ranks), np.empty(len(outcome)), stacked(mass), stacked(self.order), stacked(reach * each)
-        )
-        below, above = np.split(pick(self.sorted, ranks), 2, axis=-1)
+        below, above = np.split(values_past(self.values, mass, reach * each), 2, axis=-1)
         return below + position % 1 * (above - below)
-
-
-@kernel
-def _ranks_past(ranks: Ints, so_far: Floats, masses: Floats, orders: Ints, reach: Floats) -> None:
-    """Find the first rank at which the running mass passes each value of `reach`."""
-    for b in range(len(ranks)):
-        mass, order, total = masses[b % len(masses)], orders[b % len(orders)], 0.0
-        for at in range(len(order)):
-            total += mass[np.uint64(order[at])]
-            so_far[at] = total
-        for k in range(ranks.shape[1]):
-            low, width = 0, len(order)
-            while width > 1:
-                half = width // 2
-                low += half * (so_far[low + half - 1] <= reach[b % len(reach), k])
-                width -= half
-            ranks[b, k] = low
 
 
 RiskLike = Risk | ArrayLike

@@ -349,6 +349,16 @@ class Outcome:
         return pick(self.uncensored, line.order.take(np.searchsorted(line.sorted_time, times), mode="clip"))
 
     @lazy
+    def strata_at_cases(self) -> list[tuple[Ints, Floats, Floats]]:
+        """Each censoring stratum's places in time order and their mass; and by case, w over that stratum's G(T−)."""
+        line, found = self.timeline, []
+        places, weight = line.unsort(np.arange(len(line))), pick(self.censoring_weight, line.cases)
+        for rows, part in self.censoring_strata:
+            at = np.sort(places[rows])
+            found.append((at, pick(self.sorted_mass, at), weight / part.uncensored_at(line.time[line.cases])))
+        return found
+
+    @lazy
     def censoring_weight(self) -> Floats:
         """The inverse probability of censoring weight: 1/G for cases and controls, and 0 for those censored early."""
         weight = ~self.censored_early / self.uncensored

@@ -100,11 +100,9 @@ class CoxSolution(Solution):
 
     @lazy
     def _optimum(self) -> Sums:
-        if (
-            self._outcome.role is Role.COHORT and self.coef.ndim == 1
-        ):  # its standard errors will need the rest
-            return self._at_maximum[1]
-        return self._baseline(_relative_hazard(self._columns, self.centre, self.coef, self._exposure))
+        if self._outcome.role is Role.COHORT and self.coef.ndim == 1:
+            return self._at_maximum  # its standard errors will need the rest
+        return self._baseline(self.relative_hazard * self._outcome.mass)
 
     @property
     def _offset_term(self) -> float:
@@ -148,7 +146,7 @@ class CoxSolution(Solution):
     def score_residuals(self, g: Floats) -> Floats:
         """Each row's influence, (p, n), on the score of the terms `x * g`, where `g` has a value for each step."""
         steps, sets = self.steps, self._sets
-        relative, (at_risk, failing, _, terms, _) = self._at_maximum
+        relative, (at_risk, failing, _, terms, _) = self.relative_hazard, self._at_maximum
         hazard, tie_correction, a, b, c = terms * g
         expected, at = sets.weigh(relative.copy(), hazard, tie_correction), steps.exit[steps.failures]
         scores = np.empty(self._columns.shape)
@@ -162,7 +160,7 @@ class CoxSolution(Solution):
 
     def score_and_information(self, g: Floats) -> tuple[Floats, Floats]:
         """Those of the likelihood at its maximum, with each step's part multiplied by `g`."""
-        relative, (at_risk, failing, _, terms, _) = self._at_maximum
+        relative, (at_risk, failing, _, terms, _) = self.relative_hazard, self._at_maximum
         hazard, tie_correction, a, b, c = terms * g
         expected = self._sets.weigh(relative * self._outcome.mass, hazard, tie_correction)
         first, second = moments(self._columns, self.centre, expected, expected)
@@ -172,11 +170,14 @@ class CoxSolution(Solution):
         return observed - first[1:], second[1:, 1:] - (a * s - b * d) @ s.T - (c * d - b * s) @ d.T
 
     @lazy
-    def _at_maximum(self) -> tuple[Floats, Sums]:
-        """Each row's relative hazard, and the sums over the risk sets."""
-        scale = 1.0 if self._offset is None else np.exp(self._offset)
-        relative = _relative_hazard(self._columns, self.centre, self.coef, scale)
-        return relative, self._sets.sums(self._columns, self.centre, relative * self._outcome.mass)
+    def relative_hazard(self) -> Floats:
+        """Each row's hazard over the baseline."""
+        eta = linear_predictor(self._columns, self.centre, self.coef)
+        return np.exp(eta if self._offset is None else eta + self._offset, out=eta)
+
+    @lazy
+    def _at_maximum(self) -> Sums:
+        return self._sets.sums(self._columns, self.centre, self.relative_hazard * self._outcome.mass)
 
 
 def _relative_hazard(columns: Floats, centre: Floats, coef: Floats, exposure: Floats | float) -> Floats:
