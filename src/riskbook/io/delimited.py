@@ -22,6 +22,7 @@ from riskbook.io.unpacking import read_bytes
 _HEAD_CHARACTERS = 1_000_000
 _TAIL_CHARACTERS = 50_000
 _BLOCK_BYTES = 4_000_000  # also the longest row
+_LINE = re.compile(r".*\n|.+")
 _QUOTED = r'"(?:[^"]++|"")*+"'
 # Outside quoted fields, all but one space.
 _PADDING = re.compile(rf"((?<![^ \n]){_QUOTED})| +$|(?<![^ \n]) +", re.MULTILINE)
@@ -53,7 +54,8 @@ def read_delimited(
         text = text[:end]
         head = _head(text[:_HEAD_CHARACTERS], separator, layout.HEAD_ROWS)
     names = _names(head, header, separator, start)
-    layout.check_size(text.count("\n") - header - 1, len(names))
+    could_be_long = len(text) > min(layout.MAX_ROWS, layout.MAX_CELLS // len(names))
+    layout.check_size(text.count("\n") - header - 1 if could_be_long else 0, len(names))
     if (
         not any(cell.strip() for row in head[header + 1 :] for cell in row)
         and len(head) < layout.HEAD_ROWS
@@ -113,8 +115,8 @@ def _read_text(path: Path, encoding: str | None) -> str:
 def _end_of_table(text: str, separator: str, table: list[list[str]]) -> int:
     """Return where any notes below the table begin. `table` is its first rows, from the names on."""
     lines = text[-_TAIL_CHARACTERS:].split("\n")[1:]
-    tail = [next(iter(_head(line, separator, 1)), []) for line in lines[-layout.TAIL_ROWS :]]
-    if not (count := layout.count_footnotes(tail, table)):
+    upward = (next(iter(_head(line, separator, 1)), []) for line in reversed(lines[-layout.TAIL_ROWS :]))
+    if not (count := layout.count_footnotes(upward, table)):
         return len(text)
     end = len(text) - len("\n".join(lines[-count:]))
     return len(text) if text.count('"', 0, end) % 2 else end  # they may be the last lines of a quoted value
@@ -151,7 +153,8 @@ def _checked(separator: str) -> str:
 def _head(text: str, separator: str, count: int) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error):  # an endless field ends the head; the full parse says where it is
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ")
+        lines = (line[0] for line in _LINE.finditer(text))
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
         rows.extend(islice(reader, count))
     return rows
 
@@ -186,7 +189,7 @@ def _parse(
             ),
             arrow_csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=True,
+                newlines_in_values=b'"' in data,
                 ignore_empty_lines=False,
                 invalid_row_handler=None if threads else skip_if_blank,
             ),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import takewhile, zip_longest
+from itertools import islice, takewhile, zip_longest
 
 import numpy as np
 import pandas as pd
@@ -105,8 +105,8 @@ def count_comments(head: Sequence[Sequence[object]]) -> int:
     return count if any(str(cell).strip() for row in head[count:] for cell in row) else 0
 
 
-def count_footnotes(tail: Sequence[Sequence[object]], table: Sequence[Sequence[object]]) -> int:
-    """Return how many of the last rows, `tail`, are notes below the `table`, whose first rows are given.
+def count_footnotes(upward: Iterable[Sequence[object]], table: Sequence[Sequence[object]]) -> int:
+    """Return how many of the last rows, read `upward`, are notes below the `table`, whose first rows are given.
 
     A note holds no number, and has only its first cell or too few fields. The first note follows an empty row, or
     opens as notes do, or is a phrase in a column of numbers. A row that was cut short is none of these.
@@ -124,7 +124,7 @@ def count_footnotes(tail: Sequence[Sequence[object]], table: Sequence[Sequence[o
         is_alone = not _filled(row[margin + 1 :])
         return is_total(row) or ((is_alone or len(row) < len(names)) and not any(map(_is_numeral, row)))
 
-    candidates = list(takewhile(is_note, reversed(tail)))[::-1]
+    candidates = list(takewhile(is_note, upward))[::-1]
     if not any(map(_filled, candidates)):
         return 0
     if not (
@@ -222,7 +222,7 @@ def _like_thousands(numbers: set[str]) -> list[str]:
 
 def _refuse_second_header(head: Sequence[Sequence[object]], first: int) -> None:
     """Refuse a row of words above every column of numbers: it may be the names, or their units."""
-    below = [at for at in range(first + 1, len(head)) if _filled(head[at])][:50]
+    below = list(islice((at for at in range(first + 1, len(head)) if _filled(head[at])), 50))
     if len(below) < 3:
         return
     words = []

@@ -29,9 +29,7 @@ def read_bytes(path: Path) -> bytes:
             return b"".join(_blocks(file))
         try:
             with unpack(file) as packed:
-                deque(
-                    _blocks(packed), maxlen=0
-                )  # so that one that is too large is refused with little memory
+                deque(_blocks(packed), maxlen=0)  # refuses one that is too large, with little memory
                 packed.seek(0)
                 return b"".join(_blocks(packed))
         except (EOFError, zlib.error, lzma.LZMAError) as error:

@@ -37,9 +37,8 @@ def read_workbook(
             f"It is empty, damaged, protected by a password or not a workbook ({error}). Save it again."
         ) from error
     header = layout.find_header(rows[: layout.HEAD_ROWS], header_row)
-    footnotes = layout.count_footnotes(
-        rows[header + 1 :][-layout.TAIL_ROWS :], rows[header:][: layout.HEAD_ROWS]
-    )
+    tail = rows[header + 1 :][-layout.TAIL_ROWS :]
+    footnotes = layout.count_footnotes(reversed(tail), rows[header:][: layout.HEAD_ROWS])
     body = rows[header + 1 : len(rows) - footnotes]
     if not body:
         return pd.DataFrame()

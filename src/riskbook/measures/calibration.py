@@ -98,7 +98,9 @@ def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
         with np.errstate(divide="ignore", over="ignore"):
             step = (observed - 1 + outcome.mean(survival)) / derivative
         factor = np.maximum(factor * (1 + step), lowest)
-        if not (np.abs(step) >= (1e-3 if outcome.role is Role.REPLICATE else 1e-5)).any():  # its square is left
+        if not (
+            np.abs(step) >= (1e-3 if outcome.role is Role.REPLICATE else 1e-5)
+        ).any():  # its square is left
             break
 
     def error() -> float | Floats:
@@ -362,7 +364,9 @@ def _smooth(risk: Risk, outcome: Outcome) -> _Curve:
     def observed(at: Floats) -> Floats:
         eta = linear_predictor(spline_columns(at, knots), centre, coef[..., -2:])
         with np.errstate(over="ignore"):
-            return special.expit(coef[..., :1] + eta) if baseline is None else _incidence(baseline, np.exp(eta))
+            return (
+                special.expit(coef[..., :1] + eta) if baseline is None else _incidence(baseline, np.exp(eta))
+            )
 
     gap = _incidence(baseline, fit.relative_hazard) if isinstance(fit, CoxSolution) else observed(predictor)
     return _Curve(observed, np.abs(np.subtract(gap, risk.values, out=gap), out=gap))

@@ -172,20 +172,25 @@ class Score:
         """
         names = [*self._used, *filter(df.columns.__contains__, map(arithmetic.gap_record, self._used))]
         own = {name: columns.column(df, name) for name in names}
-        table = pd.DataFrame({each.name: each.array for each in own.values()}, df.index, copy=False)
-        table.attrs = copy.deepcopy(df.attrs)
+        found = {
+            each.name: each.to_numpy() if isinstance(each.dtype, np.dtype) else each.array
+            for each in own.values()
+        }
         for name, labels in self._used.items():
             read: Any = None
             if name in self.levels:
                 with suppress(*() if strict else (columns.BadRows,)):
                     read = as_listed(df, name, self.levels[name])
             if labels:
-                table[own[name].name] = columns.levels(df, name) if read is None else read
-                set_labels(table, own[name].name, {}, coded=False)
+                found[own[name].name] = columns.levels(df, name) if read is None else read
             elif own[name].dtype == object and name in self._only_numbers:
-                table[own[name].name] = columns.numbers(df, name, finite=False)
+                found[own[name].name] = columns.numbers(df, name, finite=False)
             elif read is not None and other_spellings(columns.levels(df, name).categories, self.levels[name]):
-                table[own[name].name] = read
+                found[own[name].name] = read
+        table = pd.DataFrame(found, df.index, copy=False)
+        table.attrs = copy.deepcopy(df.attrs)
+        for name in (name for name, labels in self._used.items() if labels and df.attrs):
+            set_labels(table, own[name].name, {}, coded=False)
         return table
 
     @cached_property

@@ -77,6 +77,6 @@ def population_baseline(rates: Rates, score: Floats) -> Rates:
     relative = np.broadcast_to(np.exp(score.T), (len(yearly.rate), len(score)))
     free, baseline = np.ones(len(score)), yearly.rate.copy()
     for k in np.flatnonzero(yearly.rate > 0):
-        baseline[k] /= np.average(relative[k], weights=free)
+        baseline[k] /= relative[k] @ free / free.sum()
         free *= np.exp(-baseline[k] * relative[k])
     return replace(yearly, rate=baseline)

@@ -1,5 +1,6 @@
 """Each person's hazard, a baseline by age times a relative risk, and its integral over bands of age."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from riskbook.arrays import Floats, Ints, kernel
 from riskbook.models.rates.registry import Rates
 from riskbook.outcome.person_time import PersonTime
 
+_SERIES = tuple(1 / math.factorial(k) for k in range(8, 0, -1))
 LARGEST_SCORE = 300  # its exponential, squared, is still a number
 
 
@@ -128,23 +130,32 @@ def _integrate(
     )
     inner_edges = edges[1:-1]
     for i in range(len(rows)):
-        now, unaffected, group = start[i], 1.0, population[rows[i]]
+        now, unaffected, so_far, group = start[i], 1.0, 0.0, population[rows[i]]
         band, column = np.searchsorted(inner_edges, age[i] + now, "right"), min(int(now), last_column)
-        relative = np.exp(score[rows[i], column])
         while now < stop[i]:
-            band_ends = edges[band + 1] - age[i] if band < last_band else np.inf
-            score_ends = column + 1.0 if column < last_column else np.inf
-            until = min(stop[i], band_ends, score_ends)
-            own = incidence[group, band] * relative * (until - now)
-            either = own + mortality[group, band] * (until - now)
-            if with_risk and either > 0:
-                leaving = -unaffected * np.expm1(-either)
-                risk[i] += leaving * own / either
-                unaffected -= leaving
-            hazard[i, column] += own
-            by_band[band] += mass[i] * own
-            now, band = until, band + (until == band_ends)
-            if until == score_ends:
-                column += 1
-                relative = np.exp(score[rows[i], column])
+            relative, cumulative = np.exp(score[rows[i], column]), 0.0
+            score_ends = min(column + 1.0, stop[i]) if column < last_column else stop[i]
+            while True:
+                at = np.uint64(band)
+                band_ends = edges[at + np.uint64(1)] - age[i] if band < last_band else np.inf
+                until = min(band_ends, score_ends)
+                own = incidence[group, at] * relative * (until - now)
+                if with_risk:
+                    either, share = own + mortality[group, at] * (until - now), 0.0
+                    if either < 0.1:  # the series of (1 − exp(−x)) / x, good to 1e-13, and much faster
+                        for coefficient in _SERIES:
+                            share = coefficient - either * share
+                    else:
+                        share = -np.expm1(-either) / either
+                    so_far += unaffected * share * own
+                    unaffected *= 1 - share * either
+                cumulative += own
+                by_band[at] += mass[i] * own
+                now = until
+                if band_ends >= score_ends:
+                    band += band_ends == score_ends
+                    break
+                band += 1
+            hazard[i, column], column = cumulative, column + 1
+        risk[i] = so_far
     return hazard, risk, by_band
