@@ -12,7 +12,7 @@ import pandas as pd
 
 import riskbook
 from benchmarks.cohorts import awkward, write_csv, write_rates
-from benchmarks.timing import CUTS, RISKBOOK, best, command, duration, table, verdict
+from benchmarks.timing import CUTS, RISKBOOK, best, call, command, duration, table, verdict
 
 SIZES, TENTH = (500, 10_000, 1_000_000), 100_000
 OLD, NEW, WIDE = (" + ".join(f"x{j}" for j in range(terms)) for terms in (7, 8, 50))
@@ -139,7 +139,8 @@ def scaling() -> None:
     }
 
     def row(title: str, keywords: list[dict[str, Any]]) -> list[str]:
-        few, many = (best(partial(compare, **each)) for each in keywords)
+        rounds = [[call(partial(compare, **each)).seconds for each in keywords] for _ in range(4)]
+        few, many = map(min, zip(*rounds, strict=True))
         return [
             title,
             duration(few),

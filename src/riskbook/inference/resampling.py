@@ -51,7 +51,8 @@ def bootstrap_batches(
     Arithmetic raises no warning: a replicate that has no value gets NaN.
     """
     n = len(units.unit if isinstance(units, Sampling) else units)
-    batches = in_batches(replicates, n)
+    if not (batches := in_batches(replicates, n)):
+        return []
 
     def resample(rng: np.random.Generator) -> np.ndarray:
         if isinstance(units, Sampling):

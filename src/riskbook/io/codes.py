@@ -66,13 +66,15 @@ def blank_is_censoring(options: OutcomeOptions) -> bool:
 
 def event_name(df: pd.DataFrame, options: OutcomeOptions) -> str | None:
     """Return the file's own words for the event: the label of its code or, if that is a yes, the column's label."""
-    values = sorted(distinct(coded(df, options.event))[1], key=by_value)
-    labels = defined_labels(df, options.event)
+    series, labels = coded(df, options.event), defined_labels(df, options.event)
+    description = title(df, options.event)
+    if series.dtype.kind in "biuf" and not (labels or description):
+        return None
+    values = sorted(distinct(series)[1], key=by_value)
     meaning, words = _meanings(values, labels, options), _words(values, labels)
     events = [words.get(value, value) for value in values if meaning[value] == EVENT]
     if events and all(_is_word(event) for event in events):
         return " or ".join(events)
-    description = title(df, options.event)
     is_yes = len(values) <= 2 and [_key(event, truth_values(values)) for event in events] == ["1"]
     return description if description and is_yes and not _NOT_AN_EVENT.search(description) else None
 

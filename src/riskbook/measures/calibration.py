@@ -359,14 +359,15 @@ def _smooth(risk: Risk, outcome: Outcome) -> _Curve:
     fit = _recalibrate(outcome, risk, spline_columns(predictor, knots))
     # The curve keeps numbers only: a fit would keep its outcome alive, and with it this memo.
     coef, centre = fit.coef, fit.centre if isinstance(fit, CoxSolution) else np.zeros(2)
-    baseline = per_row(fit.hazard.sum(axis=-1)) if isinstance(fit, CoxSolution) else None
+    baseline = per_row(fit.hazard.sum(axis=-1) if isinstance(fit, CoxSolution) else np.nan)
+    is_binary = outcome.is_binary
 
     def observed(at: Floats) -> Floats:
         eta = linear_predictor(spline_columns(at, knots), centre, coef[..., -2:])
+        if is_binary:
+            return special.expit(coef[..., :1] + eta)
         with np.errstate(over="ignore"):
-            return (
-                special.expit(coef[..., :1] + eta) if baseline is None else _incidence(baseline, np.exp(eta))
-            )
+            return _incidence(baseline, np.exp(eta))
 
     gap = _incidence(baseline, fit.relative_hazard) if isinstance(fit, CoxSolution) else observed(predictor)
     return _Curve(observed, np.abs(np.subtract(gap, risk.values, out=gap), out=gap))

@@ -43,10 +43,10 @@ class Risk:
 
     def categories(self, cuts: Sequence[float] | Floats) -> NDArray[np.int32]:
         """Number the categories from 0. A risk equal to a cut belongs to the category above it."""
-        category = np.zeros(self.values.shape, np.int32)
+        category = np.zeros(self.values.shape, np.min_scalar_type(len(cuts)))  # bytes add fastest
         for cut in cuts:
-            category += self.values >= cut
-        return category
+            category += (self.values >= cut).view(np.uint8)
+        return category.astype(np.int32)
 
     def quantiles(self, outcome: Outcome, probabilities: ArrayLike, weighted: bool = False) -> Floats:
         """Linearly interpolated quantiles, each row repeated as often as the outcome counts it.

@@ -1,4 +1,4 @@
-"""Weighted order statistics, in linear time: a sort would cost a replicate five times as much."""
+"""Weighted order statistics, without a sort, which would take a tenth of a replicate's time."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,8 @@ def values_past(values: Floats, mass: Floats, reach: Floats) -> Floats:
     with np.errstate(all="ignore"):
         scale = buckets**2 / (values.max(axis=-1, keepdims=True) - lowest)
     scratch = np.empty(buckets), np.empty(buckets, np.uint32), np.empty(n, np.uint32)
-    _select(*map(stacked, (found, values, lowest, scale, mass, reach)), *scratch)
+    given = stacked(values), stacked(lowest), stacked(scale), stacked(mass), stacked(reach)
+    _select(stacked(found), *given, *scratch)
     return found
 
 
@@ -32,7 +33,10 @@ def _select(
     head: NDArray,
     following: NDArray,
 ) -> None:
-    """Deal the rows into buckets of equal width, each a linked list. Then bisect the one that holds the answer."""
+    """Deal the rows into buckets, each a linked list. Then bisect the one that holds the answer.
+
+    Buckets are narrowest at the low end, where risks and their errors crowd.
+    """
     n, last = np.uint32(len(following)), len(head) - 1.0
     for b in range(len(found)):
         value, mass = values[b % len(values)], masses[b % len(masses)]

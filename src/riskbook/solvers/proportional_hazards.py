@@ -45,7 +45,8 @@ def _kaplan_meier_scale(outcome: Outcome, times: Floats) -> Floats:
     """Of everyone, whatever their stratum, with competing events censored."""
     line, mass = outcome.timeline, outcome.sorted_mass
     events = line.events_in_order
-    when, first = np.unique(line.sorted_time[events], return_index=True)
+    first = np.flatnonzero(np.diff(line.sorted_time[events], prepend=-1))
+    when = line.sorted_time[events[first]]
     at_risk = np.cumsum(np.add.reduceat(mass, events[first])[::-1])[::-1]
     if line.entry is not None:
         positions, entry = line.entries

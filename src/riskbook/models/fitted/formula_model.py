@@ -266,11 +266,10 @@ def _value_of_all_but_a_few(column: Floats, fewest: int) -> float | None:
 def _risk_sets(solution: CoxSolution, rows_per_person: int) -> tuple[Floats, Floats]:
     """How many people fail at each step, and how many are at risk, at the least."""
     steps = solution.steps
-    entry = (
-        steps.bounds[np.searchsorted(steps.bounds, steps.exit, "right") - 1]
-        if steps.entry is None
-        else steps.entry
-    )
-    change = np.bincount(entry, minlength=len(steps)) - np.bincount(steps.exit, minlength=len(steps))
+    change = -np.bincount(steps.exit, minlength=len(steps))
+    if steps.entry is None:  # everyone enters at their stratum's first step
+        change[steps.bounds[:-1]] -= np.add.reduceat(change, steps.bounds[:-1])
+    else:
+        change += np.bincount(steps.entry, minlength=len(steps))
     failing = np.bincount(steps.exit[steps.failures], minlength=len(steps))
     return failing / rows_per_person, (change.cumsum() - change) / rows_per_person
