@@ -69,9 +69,8 @@ def _add_by(sums: Floats, group: NDArray, values: Floats) -> None:
 def rows_by_group(group: NDArray) -> list[Ints]:
     """For each number from 0 to the largest in `group`, the rows that have it, in order."""
     sizes = np.bincount(group)
-    order = np.argsort(
-        group.astype(np.min_scalar_type(len(sizes))), kind="stable"
-    )  # a radix sort, if they are few
+    # A radix sort, if they are few.
+    order = np.argsort(group.astype(np.min_scalar_type(len(sizes))), kind="stable")
     return np.split(order, np.cumsum(sizes)[:-1])
 
 

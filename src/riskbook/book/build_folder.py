@@ -101,9 +101,8 @@ class BuildFolder:
 
     def _move_in(self, files: dict[str, Path], digest: str) -> None:
         stale = self._files.keys() - files.keys()
-        self._save(
-            None, self._files | {name: [] for name in files}
-        )  # after a crash, each is still the build's
+        # After a crash, each is still the build's.
+        self._save(None, self._files | {name: [] for name in files})
         for name in stale:
             with _changing(self.folder / name):
                 (self.folder / name).unlink(missing_ok=True)

@@ -105,9 +105,8 @@ def run_chapter(
     cells = []
     lines = text.splitlines()
     for cell, line in zip(notebook.cells, notebook.metadata.source_map, strict=True):
-        while (
-            cell.cell_type == "markdown" and not lines[line].strip()
-        ):  # jupytext counts from the last cell's end
+        # Jupytext counts from the last cell's end.
+        while cell.cell_type == "markdown" and not lines[line].strip():
             line += 1
         cell.metadata["line"] = line + (cell.cell_type == "markdown")
         if "parameters" in cell.metadata.get("tags", []):

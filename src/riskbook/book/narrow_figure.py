@@ -129,9 +129,8 @@ def _wrap_labels(figure: "Figure") -> float:
         if (longest := max(map(len, labels), default=0)) > _TICK_LABEL / 2:
             axes.set_yticks(axes.get_yticks(), [wrapped(label, _TICK_LABEL) for label in labels])
             room -= min(longest, _TICK_LABEL) - 4
-            lines += (
-                len(labels) // 2 * (longest > _TICK_LABEL)
-            )  # rows are evenly spaced, so short ones grow too
+            # Rows are evenly spaced, so short ones grow too.
+            lines += len(labels) // 2 * (longest > _TICK_LABEL)
         labels = [label.get_text() for label in axes.get_xticklabels()]
         if any(" " in label for label in labels):
             axes.set_xticks(

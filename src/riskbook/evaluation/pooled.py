@@ -51,9 +51,8 @@ def pool_tables(
             mean_df = sum(each[at].df for each in rows) / len(rows)
             estimate[at], df[at], p[at] = pool_chi_squares(estimates[:, at], mean_df)
         elif not math.isnan(se):
-            is_papers = (
-                measure.rule == "paper"
-            )  # its error ignores any fitting, and is kept only for its test
+            # Its error ignores any fitting, and is kept only for its test.
+            is_papers = measure.rule == "paper"
             if not (is_papers and any(origins[name].refits for name in key.subjects)):
                 bounds = measure.range_of(key.model)
                 lower[at], upper[at] = interval(

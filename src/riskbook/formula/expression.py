@@ -109,9 +109,8 @@ class Expression:
         values = self.numbers(df)
         problem = f"{self.text} is not a condition. Compare it with something, as in age >= 50"
         columns.refuse_rows(df, (values != 0) & (values != 1) & ~np.isnan(values), problem, values)
-        if named := conditions.named_labels(
-            [self.node]
-        ):  # a word for missing does no harm in a row that fails
+        # A word for missing does no harm in a row that fails.
+        if named := conditions.named_labels([self.node]):
             conditions.refuse_missing_words(df[values == 1], named, _NAME_IT)
         return values
 

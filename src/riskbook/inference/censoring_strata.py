@@ -82,9 +82,8 @@ def _test(outcome: Outcome, predictors: Floats, steps: Steps) -> Dependence:
     if fit.robust and special.chdtrc(terms, statistic) < EVIDENCE:
         statistic = min(statistic, float(fit.coef @ np.linalg.pinv(fit.covariance) @ fit.coef))
     score: Floats = predictors @ fit.coef
-    return Dependence(
-        special.chdtrc(terms, statistic), (score / (score.std() or 1)).round(8)
-    )  # ties stay ties
+    # Ties stay ties.
+    return Dependence(special.chdtrc(terms, statistic), (score / (score.std() or 1)).round(8))
 
 
 def strata(outcome: Outcome, score: Floats) -> Ints:

@@ -103,9 +103,8 @@ def read_dates(df: pd.DataFrame, name: str, date_format: str | None = None) -> S
         )
 
     rows, values = factorize(series)
-    text = (
-        pd.Series([*values, ""], dtype=object).astype(str).str.strip().str.removesuffix(".0")
-    )  # row -1 is blank
+    # Row -1 is blank.
+    text = pd.Series([*values, ""], dtype=object).astype(str).str.strip().str.removesuffix(".0")
     if re.search("%[HI]", date_format or "") or not text.str.contains(":", regex=False).any():
         return Stamps(_read_text(df, name, text, rows, date_format))
     parts = text.str.extract(_CLOCK)

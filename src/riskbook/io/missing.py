@@ -159,9 +159,8 @@ def _among(series: pd.Series, declared: object, words: Mapping[str, str]) -> Boo
     if series.dtype.kind in "iuf":
         values = series.to_numpy(float, na_value=np.nan)
         for number in map(float, filter(columns.is_number, codes)):
-            found |= np.isclose(
-                values, number, rtol=1e-6 * (number % 1 > 0), atol=0
-            )  # 99.9 in single precision
+            # 99.9 in single precision.
+            found |= np.isclose(values, number, rtol=1e-6 * (number % 1 > 0), atol=0)
     elif series.dtype.kind == "M":
         days = series.dt.tz_localize(None).to_numpy().astype("datetime64[D]")
         for day in filter(re.compile(r"\d{4}-\d\d-\d\d").match, codes):

@@ -46,9 +46,8 @@ class Strata:
         self._cases = np.flatnonzero(self._case & (stratum >= 0))
         counts, self._masses = (np.add.reduceat(x, firsts, axis=1) for x in (counts, masses))
         self._weights = self._masses[1] / self._masses[1].sum()
-        self._sizes = (
-            np.sqrt(counts * (counts - 1)) if weight is None else self._masses
-        )  # DeLong's, unweighted
+        # DeLong's, unweighted.
+        self._sizes = np.sqrt(counts * (counts - 1)) if weight is None else self._masses
         self.cases, self.case_mass = len(self._cases), float(self._masses[1].sum())
 
     def c(self, score: Floats) -> Estimate:

@@ -92,9 +92,8 @@ def risk_derivative(
     gain = np.r_[1, np.cumprod(1 - hazard)][:-1] * (status[failing] == EVENT)
     later = np.cumsum((gain * hazard)[::-1])[::-1] - gain * hazard
     by_failure = (gain - later / np.maximum(1 - hazard, 1e-300)) / at_risk
-    exposure = np.r_[
-        0, np.cumsum(by_failure * hazard)
-    ]  # what being at risk for the first k failures takes off
+    # What being at risk for the first k failures takes off.
+    exposure = np.r_[0, np.cumsum(by_failure * hazard)]
     derivative = -exposure[np.searchsorted(failing, np.arange(len(time)), "right")]
     derivative[failing] += by_failure
     derivative[entrants] += exposure[np.searchsorted(time[failing], entry_time, "right")]

@@ -177,9 +177,8 @@ def _accumulate(
             opens[later_turns], t1[step], t3[step], t4[step] = step, 0.0, 0.0, 0.0
             later_turns += np.uint64((tied[step] - 0.5) * (efron & (tied[step] >= 1.5)))
         at, f = np.uint64(0), 0.0
-        for turn in range(
-            later_turns
-        ):  # in one flat loop, as the number of ties at a step cannot be foreseen
+        # In one flat loop, as the number of ties at a step cannot be foreseen.
+        for turn in range(later_turns):
             is_new = opens[turn] > 0
             at, opens[turn] = np.uint64(opens[turn]) if is_new else at, 0
             f = f * (not is_new) + share[at]
@@ -207,9 +206,8 @@ def _accumulate(
                 for m in range(j + 1):
                     s2, d2, total = sums[b, m + 1, start:], sums[b, m + 1, steps + start :], 0.0
                     for i in range(size):
-                        total += (u[i] * s1[i] - v[i] * d1[i]) * s2[i] + (w2[i] * d1[i] - v[i] * s1[i]) * d2[
-                            i
-                        ]
+                        of_risk, of_ties = u[i] * s1[i] - v[i] * d1[i], w2[i] * d1[i] - v[i] * s1[i]
+                        total += of_risk * s2[i] + of_ties * d2[i]
                     outer[b, j, m] = outer[b, m, j] = outer[b, j, m] + total
 
 

@@ -46,9 +46,8 @@ def _cross_validated(women: pd.DataFrame) -> pd.Series:
     result = compare(
         women, models={"full": FORMULA} | reduced, measures="nri_paper", folds="fold", **paper_settings(CUTS)
     )
-    return pd.Series(
-        {name: -result.get("nri_paper", of=name)["held_out"] for name in reduced}
-    )  # less the full model
+    # Less the full model.
+    return pd.Series({name: -result.get("nri_paper", of=name)["held_out"] for name in reduced})
 
 
 def tuned_values(study: Study) -> pd.Series:

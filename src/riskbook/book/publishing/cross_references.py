@@ -37,9 +37,8 @@ def _spell_out_missing(app: Sphinx, doctree: nodes.document) -> None:
     for node in list(doctree.findall(pending_xref)):
         kind, target = node["reftype"], node["reftarget"]
         page = "/" + docname_join(app.env.docname, target.partition("#")[0].removesuffix(".md"))
-        if (
-            kind == "myst" and node.get("refdomain") == "doc"
-        ):  # a link to a file that exists, but is not built
+        # A link to a file that exists, but is not built.
+        if kind == "myst" and node.get("refdomain") == "doc":
             page = f"/{target}"
         name = missing.get(GLOSSARY if kind == "term" else target.lstrip("#")) or missing.get(page)
         if not name or kind not in ("doc", "ref", "numref", "eq", "term", "myst"):

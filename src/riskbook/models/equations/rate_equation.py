@@ -75,9 +75,8 @@ class RateEquation(RateModel):
         notes = self.score.check(df, waived)
         if self.population is None:
             return [*notes, note_case_mix(self.rates, None)]
-        step = (
-            1 if self.score.levels else 1 + len(df) // ENOUGH
-        )  # an unlisted level is refused among all rows
+        # An unlisted level is refused among all rows.
+        step = 1 if self.score.levels else 1 + len(df) // ENOUGH
         scores = self.score.values(df.iloc[::step])
         scores = scores[np.isfinite(scores)]
         if len(scores) >= FEWEST and abs(gap := scores.mean() - self.population.mean_score) > FAR:

@@ -38,9 +38,8 @@ def redundant_columns(design: Design, x: Floats, stratum: Ints | None) -> tuple[
     constant = (x == x[0]).all(axis=0)
     least = SINGULAR * np.maximum(gram.diagonal(), SINGULAR * np.square(x).sum(axis=0))
     redundant = set()
-    for j, name in enumerate(
-        design.names
-    ):  # Gaussian elimination leaves what the earlier columns do not explain
+    # Gaussian elimination leaves what the earlier columns do not explain.
+    for j, name in enumerate(design.names):
         if constant[j] or gram[j, j] <= least[j]:
             redundant.add(name)
         else:

@@ -263,9 +263,8 @@ class Model(FixedModel):
             fit = Regression(x, self.design.names, outcome, stratum, self.ties or "efron").fit
         except Unfittable:
             return None
-        slack = (
-            0.05 if len(self.equations) == 1 else 2
-        )  # in standard errors; imputations differ from run to run
+        # In standard errors; imputations differ from run to run.
+        slack = 0.05 if len(self.equations) == 1 else 2
         if not len(self.coef) or (abs(fit.solutions[0].coef - self.coef) > slack * self.se).any():
             return None
         return 2 * (fit.loglik - fit.null_loglik) / float(np.mean(outcome.mass))

@@ -32,9 +32,8 @@ class Gail(RateModel):
 
     @property
     def columns(self) -> dict[str, bool]:
-        return {
-            name: name != self.age for name in gail.COLUMNS if name != "T2"
-        }  # codes, among which 99 is no error
+        # Codes, among which 99 is no error.
+        return {name: name != self.age for name in gail.COLUMNS if name != "T2"}
 
     def suited_to(self, df: pd.DataFrame) -> RateModel:
         if has_column(df, "N_Biop") or not has_column(df, "menarche"):

@@ -117,9 +117,8 @@ class LogIncidence:
         """
         histories, time = _look_ahead(df, years)
         deaths = white_deaths()
-        unit = Rates(
-            deaths.edges, np.ones(len(deaths.rate)), "the intercept"
-        )  # the score is the whole log rate
+        # The score is the whole log rate.
+        unit = Rates(deaths.edges, np.ones(len(deaths.rate)), "the intercept")
         risk = Forecast(unit, self.by_year(histories, time.span)).risk(
             time, deaths if competing_death else None
         )

@@ -37,11 +37,12 @@ _LOOKS = (
     Look(SKY, (0, (3, 1, 1, 1, 1, 1)), "P"),
     Look(BLACK, "solid", "X"),
 )
+# A line of chance, or of the ideal.
 GUIDE: dict[str, Any] = {
     "color": GREY,
     "linewidth": 0.9,
     "linestyle": ":",
-}  # a line of chance, or of the ideal
+}
 _SHORT = 22  # characters: a legend of longer names would cover the curves
 
 
