@@ -381,6 +381,13 @@ def test_the_outcome_is_in_the_users_words(cohort, options, words):
     assert words in read(riskbook.validate(df, time="days", risk="new", bootstrap=0, **options))
 
 
+@pytest.mark.parametrize(("time", "words"), [("time", "by time = 5."), ("time * 2 / 2", "by time 5.")])
+def test_a_horizon_with_no_unit_names_a_column_but_no_expression(cohort, time, words):
+    assert words in read(
+        riskbook.validate(cohort, time=time, event="event", horizon=5, risk="new", bootstrap=0)
+    )
+
+
 def test_predictors_go_by_their_labels_and_a_yes_is_named(cohort):
     df = cohort.assign(smoker=np.where(cohort["z"], "Yes", "No"), year=np.round(1986 + 3 * cohort["u"]))
     result = riskbook.validate(df, **TIMED, model="x + smoker + year", bootstrap=0, label={"x": "Marker, mg"})

@@ -1,5 +1,6 @@
 """A result in its user's words: the outcome, the times, the models and the groups, each spelt one way."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -241,9 +242,10 @@ class Words:
         return (_whole_years(time) or time / _YEAR) if self.in_years else time
 
     def time(self, time: float) -> str:
-        """A time with its unit; without one, as a value of its column."""
+        """A time with its unit; without one, as a value of its column, but not of a whole expression."""
         if self.unit is None:
-            return f"{self.title(self.options.time or 'time')} = {time:.10g}"
+            name = self.title(self.options.time or "time")
+            return f"time {time:.10g}" if re.search("[+*/,]| - ", name) else f"{name} = {time:.10g}"
         years = self.in_years and _whole_years(time)
         count, unit = (years, "years") if years else (time, self.options.unit or self.unit)
         return f"{count:.10g} {unit.removesuffix('s') if count == 1 else unit}"
