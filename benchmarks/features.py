@@ -13,6 +13,7 @@ import pandas as pd
 import riskbook
 from benchmarks.cohorts import awkward, write_csv, write_rates
 from benchmarks.timing import CUTS, RISKBOOK, best, call, command, duration, table, verdict
+from riskbook.measures import risk
 
 SIZES, TENTH = (500, 10_000, 1_000_000), 100_000
 OLD, NEW, WIDE = (" + ".join(f"x{j}" for j in range(terms)) for terms in (7, 8, 50))
@@ -181,18 +182,27 @@ def designs() -> None:
 
 
 def sort() -> None:
-    """Does the hand-written sorting order earn its place?"""
+    """Do the hand-written sorting order and selection earn their places?"""
 
-    def numpys(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def by_argsort(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         order = np.argsort(values, kind="stable")
         return order, np.take_along_axis(values, order, -1)
 
+    def by_sorting(values: np.ndarray, mass: np.ndarray, reach: np.ndarray) -> np.ndarray:
+        values, mass = np.broadcast_arrays(values, mass)
+        order, ordered = risk.sort(values)
+        so_far = np.take_along_axis(mass, order, -1).cumsum(axis=-1)
+        reach = np.broadcast_to(reach, (*values.shape[:-1], reach.shape[-1]))
+        at = [np.searchsorted(so_far[b], reach[b], "right") for b in np.ndindex(values.shape[:-1])]
+        return np.take_along_axis(ordered, np.reshape(at, reach.shape).clip(max=values.shape[-1] - 1), -1)
+
     df, formulas = awkward(10_000), {"old": "x0", "new": "x0 + x1"}
     compare = partial(riskbook.compare, df, **JUDGED | formulas | {"bootstrap": 100, "jobs": 1})
-    own = best(compare, 4)
-    with patch("riskbook.measures.risk.sort", numpys):
-        theirs = best(compare, 4)
-    table(
-        ["Sorting order", "100 replicates of 10,000 rows"],
-        [["Ours", duration(own)], ["NumPy's", duration(theirs)]],
-    )
+    rows = [["Ours", duration(best(compare, 4))]]
+    for label, name, plain in (
+        ("NumPy's sorting order", "sort", by_argsort),
+        ("Quantiles by sorting", "values_past", by_sorting),
+    ):
+        with patch.object(risk, name, plain):
+            rows.append([label, duration(best(compare, 4))])
+    table(["With", "100 replicates of 10,000 rows"], rows)

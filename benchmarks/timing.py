@@ -28,9 +28,9 @@ def call(work: Callable[[], Any]) -> Run:
 
 
 def best(work: Callable[[], Any], budget: float = 1.0) -> float:
-    """The shortest of the calls that fit in `budget` seconds, or that of one which does not."""
+    """The shortest of the calls that fit in `budget` seconds. There are at least two, as the first may compile."""
     times: list[float] = []
-    while sum(times) < budget:
+    while len(times) < 2 or sum(times) < budget:
         times.append(call(work).seconds)
     return min(times)
 
