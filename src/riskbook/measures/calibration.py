@@ -98,9 +98,8 @@ def calibration_intercept(outcome: Outcome, risk: RiskLike) -> Estimate:
         with np.errstate(divide="ignore", over="ignore"):
             step = (observed - 1 + outcome.mean(survival)) / derivative
         factor = np.maximum(factor * (1 + step), lowest)
-        if not (
-            np.abs(step) >= (1e-3 if outcome.role is Role.REPLICATE else 1e-5)
-        ).any():  # its square is left
+        # The error left after a Newton step is about that step's square.
+        if not (np.abs(step) >= (1e-3 if outcome.role is Role.REPLICATE else 1e-5)).any():
             break
 
     def error() -> float | Floats:
